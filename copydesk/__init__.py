@@ -1,0 +1,1 @@
+"""copydesk rewrites text as a copy desk does, and learns to from unpaired text."""

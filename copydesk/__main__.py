@@ -1,0 +1,3 @@
+from copydesk.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,93 @@
+"""Reading lines from plain or compressed files, and writing files atomically.
+
+Only a line feed ends a line. A carriage return before it is dropped; one elsewhere, like
+U+2028, is part of the line, so that parallel files stay aligned.
+"""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from copydesk.text.errors import InputError
+
+STDIN = "-"
+MAX_LINE_BYTES = 1 << 24
+# Telling the encoding takes the whole file, so anything larger is read as a UTF-8 stream.
+MAX_WHOLE_FILE_BYTES = 1 << 23
+
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def name_of(path: str | Path) -> str:
+    """What a message calls this input."""
+    return "standard input" if path == STDIN else str(path)
+
+
+def read_lines(path: str | Path = STDIN) -> Iterator[str]:
+    """The lines of a file saved as UTF-8, UTF-16 or Windows-1252, or of standard input."""
+    if path != STDIN and Path(path).is_file():
+        with _open(path) as file:
+            data = file.read(MAX_WHOLE_FILE_BYTES + 1)
+        if len(data) <= MAX_WHOLE_FILE_BYTES:
+            return _lines(io.BytesIO(_decode(data, path).encode()), path)
+    return stream_lines(path)
+
+
+def stream_lines(path: str | Path = STDIN) -> Iterator[str]:
+    """The lines of a UTF-8 file of any size, in constant memory."""
+    with _open(path) as file:
+        yield from _lines(file, path)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace `path` so that a crash or a full disk leaves the old file or the new one, whole."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _open(path: str | Path) -> Iterator[IO[bytes]]:
+    if path == STDIN:
+        yield sys.stdin.buffer
+        return
+    try:
+        with _OPENERS.get(Path(path).suffix.lower(), open)(path, "rb") as file:
+            yield file
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def _decode(data: bytes, path: str | Path) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252")
+    return str(match)
+
+
+def _lines(file: IO[bytes], path: str | Path) -> Iterator[str]:
+    for number, raw in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
+        try:
+            if len(raw) > MAX_LINE_BYTES:
+                raise ValueError(f"longer than {MAX_LINE_BYTES >> 20} MB")
+            line = raw.decode("utf-8-sig" if number == 1 else "utf-8")
+        except ValueError as error:
+            cause = "not UTF-8; save it as UTF-8" if isinstance(error, UnicodeError) else error
+            raise InputError(f"{name_of(path)}, line {number}: {cause}") from error
+        yield line.removesuffix("\n").removesuffix("\r")

@@ -1,0 +1,33 @@
+from setuptools import find_packages, setup
+
+setup(
+    name="copydesk",
+    version="0.1.0",
+    description="Sentence compression learned from unpaired text, written from scratch.",
+    python_requires=">=3.11",
+    packages=find_packages(include=["copydesk", "copydesk.*"]),
+    package_data={"copydesk": ["py.typed"], "copydesk.models": ["shipped/*/*"]},
+    install_requires=[
+        "torch>=2.11",
+        "triton>=3.6; sys_platform == 'linux'",
+        "numpy>=2",
+        "regex",
+        "numba>=0.61",
+        "safetensors",
+        "tqdm",
+        "charset-normalizer>=3.4",
+    ],
+    extras_require={
+        "dev": [
+            "pytest",
+            "hypothesis",
+            "ruff",
+            "mypy",
+            "types-regex",
+            "types-tqdm",
+            # Test oracles and benchmark rivals. No command but `bench` imports them.
+            "rouge-score",
+        ],
+    },
+    entry_points={"console_scripts": ["copydesk = copydesk.cli.main:main"]},
+)
