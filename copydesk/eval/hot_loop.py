@@ -1,0 +1,38 @@
+"""Loops that start in the interpreter and move to numba once that pays.
+
+Loading numba takes longer than scoring a small file does. So a loop runs as plain Python until it
+has seen enough input to be worth compiling, and the same source serves both ways. For the two to
+agree, a loop calls no other function of ours and keeps its integers below 2**63.
+"""
+
+from collections.abc import Callable
+from functools import cached_property, update_wrapper
+from typing import Any, Generic, TypeVar
+
+Result = TypeVar("Result")
+
+
+class HotLoop(Generic[Result]):
+    """`function`, interpreted until its first arguments add up to `allowance` items."""
+
+    def __init__(self, function: Callable[..., Result], allowance: float) -> None:
+        self.function = function
+        self.allowance = allowance
+        update_wrapper(self, function)
+
+    def __call__(self, *arguments: Any) -> Result:
+        self.allowance -= len(arguments[0])
+        return (self.function if self.allowance > 0 else self.compiled)(*arguments)
+
+    @cached_property
+    def compiled(self) -> Callable[..., Result]:
+        from numba import njit
+
+        try:
+            return njit(self.function, cache=True)
+        except RuntimeError:  # A read-only install with no home folder has nowhere to cache.
+            return njit(self.function)
+
+
+def hot_loop(allowance: int) -> Callable[[Callable[..., Result]], HotLoop[Result]]:
+    return lambda function: HotLoop(function, allowance)

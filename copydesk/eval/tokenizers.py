@@ -1,0 +1,40 @@
+"""How each metric cuts a piece of text that holds no ASCII white space into tokens."""
+
+import re
+import unicodedata
+
+import regex
+
+# For `bytes.translate`: ROUGE's whole treatment of ASCII, which leaves few pieces for the rest.
+LOWER_AND_DROP_PUNCTUATION = bytes(
+    byte if byte > 127 or byte in b"\n" or chr(byte).isalnum() else ord(" ") for byte in range(256)
+).lower()
+
+_INVISIBLE = regex.compile(r"(?V1)[\p{Default_Ignorable_Code_Point}--\u200b]")
+# Normalising sorts each run of marks in quadratic time. No script needs 30 on one letter.
+_EXCESS_MARKS = regex.compile(r"([\p{M}\p{Grapheme_Extend}]{30})[\p{M}\p{Grapheme_Extend}]+")
+# Normalising would glue these to a neighbour: "Acme™" to "AcmeTM", "3½" to "31/2".
+_SYMBOL = regex.compile(r"\p{S}|(\p{No})")
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_UNSPACED_LETTER = rf"[{_UNSPACED}&&[\p{{L}}\p{{Nl}}]]"
+_WORD = regex.compile(
+    rf"(?V1){_UNSPACED_LETTER}\p{{M}}*"
+    rf"|[\p{{L}}\p{{N}}][[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED_LETTER}]*"
+)
+
+
+def ascii_words(piece: str) -> list[str]:
+    """rouge-score's tokens, which lose every other letter: "Naïve" -> ["na", "ve"]."""
+    return re.findall("[a-z0-9]+", piece.lower())
+
+
+def unicode_words(piece: str) -> list[str]:
+    """Runs of letters and digits with their marks, case-folded: "Naïve—ДА" -> ["naïve", "да"].
+
+    In scripts written without spaces each letter is a token, which needs no dictionary.
+    """
+    piece = _EXCESS_MARKS.sub(r"\1", _INVISIBLE.sub("", piece))
+    piece = unicodedata.normalize("NFKC", _SYMBOL.sub(r" \1 ", piece))
+    # Folding leaves the dot of a Turkish capital İ on an "i" that has its own.
+    folded = piece.casefold().replace("i\u0307", "i")
+    return _WORD.findall(unicodedata.normalize("NFC", folded))
