@@ -4,6 +4,19 @@ Reading order: `corpus` turns texts into token ids, `overlap` counts what two te
 `rouge` and `bleu` turn counts into scores, and `significance` says how far to trust them.
 """
 
+from copydesk.eval.bleu import Bleu, corpus_bleu, sentence_bleu
 from copydesk.eval.rouge import Rouge, RougeScore, corpus_rouge, sentence_rouge
+from copydesk.eval.significance import bootstrap_interval, paired_bootstrap, paired_t_test
 
-__all__ = ["Rouge", "RougeScore", "corpus_rouge", "sentence_rouge"]
+__all__ = [
+    "Bleu",
+    "Rouge",
+    "RougeScore",
+    "bootstrap_interval",
+    "corpus_bleu",
+    "corpus_rouge",
+    "paired_bootstrap",
+    "paired_t_test",
+    "sentence_bleu",
+    "sentence_rouge",
+]

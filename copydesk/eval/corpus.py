@@ -6,6 +6,7 @@ space and numbers the distinct pieces, and the tokenizer, in plain Python, sees 
 Shapes: N hypotheses, R references in all.
 """
 
+from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -46,21 +47,21 @@ def line_up(hypotheses: Sequence[str], references: References) -> tuple[list[str
 
     texts = list(hypotheses)
     bounds = [len(texts)]
-    for index, group in enumerate(references):
+    for group in references:
         if isinstance(group, str) or not isinstance(group, Iterable):
             texts.append(group)
         else:
-            texts.extend(group)
+            texts += group
         if len(texts) == bounds[-1]:
-            raise InputError(f"references[{index}] is an empty list")
+            raise InputError(f"references[{len(bounds) - 1}] is an empty list")
         bounds.append(len(texts))
 
-    for index, text in enumerate(texts):
-        if not isinstance(text, str):
-            place = f"hypotheses[{index}]"
-            if index >= len(hypotheses):
-                place = f"references[{np.searchsorted(bounds, index, side='right') - 1}]"
-            raise InputError(f"{place}: expected a string, not {type(text).__name__}")
+    for kind in set(map(type, texts)):
+        if not issubclass(kind, str):
+            index = list(map(type, texts)).index(kind)
+            owner = bisect(bounds, index) - 1
+            place = f"hypotheses[{index}]" if owner < 0 else f"references[{owner}]"
+            raise InputError(f"{place}: expected a string, not {kind.__name__}")
     return texts, np.array(bounds)
 
 
@@ -72,7 +73,7 @@ def describe_reference_count(bounds: np.ndarray) -> str:
 
 def encode(texts: Sequence[str], tokenize: Tokenizer, byte_map: bytes | None = None) -> Tokens:
     """Apply `byte_map` to the UTF-8, cut at ASCII white space, and `tokenize` each piece."""
-    lines = "\n".join([*(text.replace("\n", " ") for text in texts), ""])
+    lines = "\n".join([text.replace("\n", " ") for text in texts] + [""])
     buffer = np.frombuffer(lines.encode(errors="surrogatepass").translate(byte_map), np.uint8)
 
     slots = min(_FIRST_TABLE_SLOTS, 4 << len(buffer).bit_length())

@@ -10,7 +10,7 @@ from copydesk.eval.hot_loop import hot_loop
 from copydesk.text.errors import InputError
 
 # No exact method for subsequences beats the product of the lengths by much, so a pair that would
-# run for minutes is refused. Two megabytes of one-letter words just fit.
+# run for minutes is refused. Two lines of one-letter words, a megabyte each, just fit.
 MAX_LCS_CELLS = 1 << 38
 # Two bits short of a word, so that a sum and its carry fit in a signed 64-bit integer.
 _STRIP = 62

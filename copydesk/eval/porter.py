@@ -24,14 +24,18 @@ class _Suffixes:
     def __init__(self, least_measure: int, rules: str) -> None:
         self.least_measure = least_measure
         self.replacements = dict(rule.split(">") for rule in rules.split())
-        self.suffixes = tuple(sorted(self.replacements, key=len, reverse=True))
+        # Two last letters rule out nearly every suffix at the cost of one look-up.
+        self.by_ending: dict[str, list[str]] = {}
+        for suffix in sorted(self.replacements, key=len, reverse=True):
+            self.by_ending.setdefault(suffix[-2:], []).append(suffix)
 
     def apply(self, word: str) -> str:
-        if word.endswith(self.suffixes):
-            suffix = next(filter(word.endswith, self.suffixes))
-            # The "l" of "logi", and the letter before "ion", count as part of the stem.
-            stem = word[: len(word) - len(suffix) + (suffix in ("logi", "sion", "tion"))]
-            if _measure(stem) >= self.least_measure:
+        for suffix in self.by_ending.get(word[-2:], ()):
+            if word.endswith(suffix):
+                # The "l" of "logi", and the letter before "ion", count as part of the stem.
+                stem = word[: len(word) - len(suffix) + (suffix in ("logi", "sion", "tion"))]
+                if _measure(stem) < self.least_measure:
+                    return word
                 return word.removesuffix(suffix) + self.replacements[suffix]
         return word
 
@@ -48,7 +52,7 @@ _STEP_4 = _Suffixes(
     """al> ance> ence> er> ic> able> ible> ant> ement> ment> ent> sion>s tion>t ou> ism> ate> iti>
     ous> ive> ize>""",
 )
-_ANY_SUFFIX = _STEP_2.suffixes + _STEP_3.suffixes + _STEP_4.suffixes + ("alli",)
+_ENDINGS = {*_STEP_2.by_ending, *_STEP_3.by_ending, *_STEP_4.by_ending}
 
 _KINDS = bytes(
     ord("v" if letter in "aeiou" else "y" if letter == "y" else "c")
@@ -70,7 +74,7 @@ def stem(word: str) -> str:
     if word[-1] == "y" and len(word) > 2 and _shape(word)[-2] == "c":
         word = word[:-1] + "i"
 
-    if word.endswith(_ANY_SUFFIX):  # One test spares most words three steps.
+    if word[-2:] in _ENDINGS:
         if word.endswith("alli") and _measure(word[:-4]) > 0:
             word = word[:-2]
         word = _STEP_4.apply(_STEP_3.apply(_STEP_2.apply(word)))

@@ -1,6 +1,7 @@
 """How each metric cuts a piece of text that holds no ASCII white space into tokens."""
 
 import re
+import string
 import unicodedata
 
 import regex
@@ -9,6 +10,7 @@ import regex
 LOWER_AND_DROP_PUNCTUATION = bytes(
     byte if byte > 127 or byte in b"\n" or chr(byte).isalnum() else ord(" ") for byte in range(256)
 ).lower()
+LOWER_ASCII = bytes(range(256)).lower()
 
 _INVISIBLE = regex.compile(r"(?V1)[\p{Default_Ignorable_Code_Point}--\u200b]")
 # Normalising sorts each run of marks in quadratic time. No script needs 30 on one letter.
@@ -21,6 +23,12 @@ _WORD = regex.compile(
     rf"(?V1){_UNSPACED_LETTER}\p{{M}}*"
     rf"|[\p{{L}}\p{{N}}][[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED_LETTER}]*"
 )
+
+_ENTITIES = (("&quot;", '"'), ("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">"))
+_SYMBOL_13A = re.compile("([" + re.escape(re.sub("['.,-]", "", string.punctuation)) + "])")
+_STOP_AFTER_NON_DIGIT = re.compile("([^0-9])([.,])")
+_STOP_BEFORE_NON_DIGIT = re.compile("([.,])([^0-9])")
+_HYPHEN_AFTER_DIGIT = re.compile("(?<=[0-9])-")
 
 
 def ascii_words(piece: str) -> list[str]:
@@ -38,3 +46,26 @@ def unicode_words(piece: str) -> list[str]:
     # Folding leaves the dot of a Turkish capital İ on an "i" that has its own.
     folded = piece.casefold().replace("i\u0307", "i")
     return _WORD.findall(unicodedata.normalize("NFC", folded))
+
+
+def undo_markup(text: str) -> str:
+    """What mteval-v13a does to a whole text before it looks for tokens."""
+    text = text.rstrip().replace("<skipped>", "").replace("-\n", "")
+    if "&" in text:
+        for entity, character in _ENTITIES:
+            text = text.replace(entity, character)
+    return text
+
+
+def mteval_words(piece: str) -> list[str]:
+    """The tokens of mteval-v13a and sacrebleu: "3.5-ton," -> ["3.5", "-", "ton", ","]."""
+    if piece.isalnum():
+        return [piece]
+    if piece[:-1].isalnum() and piece[-1] in ".,":  # The commonest case by far needs no search.
+        return [piece[:-1], piece[-1]]
+    # Each pass consumes the neighbour that it looks at, so "a..5" keeps ".5" whole. Lookarounds
+    # would be tidier, and would disagree with every published score.
+    spaced = " ".join(_SYMBOL_13A.split(f" {piece} "))
+    spaced = _STOP_AFTER_NON_DIGIT.sub(lambda match: f"{match[1]} {match[2]} ", spaced)
+    spaced = _STOP_BEFORE_NON_DIGIT.sub(lambda match: f" {match[1]} {match[2]}", spaced)
+    return _HYPHEN_AFTER_DIGIT.sub(" - ", spaced).split()

@@ -1,0 +1,127 @@
+"""BLEU (Papineni et al., 2002), as sacrebleu or as Moses's multi-bleu.perl computes it.
+
+Counts come first and the score is a function of their sums, so resampling reads no text. A row of
+counts is: the hypothesis's length, the reference's, 4 numbers of matched n-grams, 4 of all n-grams.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from copydesk.eval.corpus import References, Tokens, describe_reference_count, encode, line_up
+from copydesk.eval.overlap import shared_ngrams
+from copydesk.eval.tokenizers import LOWER_ASCII, mteval_words, undo_markup
+from copydesk.text.errors import InputError
+
+BLEU_MODES = ("sacrebleu", "multi-bleu")
+_ORDER = 4
+
+
+@dataclass(frozen=True)
+class Bleu:
+    """`score` and `precisions` run from 0 to 100. `counts` [N, 10] has a row for each sentence."""
+
+    score: float
+    precisions: tuple[float, ...]
+    brevity_penalty: float
+    hypothesis_length: int
+    reference_length: int
+    signature: str
+    smooth: bool = field(repr=False)
+    counts: np.ndarray = field(repr=False, compare=False)
+
+    @property
+    def sentences(self) -> np.ndarray:
+        """[N]: each sentence scored alone. Corpus BLEU is not their mean."""
+        return _score(self.counts, self.smooth, effective_order=self.smooth)
+
+    def score_of_mean(self, means: np.ndarray) -> np.ndarray:
+        """BLEU of a corpus this size with these mean counts [..., 10]: a bootstrap's `score`."""
+        return _score(means * len(self.counts), self.smooth)
+
+
+def corpus_bleu(
+    hypotheses: Sequence[str],
+    references: References,
+    *,
+    lowercase: bool = False,
+    mode: str = "sacrebleu",
+) -> Bleu:
+    """BLEU. `references[i]` is the reference, or the list of references, of `hypotheses[i]`.
+
+    Mode "sacrebleu" takes raw text and smooths; "multi-bleu" takes tokenised text and does not.
+    """
+    if mode not in BLEU_MODES:
+        raise InputError(f"no mode {mode!r}; choose {' or '.join(BLEU_MODES)}")
+    texts, bounds = line_up(hypotheses, references)
+    smooth = mode == "sacrebleu"
+    if smooth:
+        cased = map(str.lower, texts) if lowercase else texts
+        tokens = encode([undo_markup(text) for text in cased], mteval_words)
+    else:
+        # The Perl script reads bytes, so it knows only ASCII's spaces and capitals.
+        tokens = encode(texts, lambda piece: [piece], LOWER_ASCII if lowercase else None)
+
+    counts = _count(tokens, bounds)
+    sums = counts.sum(axis=0)
+    return Bleu(
+        score=float(_score(sums, smooth)),
+        precisions=tuple((100 * _precisions(sums, smooth)).tolist()),
+        brevity_penalty=float(_brevity_penalty(sums)),
+        hypothesis_length=int(sums[0]),
+        reference_length=int(sums[1]),
+        signature=(
+            f"bleu|refs:{describe_reference_count(bounds)}|case:{'lower' if lowercase else 'mixed'}"
+            f"|tokenizer:{'13a' if smooth else 'none'}|smooth:{'exp' if smooth else 'none'}"
+        ),
+        smooth=smooth,
+        counts=counts,
+    )
+
+
+def sentence_bleu(
+    hypotheses: Sequence[str],
+    references: References,
+    *,
+    lowercase: bool = False,
+    mode: str = "sacrebleu",
+) -> np.ndarray:
+    """[N]: the BLEU of each hypothesis alone."""
+    return corpus_bleu(hypotheses, references, lowercase=lowercase, mode=mode).sentences
+
+
+def _count(tokens: Tokens, bounds: np.ndarray) -> np.ndarray:
+    lengths, reference_lengths = np.split(np.diff(tokens.starts), [bounds[0]])
+    # The reference closest in length sets the brevity penalty; of two as close, the shorter.
+    owners = np.repeat(np.arange(len(lengths)), np.diff(bounds))
+    ranking = np.lexsort((reference_lengths, np.abs(reference_lengths - lengths[owners]), owners))
+    closest = reference_lengths[ranking[bounds[:-1] - bounds[0]]]
+
+    matched = shared_ngrams(tokens, np.arange(len(lengths)), bounds, _ORDER)
+    totals = np.maximum(lengths[:, None] - np.arange(_ORDER), 0)
+    return np.column_stack([lengths, closest, matched, totals])
+
+
+def _score(counts: np.ndarray, smooth: bool, effective_order: bool = False) -> np.ndarray:
+    """With `effective_order`, a text of two tokens is not marked down for having no 3-grams."""
+    precisions = _precisions(counts, smooth)
+    orders = np.clip(counts[..., 0], 1, _ORDER) if effective_order else np.array(_ORDER)
+    product = np.prod(precisions, axis=-1, where=np.arange(_ORDER) < orders[..., None])
+    # Working in fractions of one keeps a perfect match at exactly 100.
+    return 100 * _brevity_penalty(counts) * product ** (1 / orders)
+
+
+def _precisions(counts: np.ndarray, smooth: bool) -> np.ndarray:
+    matched, totals = np.split(counts[..., 2:], 2, axis=-1)
+    if smooth:
+        # The orders without a match get half of one, a quarter... if any word matched at all.
+        missed = (matched == 0) & (totals > 0) & (matched[..., :1] > 0)
+        matched = np.where(missed, 0.5 ** missed.cumsum(axis=-1), matched)
+    return matched / np.where(totals > 0, totals, 1)
+
+
+def _brevity_penalty(counts: np.ndarray) -> np.ndarray:
+    length, reference_length = counts[..., 0], counts[..., 1]
+    with np.errstate(divide="ignore", invalid="ignore"):  # No output: exp(-inf), which is 0.
+        return np.where(length < reference_length, np.exp(1 - reference_length / length), 1.0)
