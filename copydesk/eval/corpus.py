@@ -77,7 +77,7 @@ def encode(texts: Sequence[str], tokenize: Tokenizer, byte_map: bytes | None = N
     buffer = np.frombuffer(lines.encode(errors="surrogatepass").translate(byte_map), np.uint8)
 
     slots = min(_FIRST_TABLE_SLOTS, 4 << len(buffer).bit_length())
-    while (numbered := _number_pieces(buffer, len(texts), slots)) is None:
+    while (numbered := _number_pieces(buffer, len(texts), slots, size=len(buffer))) is None:
         slots *= 4
     pieces, starts, spellings = numbered
 
@@ -90,11 +90,12 @@ def encode(texts: Sequence[str], tokenize: Tokenizer, byte_map: bytes | None = N
     vocabulary: dict[str, int] = {}
     token_ids = [vocabulary.setdefault(token, len(vocabulary)) for token in tokens]
 
-    ids, starts = _expand(pieces, starts, np.array(token_ids, np.int32), np.array(token_starts))
+    table = np.array(token_ids, np.int32), np.array(token_starts)
+    ids, starts = _expand(pieces, starts, *table, size=len(pieces) + len(tokens))
     return Tokens(ids, starts, len(vocabulary))
 
 
-@hot_loop(allowance=100_000)
+@hot_loop(allowance=500_000)
 def _number_pieces(
     buffer: np.ndarray, lines: int, slots: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
@@ -145,7 +146,7 @@ def _number_pieces(
     return pieces[:count], starts, spellings[: spelling_starts[distinct]]
 
 
-@hot_loop(allowance=20_000)
+@hot_loop(allowance=100_000)
 def _expand(
     pieces: np.ndarray, starts: np.ndarray, token_ids: np.ndarray, token_starts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

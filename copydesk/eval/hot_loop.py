@@ -13,15 +13,15 @@ Result = TypeVar("Result")
 
 
 class HotLoop(Generic[Result]):
-    """`function`, interpreted until its first arguments add up to `allowance` items."""
+    """`function`, interpreted until the `size` of its calls adds up to `allowance`."""
 
     def __init__(self, function: Callable[..., Result], allowance: float) -> None:
         self.function = function
         self.allowance = allowance
         update_wrapper(self, function)
 
-    def __call__(self, *arguments: Any) -> Result:
-        self.allowance -= len(arguments[0])
+    def __call__(self, *arguments: Any, size: int) -> Result:
+        self.allowance -= size
         return (self.function if self.allowance > 0 else self.compiled)(*arguments)
 
     @cached_property
@@ -35,4 +35,5 @@ class HotLoop(Generic[Result]):
 
 
 def hot_loop(allowance: int) -> Callable[[Callable[..., Result]], HotLoop[Result]]:
+    """Choose `allowance` so that the loops together interpret for about as long as numba loads."""
     return lambda function: HotLoop(function, allowance)

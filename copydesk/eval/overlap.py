@@ -24,16 +24,19 @@ def shared_ngrams(
     The references of `hypotheses[i]` are texts `bounds[i]` to `bounds[i + 1] - 1`. An n-gram counts
     at most as often as the one reference that has most of it.
     """
-    longest = int(np.diff(tokens.starts)[hypotheses].max())
-    return _shared_ngrams(*tokens, hypotheses, bounds, order, longest)
+    sizes = np.diff(tokens.starts)
+    longest = int(sizes[hypotheses].max())
+    steps = int(sizes[hypotheses].sum() * order + sizes[bounds[0] : bounds[-1]].sum())
+    return _shared_ngrams(*tokens, hypotheses, bounds, order, longest, size=steps)
 
 
 def lcs_lengths(tokens: Tokens, hypotheses: np.ndarray, references: np.ndarray) -> np.ndarray:
     """The length of the longest common subsequence of each hypothesis and its one reference."""
-    lengths = _lcs_lengths(*tokens, hypotheses, references, MAX_LCS_CELLS)
+    sizes = np.diff(tokens.starts)
+    steps = int(sizes[hypotheses].sum() + (sizes[hypotheses] // _STRIP + 1) @ sizes[references])
+    lengths = _lcs_lengths(*tokens, hypotheses, references, MAX_LCS_CELLS, size=steps)
     if lengths.min() < 0:
         pair = lengths.argmin()
-        sizes = np.diff(tokens.starts)
         raise InputError(
             f"line {hypotheses[pair] + 1}: {sizes[hypotheses[pair]]:,} tokens against "
             f"{sizes[references[pair]]:,} are too many for ROUGE-L; put one text on each line"
@@ -41,7 +44,7 @@ def lcs_lengths(tokens: Tokens, hypotheses: np.ndarray, references: np.ndarray) 
     return lengths
 
 
-@hot_loop(allowance=20_000)
+@hot_loop(allowance=300_000)
 def _shared_ngrams(
     ids: np.ndarray,
     starts: np.ndarray,
@@ -94,7 +97,7 @@ def _shared_ngrams(
     return shared
 
 
-@hot_loop(allowance=20_000)
+@hot_loop(allowance=150_000)
 def _lcs_lengths(
     ids: np.ndarray,
     starts: np.ndarray,
