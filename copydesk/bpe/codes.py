@@ -60,6 +60,8 @@ def parse_codes(lines: Sequence[str], name: str) -> list[tuple[int, int]]:
     # No token is spelled with white space, so whatever an editor adds can be ignored.
     rows = [(number, line.split()) for number, line in enumerate(lines, 1) if line.strip()]
     number, header = rows[0]
+    if len(header) > 2:
+        raise fault(number, "lines have run together; each must end in a line feed")
     if header != [MAGIC, str(FORMAT)]:
         found = " ".join(header)[:40]
         raise fault(number, f"this release reads '{MAGIC} {FORMAT}', not {found!r}; upgrade it")

@@ -72,6 +72,7 @@ def test_a_file_cut_anywhere_is_refused(tmp_path):
     ("old", "new", "message"),
     [
         ("bpe 1", "bpe 2", "line 1: this release reads 'copydesk-bpe 1', not 'copydesk-bpe 2'"),
+        ("\n", "\r", "line 1: lines have run together"),
         ("▁ 42\n", "", "line 2: expected 'merges 15'"),
         ("th e\n", "th e x\n", "line 4: expected two tokens, found 3"),
         ("th e\n", "ht e\n", "line 4: no earlier line makes the token 'ht'"),
