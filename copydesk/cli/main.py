@@ -13,6 +13,7 @@ COMMANDS = {
     "compress": "shorten each line to a budget",
     "score": "score a file against references",
     "evaluate": "compare a model with the trivial baselines",
+    "bpe": "learn a tokenizer, or encode and decode with one",
     "noise": "show what a noise function does to each line",
     "train": "train a model, or resume training",
     "bench": "race copydesk against its peers",

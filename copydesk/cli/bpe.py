@@ -1,0 +1,111 @@
+"""`copydesk bpe`: learn a tokenizer, and turn lines into tokens and back."""
+
+import argparse
+import re
+import sys
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from copydesk.text.errors import InputError
+from copydesk.text.files import STDIN, name_of, read_lines
+
+if TYPE_CHECKING:
+    from copydesk.bpe import BPE
+
+_BATCH_CHARACTERS = 1 << 19
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+    learn = actions.add_parser("learn", help="learn codes from text")
+    learn.add_argument(
+        "files", nargs="*", default=[STDIN], metavar="FILE", help="default: standard input"
+    )
+    learn.add_argument(
+        "--vocab-size",
+        type=int,
+        default=16000,
+        metavar="N",
+        help="tokens, the 256 bytes included (default: %(default)s)",
+    )
+    learn.add_argument("--out", type=Path, metavar="CODES", help="default: standard output")
+    for name, summary in (("encode", "text to tokens"), ("decode", "tokens to text")):
+        action = actions.add_parser(name, help=f"{summary}, line by line")
+        action.add_argument(
+            "file", nargs="?", default=STDIN, metavar="FILE", help="default: standard input"
+        )
+        action.add_argument(
+            "--codes",
+            type=Path,
+            required=True,
+            help="a file from `bpe learn`, fastBPE or subword-nmt",
+        )
+        action.add_argument("--ids", action="store_true", help="tokens are numbers, not pieces")
+
+
+def run(args: argparse.Namespace) -> None:
+    # Imported late, so that `--help` does not wait for numba.
+    from copydesk.bpe import BPE
+
+    if args.action == "learn":
+        _learn(args.files, args.vocab_size, args.out)
+    elif args.action == "encode":
+        _encode(BPE.load(args.codes), args.file, args.ids)
+    else:
+        _decode(BPE.load(args.codes), args.file, args.ids)
+
+
+def _learn(files: list[str], vocab_size: int, out: Path | None) -> None:
+    from copydesk.bpe import BPE
+
+    # Checked first: the corpus may be long, or come from a pipe that cannot be read again.
+    if out and not (out.is_file() if out.exists() else out.parent.is_dir()):
+        raise InputError(f"{out}: not a file in an existing folder")
+    if out and out.exists() and any(file != STDIN and out.samefile(file) for file in files):
+        raise InputError(f"{out}: the codes would replace the text they are learned from")
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        bpe = BPE.learn((line for file in files for line in read_lines(file)), vocab_size)
+    for warning in caught:
+        print(f"copydesk: {warning.message}", file=sys.stderr)
+    if out:
+        bpe.save(out)
+    else:
+        sys.stdout.write(bpe.codes())
+
+
+def _encode(bpe: "BPE", file: str, as_ids: bool) -> None:
+    from copydesk.bpe.words import batches
+
+    typed = file == STDIN and sys.stdin.isatty()
+    for batch in batches(read_lines(file), 1 if typed else _BATCH_CHARACTERS):
+        if as_ids:
+            lines = [" ".join(map(str, ids)) for ids in bpe.encode_batch(batch)]
+        else:
+            lines = [" ".join(pieces) for pieces in bpe.segment_batch(batch)]
+        print("\n".join(lines))
+
+
+def _decode(bpe: "BPE", file: str, as_ids: bool) -> None:
+    for number, line in enumerate(read_lines(file), 1):
+        try:
+            if as_ids:
+                text = bpe.decode(map(_parse_id, line.split()))
+            else:
+                # Imported codes keep tabs and other white space inside their pieces.
+                text = bpe.join([piece for piece in line.split(" ") if piece])
+            if "\n" in text:
+                raise InputError("the tokens hold a line feed, which would make two lines of one")
+        except InputError as error:
+            raise InputError(f"{name_of(file)}, line {number}: {error}") from error
+        # Half of a surrogate pair can be decoded, but not written as UTF-8.
+        print(_SURROGATE.sub("\ufffd", text))
+
+
+def _parse_id(field: str) -> int:
+    try:
+        return int(field)
+    except ValueError:
+        raise InputError(f"{field[:40]!r} is not an id; for pieces, leave out --ids") from None
