@@ -26,7 +26,11 @@ setup(
             "types-regex",
             "types-tqdm",
             # Test oracles and benchmark rivals. No command but `bench` imports them.
+            "nltk",
             "rouge-score",
+            "sacrebleu",
+            "scipy",
+            "subword-nmt",
         ],
     },
     entry_points={"console_scripts": ["copydesk = copydesk.cli.main:main"]},

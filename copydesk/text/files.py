@@ -8,6 +8,7 @@ import bz2
 import gzip
 import io
 import lzma
+import math
 import os
 import sys
 import zlib
@@ -23,6 +24,7 @@ MAX_LINE_BYTES = 1 << 24
 # Telling the encoding takes the whole file, so anything larger is read as a UTF-8 stream.
 MAX_WHOLE_FILE_BYTES = 1 << 23
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -75,10 +77,15 @@ def _open(path: str | Path) -> Iterator[IO[bytes]]:
 def _decode(data: bytes, path: str | Path) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
-        raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252")
-    return str(match)
+    # Every encoding that fits is listed, and the first of ours wins. The library's own ranking
+    # takes valid UTF-8 with a rare symbol in it for Windows-1252.
+    matches = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    text = next((str(m) for e in _ENCODINGS for m in matches if e in m.could_be_from_charset), "\0")
+    if "\0" in text:
+        raise InputError(f"{path}: not text in UTF-8, UTF-16 (with its BOM) or Windows-1252")
+    return text
 
 
 def _lines(file: IO[bytes], path: str | Path) -> Iterator[str]:

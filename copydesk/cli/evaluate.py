@@ -1,0 +1,99 @@
+"""copydesk evaluate"""
+
+import dataclasses
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from copydesk import DEFAULT_COMPRESSOR, load
+from copydesk.cli import options
+from copydesk.cli.output import print_table
+from copydesk.text.errors import InputError
+from copydesk.text.files import name_of, read_lines
+from copydesk.text.tokens import count_words
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "Each line of the file is a source and its references, parted by tabs."
+    options.add_input(parser)
+    options.add_budget(parser)
+    parser.add_argument("--model", metavar="NAME|DIR", help=f"default: {DEFAULT_COMPRESSOR}")
+    parser.add_argument(
+        "--peer", action="append", default=[], metavar="FILE", help="another system's outputs"
+    )
+    options.add_device(parser)
+    options.add_seed(parser)
+    parser.add_argument("--json", action="store_true", help="one JSON object")
+
+
+def run(args: Namespace) -> None:
+    sources, references = _read_set(args.file)
+    peers = {path: _read_peer(path, len(sources)) for path in args.peer}
+    from copydesk.eval import corpus_rouge
+    from copydesk.eval.compression import baselines, judge
+    from copydesk.models.compress import Settings, compress_lines
+
+    name = args.model or DEFAULT_COMPRESSOR
+    model = load(name, args.device, args.backend)
+    settings = Settings(args.words, args.ratio, beam=args.beam, expand=bool(args.model))
+    outputs = compress_lines(model, sources, settings)
+    systems = [(Path(name).name or name, outputs), *baselines(sources).items(), *peers.items()]
+    tables: dict[str, list[dict[str, Any]]] = {}
+    for system, texts in systems:
+        for group, row in judge(system, texts, sources, references, args.seed).items():
+            tables.setdefault(group, []).append(dataclasses.asdict(row))
+
+    unforced = compress_lines(model, sources, dataclasses.replace(settings, force_end=False))
+    close = sum(
+        abs(count_words(text) - settings.budget(source)) <= 1
+        for source, text in zip(sources, unforced, strict=True)
+    )
+    report: dict[str, Any] = {
+        "tables": tables,
+        "countdown_within_one_word": 100 * close / len(sources),
+        "signature": corpus_rouge(outputs, references).signature,
+    }
+    if args.json:
+        print(json.dumps(report, ensure_ascii=False))
+        return
+    for group, rows in tables.items():
+        _print_table("All sources" if group == "all" else f"Sources of {group} tokens", rows)
+    share = report["countdown_within_one_word"]
+    print(f"With no forced end, {share:.1f}% of lines stop within one word of their budget.")
+    print(f"F1 with 95% bootstrap intervals; {report['signature']}")
+
+
+def _read_set(path: str) -> tuple[list[str], list[list[str]]]:
+    sources, references = [], []
+    for number, line in enumerate(read_lines(path), 1):
+        if not line.strip():
+            continue
+        source, *rest = line.split("\t")
+        sources.append(source)
+        references.append([reference for reference in rest if reference.strip()])
+        if not (source.strip() and references[-1]):
+            raise InputError(f"{name_of(path)}, line {number}: not source<TAB>reference")
+    if not sources:
+        raise InputError(f"{name_of(path)}: no lines to evaluate")
+    return sources, references
+
+
+def _read_peer(path: str, count: int) -> list[str]:
+    lines = list(read_lines(path))
+    if len(lines) < count or any(line.strip() for line in lines[count:]):
+        raise InputError(f"{path}: {len(lines):,} lines for {count:,} sources")
+    return lines[:count]
+
+
+def _print_table(title: str, rows: Sequence[dict[str, Any]]) -> None:
+    table = [
+        [f"{title} ({rows[0]['lines']:,})", "ROUGE-1", "ROUGE-2", "ROUGE-L", "Words", "Prefixes"]
+    ]
+    for row in rows:
+        scores = zip(row["rouge"], row["low"], row["high"], strict=True)
+        cells = [f"{score:.2f} ({low:.1f}-{high:.1f})" for score, low, high in scores]
+        table.append([row["system"], *cells, f"{row['words']:.1f}", f"{row['prefixes']:.0f}%"])
+    print_table(table)
+    print()

@@ -1,0 +1,38 @@
+"""Arguments that mean the same in every command."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+
+from copydesk.text.files import STDIN
+
+
+def add_input(parser: ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", default=STDIN, help="default: standard input")
+
+
+def add_device(parser: ArgumentParser) -> None:
+    parser.add_argument("--device", default="auto", help="auto (default), cpu, cuda, cuda:N or mps")
+    parser.add_argument(
+        "--backend",
+        choices=["auto", "reference", "cpu", "triton"],
+        default="auto",
+        help="which kernels run; one asked for by name never falls back",
+    )
+
+
+def add_budget(parser: ArgumentParser) -> None:
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--words", type=int, metavar="N", help="at most N words a line")
+    budget.add_argument(
+        "--ratio", type=float, default=0.5, metavar="R", help="a share of each line (default 0.5)"
+    )
+    parser.add_argument("--beam", type=int, metavar="K", help="1 is greedy; default: the model's")
+
+
+def add_seed(parser: ArgumentParser, default: int | None = 0) -> None:
+    parser.add_argument("--seed", type=seed, default=default, help="default 0")
+
+
+def seed(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"a seed is a whole number, 0 or more, not {text!r}")
+    return int(text)

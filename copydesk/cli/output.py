@@ -1,0 +1,25 @@
+"""What commands print: progress, users' text and tables."""
+
+import sys
+from collections.abc import Sequence
+
+_SPELLED_OUT = {c: f"\\x{c:02x}" for c in (*range(9), *range(10, 32), *range(127, 160))}
+
+
+def say(message: str) -> None:
+    """Progress goes to standard error, above any progress bar."""
+    from tqdm import tqdm
+
+    tqdm.write(message, sys.stderr)
+
+
+def print_text(line: str) -> None:
+    """Print a user's text. A terminal gets its control characters spelled out, not obeyed."""
+    print(line.translate(_SPELLED_OUT) if sys.stdout.isatty() else line)
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """The first column flush left, the others flush right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for first, *rest in rows:
+        print_text("  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]))

@@ -1,0 +1,51 @@
+"""copydesk train"""
+
+import math
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from copydesk.cli import options
+from copydesk.cli.output import say
+from copydesk.text.errors import InputError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("recipe", help="dae, paper, small or tiny")
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the run's folder")
+    parser.add_argument(
+        "--data",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FILE",
+        help="text, plain or .gz, .bz2, .xz (default: standard input; not needed to resume)",
+    )
+    parser.add_argument("--vectors", metavar="FILE", help="GloVe vectors as text, kept frozen")
+    parser.add_argument(
+        "--from", "--model", dest="start", metavar="NAME|DIR", help="start from this model"
+    )
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change the recipe"
+    )
+    parser.add_argument("--minutes", type=float, default=math.inf, help="then save and stop")
+    options.add_device(parser)
+    options.add_seed(parser, default=None)
+
+
+def run(args: Namespace) -> None:
+    if not args.minutes > 0:
+        raise InputError(f"--minutes must be above 0, not {args.minutes}")
+    from copydesk.train.run import run
+
+    run(
+        args.recipe,
+        args.out,
+        args.data,
+        args.vectors,
+        args.start,
+        args.set + ([] if args.seed is None else [f"seed={args.seed}"]),
+        args.minutes,
+        args.device,
+        args.backend,
+        say,
+    )

@@ -1,0 +1,73 @@
+"""Judging compressions: the trivial baselines, and one system's row of figures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from copydesk.eval.rouge import sentence_rouge
+from copydesk.eval.significance import bootstrap_interval
+from copydesk.text.tokens import count_words, is_word
+
+# Table 3 of the paper, by the source's tokens.
+LENGTH_BINS = ((16, 30), (31, 45))
+
+
+@dataclass(frozen=True)
+class Row:
+    system: str
+    lines: int
+    rouge: list[float]  # F1 of ROUGE-1, -2 and -L
+    low: list[float]  # their 95% intervals
+    high: list[float]
+    words: float  # a line
+    prefixes: float  # the percentage of outputs that are just the source's first words
+
+
+def first_words(line: str, n: int) -> str:
+    """The line up to its nth word."""
+    pieces = line.split()
+    ends = [i + 1 for i, piece in enumerate(pieces) if is_word(piece)]
+    return " ".join(pieces[: ends[n - 1]] if n <= len(ends) else pieces)
+
+
+def baselines(sources: Sequence[str]) -> dict[str, list[str]]:
+    return {
+        "first 8 words": [first_words(line, 8) for line in sources],
+        "first half": [first_words(line, max(1, round(count_words(line) / 2))) for line in sources],
+        "whole text": list(sources),
+    }
+
+
+def is_prefix(output: str, source: str) -> bool:
+    """Case, spacing and punctuation aside: a full stop after the first words changes nothing."""
+    output, source = ("".join(c for c in s.lower() if is_word(c)) for s in (output, source))
+    return source.startswith(output)
+
+
+def judge(
+    system: str,
+    outputs: Sequence[str],
+    sources: Sequence[str],
+    references: Sequence[Sequence[str]],
+    seed: int = 0,
+) -> dict[str, Row]:
+    """The system's row over "all" lines, and over each length bin that has any."""
+    f1 = sentence_rouge(outputs, references)[:, :, 2]
+    words = np.array([count_words(output) for output in outputs])
+    prefix = np.array(list(map(is_prefix, outputs, sources)))
+    tokens = np.array([len(source.split()) for source in sources])
+    groups = {"all": tokens >= 0}
+    groups |= {f"{low}-{high}": (low <= tokens) & (tokens <= high) for low, high in LENGTH_BINS}
+    return {
+        name: Row(
+            system,
+            int(chosen.sum()),
+            f1[chosen].mean(axis=0).tolist(),
+            *(np.asarray(end).tolist() for end in bootstrap_interval(f1[chosen], seed)),
+            words=float(words[chosen].mean()),
+            prefixes=100 * float(prefix[chosen].mean()),
+        )
+        for name, chosen in groups.items()
+        if chosen.any()
+    }

@@ -1,0 +1,73 @@
+"""CUDA graphs around a function of tensors.
+
+A recurrence launches a few small kernels a step, and on a GPU the launches cost more than the
+work. A graph records them once for each set of shapes and then replays them with one call.
+"""
+
+import weakref
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.utils._pytree import tree_flatten, tree_map_only, tree_unflatten
+
+# A graph keeps its inputs and outputs allocated, so only the most recently used are kept.
+MAX_GRAPHS = 48
+
+Capture = Callable[[Callable[[], Any]], tuple[Callable[[], None], Any]]
+
+
+def capture_on_cuda(work: Callable[[], Any]) -> tuple[Callable[[], None], Any]:
+    """Record `work`. Gives the function that replays it, and the tensors that a replay fills."""
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        results = work()
+    return graph.replay, results
+
+
+class _Graph:
+    """One recording, with the fixed buffers that it reads."""
+
+    def __init__(self, call: Callable[[list[Any]], Any], leaves: Sequence[Any], capture: Capture):
+        self.buffers = [x.clone() if isinstance(x, Tensor) else x for x in leaves]
+        self.held: dict[int, tuple[weakref.ref[Tensor], int]] = {}
+        self.replay, self.results = capture(lambda: call(self.buffers))
+
+    def run(self, leaves: Sequence[Any]) -> Any:
+        for i, x in enumerate(leaves):
+            if isinstance(x, Tensor):
+                # Weights and sources stay the same from one decoding step to the next.
+                source, version = self.held.get(i, (None, None))
+                if source is None or source() is not x or version != x._version:
+                    self.buffers[i].copy_(x)
+                    self.held[i] = weakref.ref(x), x._version
+        self.replay()
+        return tree_map_only(Tensor, Tensor.clone, self.results)
+
+
+class Graphed:
+    """`function`, replayed from a graph when its arguments' shapes have been seen before.
+
+    The function must leave its arguments unchanged and never wait for the device. Its first call
+    with each set of shapes runs as usual, which also compiles its Triton kernels.
+    """
+
+    def __init__(self, function: Callable[..., Any], capture: Capture = capture_on_cuda):
+        self.function, self.capture = function, capture
+        self.graphs: OrderedDict[Hashable, _Graph | None] = OrderedDict()
+
+    def __call__(self, *arguments: Any) -> Any:
+        leaves, structure = tree_flatten(arguments)
+        key = tuple((x.shape, x.dtype, x.device) if isinstance(x, Tensor) else x for x in leaves)
+        if key not in self.graphs:
+            self.graphs[key] = None
+            if len(self.graphs) > MAX_GRAPHS:
+                self.graphs.popitem(last=False)
+            return self.function(*arguments)
+        self.graphs.move_to_end(key)
+        graph = self.graphs[key] = self.graphs[key] or _Graph(
+            lambda buffers: self.function(*tree_unflatten(buffers, structure)), leaves, self.capture
+        )
+        return graph.run(leaves)

@@ -1,0 +1,1 @@
+"""Many products with one weight matrix, as a recurrence makes them."""

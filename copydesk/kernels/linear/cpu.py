@@ -1,0 +1,37 @@
+"""bfloat16 products with the weight laid out once in oneDNN's blocked order.
+
+A plain `x @ weight.T` repeats that reordering on every call, and with few rows it costs more than
+the product.
+"""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+from torch.utils.weak import WeakTensorKeyDictionary
+
+from copydesk.kernels.linear import reference
+
+# oneDNN compiles a routine for each shape that it meets, in about 2 ms. Keep the shapes few.
+ROW_MULTIPLE = 8
+
+_blocked = WeakTensorKeyDictionary()  # weight -> (its version, the reordered copy)
+
+
+def multiplier(weight: Tensor) -> Callable[[Tensor], Tensor]:
+    if weight.dtype is not torch.bfloat16 or not torch.cpu._is_avx512_bf16_supported():
+        return reference.multiplier(weight)
+    version, blocked = _blocked.get(weight, (None, None))
+    if version != weight._version:
+        blocked = torch.ops.mkldnn._reorder_linear_weight(weight.detach().contiguous(), 128)
+        _blocked[weight] = weight._version, blocked
+    linear = torch.ops.mkldnn._linear_pointwise.default
+
+    def multiply(x: Tensor) -> Tensor:
+        rows = x.shape[0]
+        if rows < ROW_MULTIPLE or rows % ROW_MULTIPLE == 0:
+            return linear(x, blocked, None, "none", [], "")
+        return multiply(pad(x, (0, 0, 0, -rows % ROW_MULTIPLE)))[:rows]
+
+    return multiply

@@ -1,0 +1,1 @@
+"""One LSTM step with the length countdown, after the matrix products."""

@@ -1,0 +1,1 @@
+"""One step of the decoder's attention over sources of different lengths."""

@@ -1,0 +1,88 @@
+"""The attention step in numba. It reads each source up to its length, and no padding."""
+
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from copydesk.kernels.simd import arrays, exp, f32, jit, load, store
+
+
+def forward(*tensors: Tensor) -> None:
+    _forward(*arrays(*tensors))
+
+
+def backward(*tensors: Tensor) -> None:
+    _backward(*arrays(*tensors))
+
+
+@jit
+def _dots(vector: Any, matrix: Any, length: int, out: Any, scratch: Any) -> None:
+    """out[s] = vector · matrix[s] for s below `length`, and 0 from there on."""
+    for k in range(len(scratch)):
+        scratch[k] = load(vector, k)
+    for s in range(length):
+        row, total = matrix[s], f32(0)
+        for k in range(len(scratch)):
+            total += scratch[k] * load(row, k)
+        out[s] = total
+    out[length:] = 0
+
+
+@jit
+def _add_rows(shares: Any, matrix: Any, length: int, out: Any, scratch: Any) -> None:
+    """out += the sum of shares[s] * matrix[s] for s below `length`."""
+    for k in range(len(scratch)):
+        scratch[k] = load(out, k)
+    for s in range(length):
+        row, share = matrix[s], shares[s]
+        for k in range(len(scratch)):
+            scratch[k] += share * load(row, k)
+    for k in range(len(scratch)):
+        store(out, k, scratch[k])
+
+
+@jit
+def _forward(
+    query: Any, keys: Any, values: Any, lengths: Any, owners: Any, weights: Any, context: Any
+) -> None:
+    scratch = np.empty(query.shape[1], np.float32)
+    for r in range(len(query)):
+        b, w = owners[r], weights[r]
+        length = lengths[b]
+        _dots(query[r], keys[b], length, w, scratch)
+        top, total = f32(-np.inf), f32(0)
+        for s in range(length):
+            top = max(top, w[s])
+        for s in range(length):
+            # A share under e^-40 changes nothing, and products of such would be slow denormals.
+            w[s] = f32(0) if w[s] - top < f32(-40) else exp(w[s] - top)
+            total += w[s]
+        for s in range(length):
+            w[s] /= total
+        context[r] = 0
+        _add_rows(w, values[b], length, context[r], scratch)
+
+
+@jit
+def _backward(
+    d_context: Any,
+    keys: Any,
+    values: Any,
+    lengths: Any,
+    owners: Any,
+    weights: Any,
+    d_scores: Any,
+    d_query: Any,
+) -> None:
+    scratch = np.empty(d_context.shape[1], np.float32)
+    for r in range(len(d_context)):
+        b, w, d = owners[r], weights[r], d_scores[r]
+        length = lengths[b]
+        _dots(d_context[r], values[b], length, d, scratch)
+        mean = f32(0)
+        for s in range(length):
+            mean += w[s] * d[s]
+        for s in range(length):
+            d[s] = w[s] * (d[s] - mean)
+        _add_rows(d, keys[b], length, d_query[r], scratch)

@@ -1,0 +1,48 @@
+"""Luong's bilinear attention for one decoder step, forward and backward.
+
+The score of source state m for query q is q · (W m). The keys W m are computed once, before the
+decoder's loop. Shapes: R rows (hypotheses), B sources, S source positions, D width. Several rows
+may read one source, as in a beam. A source of length 0 gives zeros.
+"""
+
+import torch
+from torch import Tensor
+
+
+def forward(
+    query: Tensor,  # [R, D]
+    keys: Tensor,  # [B, S, D]
+    values: Tensor,  # [B, S, D]
+    lengths: Tensor,  # [B] what lies past a source's length is never used
+    owners: Tensor,  # [R] the source that each row reads
+    weights: Tensor,  # [R, S] written, at least float32; 0 past the length
+    context: Tensor,  # [R, D] written
+) -> None:
+    real, keys, values = _gather(keys, values, lengths, owners, weights.dtype)
+    scores = torch.einsum("rd,rsd->rs", query.to(weights.dtype), keys)
+    weights.copy_(scores.masked_fill(~real, -torch.inf).softmax(dim=1).masked_fill(~real, 0))
+    context.copy_(torch.einsum("rs,rsd->rd", weights, values))
+
+
+def backward(
+    d_context: Tensor,  # [R, D]
+    keys: Tensor,
+    values: Tensor,
+    lengths: Tensor,
+    owners: Tensor,
+    weights: Tensor,
+    d_scores: Tensor,  # [R, S] written; the keys' gradient follows from it after the loop
+    d_query: Tensor,  # [R, D] added to
+) -> None:
+    _, keys, values = _gather(keys, values, lengths, owners, weights.dtype)
+    d_weights = torch.einsum("rd,rsd->rs", d_context.to(weights.dtype), values)
+    d_scores.copy_(weights * (d_weights - (weights * d_weights).sum(dim=1, keepdim=True)))
+    d_query += torch.einsum("rs,rsd->rd", d_scores, keys)
+
+
+def _gather(
+    keys: Tensor, values: Tensor, lengths: Tensor, owners: Tensor, dtype: torch.dtype
+) -> tuple[Tensor, Tensor, Tensor]:
+    real = torch.arange(keys.shape[1], device=keys.device) < lengths[owners, None]
+    keys, values = (x[owners].to(dtype).masked_fill(~real[..., None], 0) for x in (keys, values))
+    return real, keys, values

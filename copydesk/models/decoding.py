@@ -1,0 +1,170 @@
+"""From source sentences and budgets to output tokens: what the compressor may write at each step.
+
+The columns of a step are the end, then any vocabulary words that may be written though the source
+lacks them, then the source's positions. So a model that only deletes never scores its vocabulary,
+and any model writes a number or an unknown word only by taking it from the source.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from copydesk.kernels.dispatch import choose_backend, kernel
+from copydesk.models.compressor import Compressor, Sources, padded
+from copydesk.models.search import beam_search, greedy_search
+from copydesk.nn.taps import tap
+from copydesk.text.tokens import Token, is_word, words_in
+from copydesk.text.units import balance, tied_gaps
+from copydesk.text.vocabulary import END, START, follow
+
+# In nats. Finite, so that some output exists even when the budget is shorter than a name.
+PENALTY = 30.0
+
+
+def rewrite(
+    model: Compressor,
+    sentences: Sequence[Sequence[Token]],
+    budgets: Sequence[int],
+    beam: int = 1,
+    force_end: bool = True,
+) -> list[list[Token]]:
+    """One batch. Without `force_end`, only the countdown stops an output at its budget."""
+    with torch.inference_mode(False), torch.no_grad():
+        drafts = Drafts(model, sentences, budgets, force_end)
+        drop = model.device.type != "cuda"
+        found = greedy_search(drafts, drop) if beam == 1 else beam_search(drafts, beam, drop)
+    return [drafts.tokens(b, columns) for b, columns in enumerate(found)]
+
+
+def sources_of(model: Compressor, sentences: Sequence[Sequence[Token]]) -> Sources:
+    vocabulary = model.vocabulary
+    keys = [[token.key for token in sentence] for sentence in sentences]
+    return Sources(
+        ids=padded([vocabulary.encode(k, vocabulary.number(k)) for k in keys]),
+        lengths=np.array([len(k) for k in keys]),
+        is_word=padded([[token.is_word for token in sentence] for sentence in sentences]),
+        clean=keys,
+    )
+
+
+class Drafts:
+    """The compressor's hypotheses, as `search` wants them."""
+
+    def __init__(
+        self,
+        model: Compressor,
+        sentences: Sequence[Sequence[Token]],
+        budgets: Sequence[int],
+        force_end: bool,
+    ):
+        self.model, self.sentences, self.force_end = model, sentences, force_end
+        self.sources = sources = sources_of(model, sentences)
+        self.encoded = model.encode(sources)
+        B, S = self.encoded.memory.values.shape[:2]
+
+        def columns(array: np.ndarray) -> Tensor:
+            return model.tensor(np.pad(array, ((0, 0), (0, S - array.shape[1]))))
+
+        self.budgets = model.tensor(np.array(budgets))
+        self.limits = 2 * self.budgets + self.encoded.memory.lengths  # steps before a forced end
+        # Who may write words of the vocabulary: an output longer than its source needs some.
+        self.inventive = (self.budgets > self.encoded.words_from[:, 0]) | model.config.new_words
+        self.head = model.head(bool(self.inventive.any()))
+        self.multiply = kernel("linear", choose_backend(model.backend, model.device)).multiplier(
+            self.head.weight
+        )
+        self.K = len(self.head.ids)
+        source_ids = columns(sources.ids)
+        self.ids = torch.cat([self.head.ids.expand(B, -1), source_ids], dim=1)  # [B, K + S]
+        self.costs = torch.cat([self.head.costs.expand(B, -1), columns(sources.is_word) > 0], dim=1)
+        if model.copy is not None:
+            self.keys = self.encoded.memory.values.float()
+        else:
+            # Without a copy head, a position scores as its word does in the output layer.
+            known = source_ids.clamp(max=len(model.output.weight) - 1)
+            self.keys = model.output.weight[known].float()
+            repeated = (source_ids[:, :, None] == source_ids[:, None, :]).tril(-1).any(dim=2)
+            in_head = torch.isin(source_ids, self.head.ids) & self.inventive[:, None]
+            closed = repeated | in_head | (source_ids == END) | (source_ids != known)
+            self.bias = model.output.bias[known].float().masked_fill(closed, -torch.inf)
+        self.tied = None
+        if model.config.keep_order:
+            tied = padded([tied_gaps(sentence)[:-1] for sentence in sentences])
+            self.tied = torch.nn.functional.pad(columns(tied), (0, 1)) * PENALTY  # [B, S + 1]
+
+        self.step, self.state = 0, self.encoded.state
+        self.owners = torch.arange(B, device=model.device)
+        self.written = torch.full_like(self.owners, START)
+        self.previous = torch.full_like(self.owners, -1)
+        self.countdown = self.budgets
+        self.batch = self.owners  # the sources whose keys are still in self.keys
+
+    def scores(self, normalised: bool) -> Tensor:
+        model, owners, place = self.model, self.owners, (self.previous, self.countdown)
+        outputs, self.state = model.decode(
+            self.encoded, self.state, (len(owners),), owners, self.written, *place
+        )
+        queries = outputs if model.copy is None else model.copy.query(outputs)
+        queries = queries.float().unflatten(0, (len(self.keys), -1))
+        matches = (queries @ self.keys.transpose(1, 2)).flatten(0, 1)
+        if model.copy is None:
+            copied = matches + self.bias[owners]
+        else:
+            copied = model.copy_scores(matches, self.encoded, owners, *place)
+        scores = copied.new_empty(len(owners), self.K + copied.shape[1])
+        scores[:, : self.K], scores[:, self.K :] = self.multiply(outputs), copied
+        scores[:, : self.K] += self.head.bias
+        if self.K > 1 and not model.config.new_words:
+            scores[:, 1 : self.K].masked_fill_(~self.inventive[owners, None], -torch.inf)
+        scores = tap("scores", scores.log_softmax(dim=1) if normalised else scores)
+        return self._constrain(scores)
+
+    def _constrain(self, scores: Tensor) -> Tensor:
+        """Applied after the softmax: a draft that is stopped against its will must pay for it."""
+        owners = self.owners
+        scores[:, END] -= 2 * PENALTY * (self.countdown == self.budgets[owners])  # No word yet.
+        if self.tied is not None:
+            tied, following = self.tied[owners], self.previous[:, None] + 1
+            leaving = tied.gather(1, following)
+            scores[:, : self.K] -= leaving
+            scores[:, self.K :] -= (leaving + tied).scatter_(1, following, 0)[:, :-1]
+        if self.force_end:
+            spent = (self.countdown <= 0).nonzero()[:, 0]
+            scores[spent] = scores[spent].masked_fill_(self.costs[owners[spent]], -torch.inf)
+        scores[(self.step >= self.limits[owners]).nonzero()[:, 0], 1:] = -torch.inf
+        return scores
+
+    def advance(self, parents: Tensor | None, columns: Tensor) -> None:
+        if parents is not None:
+            self.state = self.state.select(parents)
+            self.owners, self.previous, self.countdown = (
+                x[parents] for x in (self.owners, self.previous, self.countdown)
+            )
+            batch = self.owners.unique_consecutive()
+            if len(batch) < len(self.batch):
+                self.keys, self.batch = self.keys[torch.searchsorted(self.batch, batch)], batch
+        self.step += 1
+        self.written = self.ids[self.owners, columns]
+        self.previous = torch.where(columns >= self.K, columns - self.K, self.previous)
+        self.countdown = self.countdown - self.costs[self.owners, columns].long()
+
+    def tokens(self, b: int, columns: list[int]) -> list[Token]:
+        """The columns chosen for source `b` as tokens, each written as the source writes it."""
+        source, vocabulary = list(self.sentences[b]), self.model.vocabulary
+        ids = self.ids[b, columns].tolist()
+        if self.model.copy is None:
+            positions = follow(self.sources.ids[b, : len(source)].tolist(), ids)
+        else:
+            positions = [column - self.K for column in columns]
+        for n, i in enumerate(ids):
+            if positions[n] < 0:
+                word = vocabulary.words[i - vocabulary.first_word]
+                positions[n] = len(source)
+                source.append(Token(word, word, is_word(word), ""))
+        output = [source[position] for position in balance(source, positions)]
+        # A word's id may stand for a token that costs more than was counted, as "'s" can.
+        while self.force_end and words_in(output) > self.budgets[b]:
+            output.pop()
+        return output

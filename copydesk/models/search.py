@@ -1,0 +1,82 @@
+"""Greedy and beam search, batched, for any decoder.
+
+A decoder scores columns, and column 0 ends the output. It must at some point leave no other
+column open. Its rows are hypotheses: the same number for each input, side by side.
+"""
+
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+
+class Hypotheses(Protocol):
+    def scores(self, normalised: bool) -> Tensor:
+        """Each row's next choices [R, C]: log-probabilities, or anything in the same order."""
+
+    def advance(self, parents: Tensor | None, columns: Tensor) -> None:
+        """New row i is row `parents[i]` (or i) followed by `columns[i]`."""
+
+
+def greedy_search(hypotheses: Hypotheses, drop_finished: bool = True) -> list[list[int]]:
+    """The columns chosen for each input, without the end.
+
+    Keeping finished rows wastes work but keeps shapes fixed, which CUDA graphs need.
+    """
+    columns = hypotheses.scores(normalised=False).argmax(dim=1)
+    outputs: list[list[int]] = [[] for _ in range(len(columns))]
+    growing: list[list[int] | None] = list(outputs)
+    while True:
+        for row, column in enumerate(columns.tolist()):
+            if column == 0:
+                growing[row] = None
+            elif (output := growing[row]) is not None:
+                output.append(column)
+        rows = [row for row, output in enumerate(growing) if output is not None]
+        if not rows:
+            return outputs
+        parents = None
+        if drop_finished and len(rows) < len(growing):
+            parents = torch.tensor(rows, device=columns.device)
+            columns, growing = columns[parents], [growing[row] for row in rows]
+        hypotheses.advance(parents, columns)
+        columns = hypotheses.scores(normalised=False).argmax(dim=1)
+
+
+def beam_search(hypotheses: Hypotheses, beam: int, drop_finished: bool = True) -> list[list[int]]:
+    """The most probable output found for each input.
+
+    Scores are plain sums: the countdown, not a length penalty, sets the length. A sum only falls,
+    so an input is done when its best ended hypothesis beats all that go on.
+    """
+    scores = hypotheses.scores(normalised=True)
+    B, C = scores.shape
+    outputs: list[list[int]] = [[] for _ in range(B)]
+    inputs = torch.arange(B, device=scores.device)  # [B] those still in the batch
+    best = scores.new_full((B,), -torch.inf)
+    totals = scores.new_zeros(B, 1)  # [B, K]
+    history = inputs.new_empty(B, 0)  # [B * K, steps]
+    while True:
+        B, K = totals.shape
+        totals = scores.view(B, K, C) + totals[..., None]
+        first_row = torch.arange(0, B * K, K, device=scores.device)
+        ended, which = totals[..., 0].max(dim=1)
+        better = (ended > best).nonzero()[:, 0]
+        endings = history[(first_row + which)[better]]
+        for i, output in zip(inputs[better].tolist(), endings.tolist(), strict=True):
+            outputs[i] = output
+        best = torch.maximum(best, ended)
+
+        totals[..., 0] = -torch.inf
+        totals, picks = totals.flatten(1).topk(min(beam, K * C))
+        going = (totals[:, 0] > best).nonzero()[:, 0]
+        if len(going) == 0:
+            return outputs
+        if drop_finished and len(going) < B:
+            inputs, best, totals, picks, first_row = (
+                x[going] for x in (inputs, best, totals, picks, first_row)
+            )
+        parents, columns = (first_row[:, None] + picks // C).flatten(), (picks % C).flatten()
+        history = torch.cat([history[parents], columns[:, None]], dim=1)
+        hypotheses.advance(parents, columns)
+        scores = hypotheses.scores(normalised=True)

@@ -1,0 +1,48 @@
+"""A copy head: the decoder points at source positions, and is told where it pointed.
+
+It is not in the paper. Without it, a model spends its first hours learning to spell out, through
+a softmax over the vocabulary, the word that it is already attending to.
+"""
+
+import torch
+from torch import Tensor, nn
+
+# Distances beyond this share one learned value.
+REACH = 32
+
+
+class CopyHead(nn.Module):
+    def __init__(self, hidden: int):
+        super().__init__()
+        self.query = nn.Linear(hidden, hidden)
+        self.jump = nn.Parameter(torch.zeros(2 * REACH + 1))
+        self.spare = nn.Parameter(torch.zeros(2 * REACH + 1))
+        self.spare_input = nn.Embedding(2 * REACH + 1, hidden)
+        nn.init.normal_(self.spare_input.weight, std=0.1)
+
+    def read(self, values: Tensor, owners: Tensor, previous: Tensor, spare: Tensor) -> Tensor:
+        """What the decoder learns of its place in the source: [R, H].
+
+        `previous` [R] is the position copied last, or -1. `spare` [R] is the number of words after
+        it, less the countdown: how many must still be left out.
+        """
+        slots = owners * values.shape[1] + previous.clamp(min=0)
+        state = values.flatten(0, 1).index_select(0, slots) * (previous >= 0)[:, None]
+        return state + self.spare_input(_bucket(spare)).to(state.dtype)
+
+    def bias(self, previous: Tensor, spare: Tensor) -> Tensor:
+        """The part of each position's score that needs no content: [R], [R, S] -> [R, S].
+
+        One learned value for the length of the jump, one for the words to spare after it.
+        """
+        jump = torch.arange(spare.shape[1], device=spare.device) - previous[:, None]
+        # Adam moves a number by about the learning rate a step; these must reach tens in time.
+        return 8 * (_look_up(self.jump, jump) + _look_up(self.spare, spare))
+
+
+def _bucket(distance: Tensor) -> Tensor:
+    return distance.clamp(-REACH, REACH) + REACH
+
+
+def _look_up(table: Tensor, distance: Tensor) -> Tensor:
+    return table.float().index_select(0, _bucket(distance).flatten()).view_as(distance)

@@ -1,0 +1,1 @@
+"""Training: corpora, batches, objectives, recipes and the one loop."""

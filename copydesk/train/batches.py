@@ -1,0 +1,153 @@
+"""Batches. Each is a pure function of the seed, the step and the rank.
+
+The examples of a run are numbered. An example's number alone picks its sentence, its donors and
+its noise, so resuming needs no state but the step, and two processes or two accumulated batches
+see just what one process would in a batch of twice the size.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator, default_rng
+
+from copydesk import noise
+from copydesk.models.compressor import Sources, padded
+from copydesk.text.roles import role_of
+from copydesk.text.vocabulary import END, START, Vocabulary, follow
+from copydesk.train.corpus import Corpus
+from copydesk.train.recipes import Recipe
+
+MAX_HELD_OUT = 1024
+_DROP_RATE = 0.2
+_TRAINING, _VALIDATION, _EPOCH = range(3)
+
+
+class Batch(NamedTuple):
+    sources: Sources
+    lengths: np.ndarray  # [B] of the targets, with their END
+    inputs: np.ndarray  # [B, T] START, then the target
+    targets: np.ndarray  # [B, T] the target, then END
+    countdown: np.ndarray  # [B, T] words left, counting the one to be written at that step
+    pointed: np.ndarray  # [B, T] where each target token stands in the source, or -1
+    previous: np.ndarray  # [B, T] the last position pointed at before that step, or -1
+
+
+class _Example(NamedTuple):
+    source: list[int]  # types
+    target: list[int]
+    pointed: list[int]
+
+
+class Batches:
+    def __init__(self, corpus: Corpus, vocabulary: Vocabulary, recipe: Recipe):
+        self.corpus, self.vocabulary, self.recipe = corpus, vocabulary, recipe
+        self.roles = [role_of(key) for key in corpus.keys]
+        self.total = len(corpus) // (1 + recipe.pairs)
+        self.held_out = min(max(self.total // 20, 1), MAX_HELD_OUT)
+        self.size = self.total - self.held_out
+        # Sentences are taken in this order; the first few are held out, whatever the seed.
+        self.split = _Permutation(self.total, default_rng(0))
+
+    def training(self, step: int, rank: int = 0, processes: int = 1) -> list[Batch]:
+        """The batches of one update in one process."""
+        recipe = self.recipe
+        first = (step * processes + rank) * recipe.accumulate * recipe.batch
+        numbers = range(first, first + recipe.accumulate * recipe.batch)
+        orders = {
+            epoch: _Permutation(self.size, default_rng([_EPOCH, recipe.seed, epoch]))
+            for epoch in {n // self.size for n in numbers}
+        }
+        picks = [self.held_out + orders[n // self.size][n % self.size] for n in numbers]
+        return self._batches(picks, (default_rng([_TRAINING, recipe.seed, n]) for n in numbers))
+
+    def validation(self) -> list[Batch]:
+        """Held-out sentences under fixed noise: they need no references."""
+        picks = range(self.held_out)
+        return self._batches(picks, (default_rng([_VALIDATION, 0, n]) for n in picks))
+
+    def _batches(self, picks: Sequence[int], rngs: Iterable[Generator]) -> list[Batch]:
+        drawn, size = list(zip(picks, rngs, strict=True)), self.recipe.batch
+        return [self._collate(drawn[i : i + size]) for i in range(0, len(drawn), size)]
+
+    def _pair(self, pick: int) -> _Example:
+        source, target = (self.corpus[2 * self.split[pick] + side] for side in (0, 1))
+        return _Example(source, target, follow(source, target))
+
+    def _noised(self, pick: int, rng: Generator) -> _Example:
+        """Noise works on indices into `pool`, which tells where each clean token ends up."""
+        recipe, clean = self.recipe, self.corpus[self.split[pick]]
+        pool, indices = list(clean), list(range(len(clean)))
+        if rng.random() < recipe.drop_share:
+            indices = noise.drop_words(indices, rng, _DROP_RATE)
+        else:
+            donors = []
+            # Any training sentence but this one.
+            for offset in rng.integers(1, self.size, recipe.donors).tolist():
+                other = self.held_out + (pick - self.held_out + offset) % self.size
+                start = len(pool)
+                pool += self.corpus[self.split[other]]
+                donors.append(range(start, len(pool)))
+            rate = recipe.add_least, recipe.add_most
+            if recipe.add == "words":
+                indices = noise.add_words(indices, donors, rng, rate)
+            else:
+                roles = [self.roles[t] for t in pool]
+                indices = noise.insert_phrases(indices, donors, rng, rate, roles.__getitem__)
+        if recipe.shuffle != "none":
+            shuffle = (
+                noise.shuffle_bigrams if recipe.shuffle == "bigram" else noise.shuffle_unigrams
+            )
+            indices = shuffle(indices, rng)
+        place = {index: position for position, index in enumerate(indices)}
+        pointed = [place.get(index, -1) for index in range(len(clean))]
+        return _Example([pool[index] for index in indices], clean, pointed)
+
+    def _collate(self, drawn: Sequence[tuple[int, Generator]]) -> Batch:
+        recipe, vocabulary = self.recipe, self.vocabulary
+        keys, is_word = self.corpus.keys, self.corpus.is_word
+        rows = []
+        for pick, rng in drawn:
+            example = self._pair(pick) if recipe.pairs else self._noised(pick, rng)
+            source, target = ([keys[t] for t in side] for side in (example.source, example.target))
+            clean = source if recipe.pairs else target
+            order = rng.permutation(vocabulary.slots).tolist() if recipe.permute_slots else None
+            numbered = vocabulary.number(clean, source, order)
+            target_ids = vocabulary.encode(target, numbered)
+            written = list(accumulate((is_word[t] for t in example.target), initial=0))
+            jitter = int(rng.integers(-recipe.countdown_jitter, recipe.countdown_jitter + 1))
+            rows.append(
+                (
+                    clean,
+                    vocabulary.encode(source, numbered),
+                    [is_word[t] for t in example.source],
+                    [START, *target_ids],
+                    [*target_ids, END],
+                    [written[-1] + jitter - so_far for so_far in written],
+                    [*example.pointed, -1],
+                    list(accumulate(example.pointed, lambda a, b: a if b < 0 else b, initial=-1)),
+                )
+            )
+        cleans, ids, counted, inputs, *rest = zip(*rows, strict=True)
+        sources = Sources(padded(ids), _lengths(ids), padded(counted), cleans)
+        return Batch(sources, _lengths(inputs), padded(inputs), *map(padded, rest))
+
+
+def _lengths(rows: Sequence[Sequence[int]]) -> np.ndarray:
+    return np.array([len(row) for row in rows])
+
+
+class _Permutation:
+    """i -> (stride * i + shift) mod n: a shuffle of any size in no memory."""
+
+    def __init__(self, n: int, rng: Generator):
+        self.n, self.shift = n, int(rng.integers(n))
+        # A stride near 0 or n would walk through one file of the corpus at a time.
+        self.stride = int(rng.uniform(0.1, 0.9) * n)
+        while math.gcd(self.stride, n) != 1:
+            self.stride += 1
+
+    def __getitem__(self, i: int) -> int:
+        return (self.stride * i + self.shift) % self.n

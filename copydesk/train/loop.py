@@ -1,0 +1,148 @@
+"""The one training loop.
+
+The run's folder is always a usable model: the one with the lowest held-out loss so far. The
+checkpoint beside it holds the latest state, and a run resumed from it goes on as if unbroken.
+"""
+
+import json
+import math
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from tqdm import tqdm
+
+from copydesk.kernels.dispatch import choose_precision
+from copydesk.models import folder as model_folder
+from copydesk.models.compressor import Compressor
+from copydesk.text.errors import InputError
+from copydesk.text.files import write_atomically
+from copydesk.train import checkpoint
+from copydesk.train.batches import Batch, Batches
+from copydesk.train.checkpoint import Progress
+from copydesk.train.recipes import Recipe
+
+Objective = Callable[[Compressor, Batch], Tensor]
+
+METRICS = "metrics.jsonl"
+LOG_EVERY = 50
+
+
+def make_optimizer(model: torch.nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
+    return torch.optim.Adam(model.parameters(), recipe.learning_rate, fused=True)
+
+
+def mean_loss(model: Compressor, objective: Objective, batches: Sequence[Batch]) -> float:
+    """The loss a token over all the batches. Where gradients are on, it accumulates them."""
+    dtype = choose_precision(model.device, model.backend)
+    tokens, total = sum(int(batch.lengths.sum()) for batch in batches), 0.0
+    for batch in batches:
+        with torch.autocast(model.device.type, torch.bfloat16, enabled=dtype is torch.bfloat16):
+            loss = objective(model, batch) * (int(batch.lengths.sum()) / tokens)
+        if loss.requires_grad:
+            loss.backward()
+        total += loss.item()
+    return total
+
+
+def update(
+    model: Compressor,
+    objective: Objective,
+    batches: Sequence[Batch],
+    optimizer: torch.optim.Optimizer,
+    clip: float,
+) -> tuple[float, float]:
+    """One step of the optimiser. Gives the loss and the gradient's norm before clipping."""
+    optimizer.zero_grad()
+    loss = mean_loss(model, objective, batches)
+    norm = torch.nn.utils.clip_grad_norm_(model.parameters(), clip).item()
+    optimizer.step()
+    return loss, norm
+
+
+def train(
+    model: Compressor,
+    objective: Objective,
+    batches: Batches,
+    recipe: Recipe,
+    folder: Path,
+    minutes: float = math.inf,
+    say: Callable[[str], None] = print,
+) -> Progress:
+    """Train until the recipe ends, `minutes` have passed or Ctrl-C is pressed; then save."""
+    optimizer, progress = make_optimizer(model, recipe), Progress()
+    if (folder / checkpoint.CHECKPOINT).exists():
+        progress = checkpoint.restore(folder, model, optimizer)
+    _forget_metrics_after(progress.step, folder / METRICS)
+    total, held_out = recipe.total_steps(batches.size), batches.validation()
+    started, seconds_before = time.monotonic(), progress.seconds
+    losses: list[float] = []
+    bar = tqdm(total=total, initial=progress.step, unit=" steps", disable=None, leave=False)
+    stopping = progress.step >= total
+    with bar, _deferred_interrupt() as interrupted:
+        while not stopping:
+            rate = optimizer.param_groups[0]["lr"] = recipe.rate_at(progress.step, total)
+            drawn = batches.training(progress.step)
+            loss, norm = update(model, objective, drawn, optimizer, recipe.clip)
+            if not math.isfinite(loss + norm):
+                raise InputError(
+                    f"{folder}: the loss or its gradient is not finite at step {progress.step + 1};"
+                    " the last checkpoint is kept. Try a lower learning_rate"
+                )
+            elapsed = time.monotonic() - started
+            progress.step, progress.seconds = progress.step + 1, seconds_before + elapsed
+            losses.append(loss)
+            bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
+            bar.update()
+
+            stopping = progress.step >= total or elapsed >= 60 * minutes or interrupted.is_set()
+            validating = stopping or progress.step % recipe.validate_every == 0
+            if not validating and progress.step % LOG_EVERY:
+                continue
+            row = {"step": progress.step, "seconds": round(progress.seconds, 2), "rate": rate}
+            row |= {"loss": sum(losses) / len(losses), "gradient_norm": norm}
+            losses.clear()
+            if validating:
+                with torch.no_grad():
+                    row["held_out_loss"] = score = mean_loss(model, objective, held_out)
+                say(
+                    f"step {progress.step:,}/{total:,}: loss {row['loss']:.3f}, held-out {score:.3f}"
+                )
+                if score < (math.inf if progress.best_loss is None else progress.best_loss):
+                    progress.best_loss = score
+                    model_folder.save(model, folder, recipe.int8)
+            with (folder / METRICS).open("a") as log:
+                log.write(json.dumps(row) + "\n")
+            if validating:
+                checkpoint.save(folder, model, optimizer, progress)
+    if interrupted.is_set():
+        say(f"saved at step {progress.step:,}; the same command resumes")
+        raise KeyboardInterrupt
+    return progress
+
+
+def _forget_metrics_after(step: int, path: Path) -> None:
+    """A killed run logged steps that its checkpoint never reached. They will be run again."""
+    rows = path.read_text().split("\n")[:-1] if path.exists() else []
+    write_atomically(
+        path, "".join(r + "\n" for r in rows if json.loads(r)["step"] <= step).encode()
+    )
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Turn Ctrl-C into an event, so that it never lands in the middle of an update."""
+    event = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield event
+        return
+    usual = signal.signal(signal.SIGINT, lambda *_: event.set())
+    try:
+        yield event
+    finally:
+        signal.signal(signal.SIGINT, usual)
