@@ -1,0 +1,1 @@
+"""Looking at the system itself: benchmarks and their peers."""
