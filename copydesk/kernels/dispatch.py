@@ -42,7 +42,7 @@ def choose_backend(backend: str, device: torch.device) -> str:
         return backend
     usable = {"cpu": device.type == "cpu", "triton": False}
     if device.type == "cuda" or os.environ.get("TRITON_INTERPRET") == "1":
-        usable["triton"] = importlib.util.find_spec("triton") is not None
+        usable["triton"] = _has_triton()
     if backend == "auto":
         return next((name for name in usable if usable[name]), "reference")
     if backend not in usable:
@@ -51,6 +51,11 @@ def choose_backend(backend: str, device: torch.device) -> str:
         needs = "--device cpu" if backend == "cpu" else "triton, and CUDA or TRITON_INTERPRET=1"
         raise InputError(f"the {backend} backend cannot run on {device}: it needs {needs}")
     return backend
+
+
+@cache
+def _has_triton() -> bool:
+    return importlib.util.find_spec("triton") is not None
 
 
 @cache

@@ -116,7 +116,7 @@ class Compressor(nn.Module):
         counted = np.pad(sources.is_word, ((0, 0), (0, extra)))
         words_from = self.tensor(counted[:, ::-1].cumsum(axis=1)[:, ::-1].copy())
         state = State(hidden, cells, torch.zeros_like(hidden[0]))
-        return Encoded(self.decoder.remember(rows, packing), state, words_from)
+        return Encoded(self.decoder.remember(rows, packing, self.backend), state, words_from)
 
     def decode(
         self,
@@ -161,7 +161,7 @@ class Compressor(nn.Module):
             chosen = [(END, False)]
             chosen += [(i, is_word(word)) for i, word in enumerate(words, first) if allowed(word)]
             ids, costs = (torch.tensor(x, device=self.device) for x in zip(*chosen, strict=True))
-            head = Head(ids, costs, weight.detach()[ids], self.output.bias.detach()[ids].float())
+            head = Head(ids, costs, weight.detach()[ids], self.output.bias.detach()[ids])
             self._heads[with_words] = stamp, head
         return self._heads[with_words][1]
 

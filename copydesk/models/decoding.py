@@ -14,6 +14,7 @@ from torch import Tensor
 from copydesk.kernels.dispatch import choose_backend, kernel
 from copydesk.models.compressor import Compressor, Sources, padded
 from copydesk.models.search import beam_search, greedy_search
+from copydesk.nn.projection import project
 from copydesk.nn.taps import tap
 from copydesk.text.tokens import Token, is_word, words_in
 from copydesk.text.units import balance, tied_gaps
@@ -73,7 +74,7 @@ class Drafts:
         self.inventive = (self.budgets > self.encoded.words_from[:, 0]) | model.config.new_words
         self.head = model.head(bool(self.inventive.any()))
         self.multiply = kernel("linear", choose_backend(model.backend, model.device)).multiplier(
-            self.head.weight
+            self.head.weight, self.head.bias
         )
         self.K = len(self.head.ids)
         source_ids = columns(sources.ids)
@@ -106,7 +107,9 @@ class Drafts:
         outputs, self.state = model.decode(
             self.encoded, self.state, (len(owners),), owners, self.written, *place
         )
-        queries = outputs if model.copy is None else model.copy.query(outputs)
+        queries = (
+            outputs if model.copy is None else project(model.copy.query, outputs, model.backend)
+        )
         queries = queries.float().unflatten(0, (len(self.keys), -1))
         matches = (queries @ self.keys.transpose(1, 2)).flatten(0, 1)
         if model.copy is None:
@@ -115,7 +118,6 @@ class Drafts:
             copied = model.copy_scores(matches, self.encoded, owners, *place)
         scores = copied.new_empty(len(owners), self.K + copied.shape[1])
         scores[:, : self.K], scores[:, self.K :] = self.multiply(outputs), copied
-        scores[:, : self.K] += self.head.bias
         if self.K > 1 and not model.config.new_words:
             scores[:, 1 : self.K].masked_fill_(~self.inventive[owners, None], -torch.inf)
         scores = tap("scores", scores.log_softmax(dim=1) if normalised else scores)

@@ -23,7 +23,7 @@ def greedy_search(hypotheses: Hypotheses, drop_finished: bool = True) -> list[li
 
     Keeping finished rows wastes work but keeps shapes fixed, which CUDA graphs need.
     """
-    columns = hypotheses.scores(normalised=False).argmax(dim=1)
+    columns = _best(hypotheses.scores(normalised=False))
     outputs: list[list[int]] = [[] for _ in range(len(columns))]
     growing: list[list[int] | None] = list(outputs)
     while True:
@@ -40,7 +40,12 @@ def greedy_search(hypotheses: Hypotheses, drop_finished: bool = True) -> list[li
             parents = torch.tensor(rows, device=columns.device)
             columns, growing = columns[parents], [growing[row] for row in rows]
         hypotheses.advance(parents, columns)
-        columns = hypotheses.scores(normalised=False).argmax(dim=1)
+        columns = _best(hypotheses.scores(normalised=False))
+
+
+def _best(scores: Tensor) -> Tensor:
+    # On a CPU numpy's argmax is vectorised and torch's is not, which shows on a whole vocabulary.
+    return torch.from_numpy(scores.numpy().argmax(axis=1)) if scores.is_cpu else scores.argmax(1)
 
 
 def beam_search(hypotheses: Hypotheses, beam: int, drop_finished: bool = True) -> list[list[int]]:

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from copydesk.nn.packing import Packing
+from copydesk.nn.projection import project
 from copydesk.nn.recurrence import Inputs, recur
 from copydesk.nn.taps import tap
 
@@ -43,7 +44,7 @@ class Direction(nn.Module):
         self, rows: Tensor, packing: Packing, backend: str, name: str
     ) -> tuple[Tensor, Tensor, Tensor]:
         """[N, E] -> every hidden state [N, H], and each sentence's last h and c [B, H]."""
-        B, hoisted = packing.sizes[0], self.input(rows)
+        B, hoisted = packing.sizes[0], project(self.input, rows, backend)
         zeros = hoisted.new_zeros(1, B, self.recurrent.shape[1])
         tape = recur(Inputs(hoisted, zeros, zeros), [self.recurrent], packing.sizes, backend)
         tap(f"{name}.gates", tape.gates[0])
@@ -92,10 +93,10 @@ class Decoder(nn.Module):
         self.key = nn.Linear(hidden, hidden, bias=False) if attention else None
         self.mix = _uniform(hidden, hidden, 2 * hidden) if attention else None
 
-    def remember(self, encoded: Tensor, packing: Packing) -> Memory:
+    def remember(self, encoded: Tensor, packing: Packing, backend: str = "auto") -> Memory:
         """The encoder's packed states [N, H], with their keys computed once for all steps."""
         values = packing.unpack(encoded)
-        keys = values if self.key is None else packing.unpack(self.key(encoded))
+        keys = values if self.key is None else packing.unpack(project(self.key, encoded, backend))
         return Memory(keys, values, packing.lengths)
 
     def forward(
@@ -109,7 +110,7 @@ class Decoder(nn.Module):
         backend: str = "auto",
     ) -> tuple[Tensor, State]:
         """The output of every row [N, H], and the state of the rows in the last step."""
-        hoisted = self.input(rows)
+        hoisted = project(self.input, rows, backend)
         exact = torch.promote_types(hoisted.dtype, torch.float32)
         x = Inputs(
             hoisted,

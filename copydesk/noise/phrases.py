@@ -28,7 +28,7 @@ class Gap(IntEnum):
 
 
 # How often each kind of gap is filled, beside the others that a sentence has.
-_WEIGHTS = (0.25, 1.0, 1.0, 1.5, 1.5)
+_WEIGHTS = (0.25, 0.5, 1.0, 1.5, 3.0)
 _LONGEST_INNER_PHRASE = 12
 _OPENS = (Role.PREPOSITION, Role.LINK, Role.COMMA)
 _VERBS = (Role.VERB, Role.AUXILIARY)

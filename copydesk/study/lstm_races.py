@@ -20,8 +20,8 @@ from copydesk.models.decoding import rewrite, sources_of
 from copydesk.study.race import Row, WrongResult, race
 from copydesk.study.stock_lstm import StockCompressor
 from copydesk.text.errors import InputError
-from copydesk.text.tokens import Token, tokenize, words_in
-from copydesk.text.vocabulary import Vocabulary
+from copydesk.text.tokens import Token, is_word, tokenize, words_in
+from copydesk.text.vocabulary import END, Vocabulary
 from copydesk.train import corpus as corpora
 from copydesk.train import recipes
 from copydesk.train.batches import Batch, Batches
@@ -58,6 +58,11 @@ def _model(
     torch.manual_seed(0)
     model = Compressor(recipe.model, Vocabulary([*keys, *spare][: recipe.vocabulary]))
     model.backend = backend
+    # Like a trained model, it then writes words up to its budget and stops. Left to chance, it
+    # would go on with commas, which cost no budget.
+    marks = [i for word, i in model.vocabulary.ids.items() if not is_word(word)]
+    with torch.no_grad():
+        model.output.bias[END], model.output.bias[marks] = -2, -4
     return model.to(device)
 
 

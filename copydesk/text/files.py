@@ -1,7 +1,8 @@
 """Reading lines from plain or compressed files, and writing files atomically.
 
 Only a line feed ends a line. A carriage return before it is dropped; one elsewhere, like
-U+2028, is part of the line, so that parallel files stay aligned.
+U+2028, is part of the line, so that parallel files stay aligned. A file with no line feed at all
+is taken to end its lines with carriage returns.
 """
 
 import bz2
@@ -85,7 +86,7 @@ def _decode(data: bytes, path: str | Path) -> str:
     text = next((str(m) for e in _ENCODINGS for m in matches if e in m.could_be_from_charset), "\0")
     if "\0" in text:
         raise InputError(f"{path}: not text in UTF-8, UTF-16 (with its BOM) or Windows-1252")
-    return text
+    return text if "\n" in text else text.replace("\r", "\n")
 
 
 def _lines(file: IO[bytes], path: str | Path) -> Iterator[str]:

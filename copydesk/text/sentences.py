@@ -12,7 +12,8 @@ MIN_SHARE = 5
 
 _STOPS = frozenset(".!?।")
 _DATELINE = re.compile(
-    r"\s*[A-Z][A-Z.'-]{2,20}(?: [A-Z.'-]{1,20}){0,3}(?:, [A-Z][\w. ]{1,20}){0,2}?"
+    r"\s*(?!FALSE|FAKE|HOAX|RUMOU?R|UNCONFIRMED|SATIRE|OPINION|NOT )"  # These change the claim.
+    r"[A-Z][A-Z.'-]{2,20}(?: [A-Z.'-]{1,20}){0,3}(?:, [A-Z][\w. ]{1,20}){0,2}?"
     r"(?: ?\([A-Z][\w .]{1,20}\) ?(?:--?|[–—])| ?(?:--|—)) ?(?=[A-Z\"“])"
 )
 

@@ -90,7 +90,8 @@ class Batches:
                 start = len(pool)
                 pool += self.corpus[self.split[other]]
                 donors.append(range(start, len(pool)))
-            rate = recipe.add_least, recipe.add_most
+            most = min(recipe.add_most, max(recipe.max_source / len(clean) - 1, recipe.add_least))
+            rate = recipe.add_least, most
             if recipe.add == "words":
                 indices = noise.add_words(indices, donors, rng, rate)
             else:

@@ -25,6 +25,7 @@ class Recipe:
     donors: int = 2
     add_least: float = 0.4
     add_most: float = 0.6
+    max_source: int = 1000  # tokens; add_most gives way where it would pass this
     shuffle: str = "bigram"
     drop_share: float = 0.0  # this share of sentences loses words and gains none
     permute_slots: bool = False
@@ -94,17 +95,18 @@ def dae() -> Recipe:
     return Recipe(
         model,
         vocabulary=40_000,
-        max_words=28,
+        max_words=32,
         add="phrases",
         donors=6,
         add_least=0.0,
-        add_most=1.8,
+        add_most=4.0,
+        max_source=76,
         shuffle="none",
         drop_share=0.04,
         permute_slots=True,
         countdown_jitter=1,
         epochs=40,
-        steps=20_000,
+        steps=13_000,
         learning_rate=2e-3,
         schedule="linear",
         warmup=200,

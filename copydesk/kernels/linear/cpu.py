@@ -19,9 +19,9 @@ ROW_MULTIPLE = 8
 _blocked = WeakTensorKeyDictionary()  # weight -> (its version, the reordered copy)
 
 
-def multiplier(weight: Tensor) -> Callable[[Tensor], Tensor]:
+def multiplier(weight: Tensor, bias: Tensor | None = None) -> Callable[[Tensor], Tensor]:
     if weight.dtype is not torch.bfloat16 or not torch.cpu._is_avx512_bf16_supported():
-        return reference.multiplier(weight)
+        return reference.multiplier(weight, bias)
     version, blocked = _blocked.get(weight, (None, None))
     if version != weight._version:
         blocked = torch.ops.mkldnn._reorder_linear_weight(weight.detach().contiguous(), 128)
@@ -30,8 +30,9 @@ def multiplier(weight: Tensor) -> Callable[[Tensor], Tensor]:
 
     def multiply(x: Tensor) -> Tensor:
         rows = x.shape[0]
-        if rows < ROW_MULTIPLE or rows % ROW_MULTIPLE == 0:
-            return linear(x, blocked, None, "none", [], "")
-        return multiply(pad(x, (0, 0, 0, -rows % ROW_MULTIPLE)))[:rows]
+        extra = -rows % (ROW_MULTIPLE if rows <= 512 else 16 * ROW_MULTIPLE)
+        if rows < ROW_MULTIPLE or extra == 0:
+            return linear(x, blocked, bias, "none", [], "")
+        return multiply(pad(x, (0, 0, 0, extra)))[:rows]
 
     return multiply

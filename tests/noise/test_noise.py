@@ -1,0 +1,164 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.random import default_rng
+
+from copydesk import noise
+from copydesk.noise import add_words, drop_words, insert_phrases, shuffle_bigrams, shuffle_unigrams
+from copydesk.text.roles import role_of
+
+WORDS = ["the", "a", "of", "in", "and", "who", ",", ".", "was", "sailed", "ship", "port", "old"]
+seeds = st.integers(0, 2**32)
+sentences = st.lists(st.sampled_from(WORDS), max_size=30)
+donor_lists = st.lists(sentences, max_size=3)
+rates = st.tuples(st.floats(0, 2), st.floats(0, 2)).map(lambda pair: tuple(sorted(pair)))
+
+
+def labelled(words, origin):
+    """Tokens that can be told apart even where their words repeat."""
+    return [(word, origin, position) for position, word in enumerate(words)]
+
+
+def role(token):
+    return role_of(token[0])
+
+
+def add_phrases(tokens, donors, rng, rate=(0.4, 0.6)):
+    return insert_phrases(tokens, donors, rng, rate, role)
+
+
+EVERY_NOISE = {
+    "add_words": add_words,
+    "insert_phrases": add_phrases,
+    "drop_words": lambda tokens, _, rng: drop_words(tokens, rng, 0.3),
+    "shuffle_unigrams": lambda tokens, _, rng: shuffle_unigrams(tokens, rng),
+    "shuffle_bigrams": lambda tokens, _, rng: shuffle_bigrams(tokens, rng),
+}
+
+
+def example(words, donors):
+    return labelled(words, "own"), [labelled(donor, n) for n, donor in enumerate(donors)]
+
+
+def test_every_public_function_is_under_property_test():
+    assert set(noise.__all__) == set(EVERY_NOISE)
+
+
+@pytest.mark.parametrize("name", EVERY_NOISE)
+@given(sentences, donor_lists, seeds)
+def test_same_seed_same_result_and_arguments_untouched(name, words, donors, seed):
+    tokens, pool = example(words, donors)
+    first, second = (EVERY_NOISE[name](tokens, pool, default_rng(seed)) for _ in range(2))
+    assert first == second
+    assert first is not tokens
+    assert (tokens, pool) == example(words, donors)
+
+
+@pytest.mark.parametrize("add", [add_words, add_phrases])
+@given(sentences, donor_lists, seeds, rates)
+def test_additions_come_from_the_donors_without_replacement(add, words, donors, seed, rate):
+    tokens, pool = example(words, donors)
+    noised = add(tokens, pool, default_rng(seed), rate)
+    assert [token for token in noised if token[1] == "own"] == tokens
+    added = Counter(token for token in noised if token[1] != "own")
+    assert added <= Counter(token for donor in pool for token in donor)
+    assert added.total() <= rate[1] * len(tokens) + 0.5 + 1e-6
+
+
+@given(sentences, donor_lists, seeds)
+def test_zero_rate_is_the_identity(words, donors, seed):
+    tokens, pool = example(words, donors)
+    assert add_words(tokens, pool, default_rng(seed), (0, 0)) == tokens
+    assert add_phrases(tokens, pool, default_rng(seed), (0, 0)) == tokens
+    assert drop_words(tokens, default_rng(seed), 0) == tokens
+
+
+@given(st.integers(0, 60), seeds)
+def test_words_are_appended_at_40_to_60_percent_in_equal_shares(length, seed):
+    tokens, pool = example(["w"] * length, [["w"] * 40] * 2)
+    noised = add_words(tokens, pool, default_rng(seed))
+    assert noised[:length] == tokens
+    added = len(noised) - length
+    # No whole number lies within 40-60% of 1 or of 3.
+    assert added == {1: 1, 3: 2}[length] if length in (1, 3) else 2 * length <= 5 * added <= 3 * length
+    shares = Counter(token[1] for token in noised[length:])
+    assert abs(shares[0] - shares[1]) <= 1
+
+
+def test_a_long_donor_makes_up_for_a_short_one():
+    noised = add_words(["own"] * 20, [["long"] * 30, ["short"]], default_rng(0), (0.5, 0.5))
+    assert Counter(noised) == {"own": 20, "long": 9, "short": 1}
+
+
+def test_amounts_and_donor_words_are_uniform():
+    rng = default_rng(0)
+    runs = [add_words([-1] * 20, [range(10), range(10, 20)], rng)[20:] for _ in range(5000)]
+    amounts = Counter(map(len, runs))
+    assert sorted(amounts) == [8, 9, 10, 11, 12]
+    assert all(abs(n / 5000 - 0.2) < 0.02 for n in amounts.values())
+    chosen = np.bincount([word for run in runs for word in run]) / 5000
+    assert np.abs(chosen - 0.5).max() < 0.05
+
+
+@pytest.mark.parametrize("shuffle", [shuffle_unigrams, shuffle_bigrams])
+@given(sentences, seeds)
+def test_shuffles_keep_the_multiset(shuffle, words, seed):
+    assert Counter(shuffle(words, default_rng(seed))) == Counter(words)
+
+
+@given(st.integers(0, 40), seeds)
+def test_bigram_shuffle_keeps_pairs(length, seed):
+    place = {token: i for i, token in enumerate(shuffle_bigrams(range(length), default_rng(seed)))}
+    assert any(
+        all(place[i + 1] == place[i] + 1 for i in range(first, length - 1, 2)) for first in (0, 1)
+    )
+
+
+def test_unigram_orders_are_equally_likely():
+    rng = default_rng(0)
+    orders = Counter("".join(shuffle_unigrams("abc", rng)) for _ in range(6000))
+    assert len(orders) == 6
+    assert all(abs(n - 1000) < 100 for n in orders.values())
+
+
+def test_a_fair_coin_leaves_the_first_word_alone():
+    rng = default_rng(0)
+    orders = Counter("".join(shuffle_bigrams("abc", rng)) for _ in range(4000))
+    assert set(orders) == {"abc", "cab", "bca"}
+    assert abs(orders["cab"] - 1000) < 100
+    assert abs(orders["bca"] - 1000) < 100
+
+
+@given(st.integers(0, 30), seeds, st.floats(0, 1))
+def test_drop_keeps_the_order_and_never_drops_all(length, seed, rate):
+    kept = drop_words(range(length), default_rng(seed), rate)
+    assert kept == sorted(set(kept) & set(range(length)))
+    assert len(kept) >= min(length, 1)
+
+
+def test_drop_rate():
+    assert abs(len(drop_words(range(20_000), default_rng(0), 0.1)) - 18_000) < 150
+
+
+def test_phrases_go_whole_into_gaps_like_their_own():
+    rng, donor = default_rng(0), "the captain of a ferry resigned on friday .".split()
+    seen = {
+        " ".join(insert_phrases("the mayor fainted .".split(), [donor], rng, (0, 1.5)))
+        for _ in range(300)
+    }
+    assert seen == {
+        "the mayor fainted .",
+        "the mayor of a ferry fainted .",
+        "the mayor fainted on friday .",
+        "the mayor of a ferry fainted on friday .",
+    }
+
+
+def test_phrases_reach_the_rate_when_donors_have_enough():
+    rng, tokens = default_rng(0), "the ship sailed in the night and the crew slept .".split()
+    donors = ["the old port in town closed on friday after a long storm .".split()] * 6
+    added = [len(insert_phrases(tokens, donors, rng)) / len(tokens) - 1 for _ in range(500)]
+    assert 0.45 < np.mean(added) <= 0.55

@@ -1,0 +1,61 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import copydesk
+
+ROOT = Path(copydesk.__file__).parent
+ORDER = "text kernels bpe noise eval nn models news train study pages cli".split()
+STOCK = {"LSTM", "LSTMCell", "GRU", "GRUCell", "MultiheadAttention", "scaled_dot_product_attention"}
+
+
+def nodes(package):
+    for path in (ROOT / package).rglob("*.py"):
+        yield from ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+
+
+def imports(package):
+    for node in nodes(package):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+PACKAGES = sorted(path.parent.name for path in ROOT.glob("*/__init__.py"))
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_a_package_imports_only_those_above_it(package):
+    used = {name[1] for name in imports(package) if name[0] == "copydesk"}
+    assert not used & set(ORDER[ORDER.index(package) + 1 :])
+
+
+@pytest.mark.parametrize("package", ["text", "bpe", "noise", "eval"])
+def test_text_packages_never_import_torch(package):
+    assert not [name for name in imports(package) if name[0] == "torch" or "kernels" in name]
+
+
+@pytest.mark.parametrize("package", sorted(set(PACKAGES) - {"study"}))
+def test_only_the_peers_use_stock_layers(package):
+    assert not STOCK & {node.attr for node in nodes(package) if isinstance(node, ast.Attribute)}
+
+
+@pytest.mark.parametrize(
+    ("argv", "absent"),
+    [
+        (["--help"], "numpy"),
+        (["compress", "--help"], "numpy"),
+        (["train", "--help"], "numpy"),
+        (["noise", "bigram"], "torch"),
+        (["compress"], "copydesk.train"),
+    ],
+)
+def test_commands_load_only_what_they_need(argv, absent):
+    command = [sys.executable, "-X", "importtime", "-m", "copydesk", *argv]
+    done = subprocess.run(command, input="a b c d", capture_output=True, text=True, check=True)
+    assert absent not in {line.split("|")[-1].strip() for line in done.stderr.splitlines()}

@@ -1,0 +1,68 @@
+import bz2
+import gzip
+import lzma
+import os
+
+import pytest
+
+from copydesk import InputError
+from copydesk.text import files
+from copydesk.text.files import read_lines, write_atomically
+
+LINES = ["Café “Añil” shut – for €5.", "", "Then it rained."]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_files_as_people_save_them(tmp_path, encoding, end):
+    (tmp_path / "a").write_bytes((end.join(LINES) + end).encode(encoding))
+    assert list(read_lines(tmp_path / "a")) == LINES
+
+
+@pytest.mark.parametrize("line", ["It cost ₿7300 in fees.", "é", "Мост", "\x1b[1m♥♥♥", "中", "###"])
+def test_valid_utf8_is_always_read_as_utf8(tmp_path, line):
+    (tmp_path / "a").write_bytes(line.encode())
+    assert list(read_lines(tmp_path / "a")) == [line]
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_compressed_files_and_their_truncation(tmp_path, suffix, module):
+    path, data = tmp_path / f"a.{suffix}", module.compress("\n".join(LINES).encode())
+    path.write_bytes(data)
+    assert list(read_lines(path)) == LINES
+    path.write_bytes(data[:-12])
+    with pytest.raises(InputError, match=f"a.{suffix}: "):
+        list(read_lines(path))
+
+
+def test_only_a_line_feed_ends_a_line_in_a_file_that_has_one(tmp_path):
+    (tmp_path / "a").write_bytes("a\rb\r\nc\u2028d\n".encode())
+    assert list(read_lines(tmp_path / "a")) == ["a\rb", "c\u2028d"]
+
+
+def test_bad_input_is_named(tmp_path, monkeypatch):
+    path = tmp_path / "a"
+    with pytest.raises(InputError, match="No such file"):
+        list(read_lines(path))
+    path.write_bytes(b"PK\x03\x04\0\0")
+    with pytest.raises(InputError, match="not text"):
+        list(read_lines(path))
+    monkeypatch.setattr(files, "MAX_WHOLE_FILE_BYTES", 4)
+    path.write_bytes(b"fine\ncaf\xe9\n")
+    with pytest.raises(InputError, match="line 2: not UTF-8"):
+        list(read_lines(path))
+    monkeypatch.setattr(files, "MAX_LINE_BYTES", 3)
+    with pytest.raises(InputError, match="line 1: longer than"):
+        list(read_lines(path))
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
+    write_atomically(tmp_path / "a", b"old")
+
+    def full(_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match="No space"):
+        write_atomically(tmp_path / "a", b"new")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
