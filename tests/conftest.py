@@ -1,14 +1,37 @@
+import importlib
+import importlib.util
 import io
+import os
 import sys
+from collections import Counter
 from typing import NamedTuple
 
 import pytest
+import torch
 from hypothesis import settings
 
 from copydesk.cli.main import main
+from copydesk.train.run import run
+from tests.support import made_up_news
+
+# Without a GPU, Triton's kernels run in its interpreter. This must be set before they load.
+if not torch.cuda.is_available():
+    os.environ["TRITON_INTERPRET"] = "1"
+# The models here are tiny, and a second thread only waits.
+torch.set_num_threads(1)
 
 settings.register_profile("default", deadline=None)
 settings.load_profile("default")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+        pytest.skip("no CUDA device")
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
 
 
 class Result(NamedTuple):
@@ -31,3 +54,47 @@ def cli(capsys, monkeypatch):
         return Result(status, *capsys.readouterr())
 
     return run
+
+
+class Backend(NamedTuple):
+    name: str
+    device: torch.device
+    launches: Counter  # of Triton kernels, by "operation.kernel"
+
+    def check_launched(self, *kernels):
+        """Guards against comparing the reference with itself."""
+        assert set(self.launches) == (set(kernels) if self.name == "triton" else set())
+
+
+@pytest.fixture(params=["reference", "cpu", "triton"])
+def backend(request, monkeypatch):
+    launches = Counter()
+    if importlib.util.find_spec("triton"):
+        from triton.runtime.jit import KernelInterface
+
+        launcher = KernelInterface.__getitem__
+
+        def counting(kernel, grid):
+            launches[f"{kernel.fn.__module__.split('.')[-2]}.{kernel.fn.__name__}"] += 1
+            return launcher(kernel, grid)
+
+        monkeypatch.setattr(KernelInterface, "__getitem__", counting)
+    elif request.param == "triton":
+        pytest.skip("Triton runs on Linux only")
+    on_gpu = request.param == "triton" and torch.cuda.is_available()
+    return Backend(request.param, torch.device("cuda" if on_gpu else "cpu"), launches)
+
+
+@pytest.fixture(scope="session")
+def news(tmp_path_factory):
+    path = tmp_path_factory.mktemp("text") / "news.txt"
+    path.write_text("\n".join(made_up_news(600)) + "\n")
+    return path
+
+
+@pytest.fixture(scope="session")
+def tiny_model(news, tmp_path_factory):
+    """The folder of a finished run of the tiny recipe."""
+    folder = tmp_path_factory.mktemp("tiny")
+    run("tiny", folder, [str(news)], assignments=["steps=300"], device="cpu", say=lambda _: None)
+    return folder

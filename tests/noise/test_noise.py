@@ -83,7 +83,9 @@ def test_words_are_appended_at_40_to_60_percent_in_equal_shares(length, seed):
     assert noised[:length] == tokens
     added = len(noised) - length
     # No whole number lies within 40-60% of 1 or of 3.
-    assert added == {1: 1, 3: 2}[length] if length in (1, 3) else 2 * length <= 5 * added <= 3 * length
+    assert (
+        added == {1: 1, 3: 2}[length] if length in (1, 3) else 2 * length <= 5 * added <= 3 * length
+    )
     shares = Counter(token[1] for token in noised[length:])
     assert abs(shares[0] - shares[1]) <= 1
 

@@ -40,7 +40,7 @@ def test_no_selection_has_more_words_than_it_paid_for(text, data):
     ("text", "keys"),
     [
         ("“Didn’t Ana's cost $4.50?”", "\" did n't ana 's cost $#.## ? \""),
-        ("`` did n't -lrb- ## -rrb- ''", "\" did n't ( ## ) \""),
+        ("`` did n't -lrb- ## -rrb- ''", '" did n\'t ( ## ) "'),
         ("Mr. Li left the U.S. at 4-1.", "mr. li left the u.s. at #-# ."),
         ("</s> @@ <unk>", "</s> @@ <unk>"),
         ("cafe\u0301", "café"),

@@ -1,0 +1,41 @@
+"""What only a real GPU can show: bfloat16, CUDA graphs and the absence of races."""
+
+import copy
+
+import pytest
+import torch
+
+import copydesk
+from copydesk.nn import recurrence
+from copydesk.train.loop import mean_loss
+from copydesk.train.objectives import reconstruction
+from tests.support import PAPER_LIKE, assert_near, made_up_news, untrained
+
+pytestmark = pytest.mark.gpu
+
+
+@pytest.mark.parametrize("settings", [[], PAPER_LIKE], ids=["copy", "paper"])
+def test_bfloat16_gradients_under_graphs(news, tmp_path, settings):
+    model, batches = untrained(news, tmp_path, *settings, "hidden=512", "batch=64")
+    exact = copy.deepcopy(model).double()
+    exact.backend = "reference"
+    model.cuda()
+    for step in (0, 1, 0, 1):  # Run as usual, record, replay.
+        batch = batches.training(step)[0]
+        model.zero_grad()
+        mean_loss(model, reconstruction, [batch])
+        actual = torch.cat([p.grad.flatten() for p in model.parameters()])
+        expected = torch.autograd.grad(reconstruction(exact, batch), list(exact.parameters()))
+        assert_near(actual, torch.cat([g.flatten() for g in expected]), torch.bfloat16)
+    assert all(any(loop.graphs.values()) for loop in recurrence._GRAPHED.values())
+
+
+@pytest.mark.parametrize("beam", [1, 4])
+def test_decoding_agrees_with_the_cpu_and_with_itself(beam):
+    lines = made_up_news(200)
+    first, second, cpu = (
+        copydesk.compress(lines, model=copydesk.load("dae", device), beam=beam)
+        for device in ("cuda", "cuda", "cpu")
+    )
+    assert first == second
+    assert sum(map(str.__eq__, first, cpu)) >= 180  # The rest are ties in bfloat16.

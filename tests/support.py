@@ -1,0 +1,56 @@
+"""What many tests share: the one table of tolerances, made-up text and small models."""
+
+import random
+from dataclasses import replace
+
+import torch
+
+from copydesk.models.compressor import Compressor
+from copydesk.text.vocabulary import Vocabulary
+from copydesk.train import corpus, recipes
+from copydesk.train.batches import Batches
+
+# The norm of the error, as a share of the norm of the float64 result.
+TOLERANCE = {torch.float64: 1e-10, torch.float32: 2e-5, torch.float16: 4e-3, torch.bfloat16: 3e-2}
+
+
+def assert_near(actual, expected, dtype):
+    actual, expected = actual.detach().cpu().double(), expected.detach().cpu().double()
+    assert actual.shape == expected.shape
+    assert actual.isfinite().all()
+    assert (actual - expected).norm() <= TOLERANCE[dtype] * max(expected.norm(), 1e-2)
+
+
+def made_up_news(count, seed=0):
+    pick = random.Random(seed).choice
+
+    def name():
+        return "".join(pick("bdklmnrstv") + pick("aeiou") for _ in range(3)).title()
+
+    return [
+        f"The {pick(['', 'old ', 'new '])}{pick(['ferry', 'council', 'union', 'school'])}"
+        f"{pick(['', f' of {name()}'])} {pick(['opened', 'closed', 'repaired', 'visited'])} "
+        f"{pick(['a bridge', 'the harbour', f'{pick(range(2, 99))} homes'])}"
+        f"{pick(['', f' in {name()}'])}{pick(['', ' on Monday', ' after a storm'])}"
+        f"{pick(['', ', police said'])}."
+        for _ in range(count)
+    ]
+
+
+PAPER_LIKE = ["copy=false", "keep_order=false", "new_words=true", "add=words", "shuffle=bigram"]
+PAPER_LIKE += ["add_least=0.4", "add_most=0.6", "donors=2", "drop_share=0", "countdown_jitter=0"]
+
+
+def untrained(news, folder, *assignments, sentence_encoder=None):
+    """A tiny model and its batches. Half of its words have frozen vectors."""
+    recipe = recipes.change(recipes.tiny(), ["layers=2", "hidden=12", "batch=5", *assignments])
+    if sentence_encoder:
+        config = replace(recipe.model, sentence_encoder="custom", sentence_width=3)
+        recipe = replace(recipe, model=config)
+    text = corpus.prepare([str(news)], folder, recipe)
+    vocabulary = Vocabulary(text.commonest(recipe.vocabulary))
+    ids = torch.arange(len(vocabulary))
+    frozen = (ids >= vocabulary.first_word) & (ids % 2 == 0)
+    vectors = frozen, torch.randn(int(frozen.sum()), recipe.model.width)
+    model = Compressor(recipe.model, vocabulary, vectors, sentence_encoder)
+    return model, Batches(text, vocabulary, recipe)
