@@ -38,7 +38,14 @@ def made_up_news(count, seed=0):
 
 
 PAPER_LIKE = ["copy=false", "keep_order=false", "new_words=true", "add=words", "shuffle=bigram"]
-PAPER_LIKE += ["add_least=0.4", "add_most=0.6", "donors=2", "drop_share=0", "countdown_jitter=0"]
+PAPER_LIKE += [
+    "add_least=0.4",
+    "add_most=0.6",
+    "donors=2",
+    "related_donors=false",
+    "drop_share=0",
+    "countdown_jitter=0",
+]
 
 
 def untrained(news, folder, *assignments, sentence_encoder=None):

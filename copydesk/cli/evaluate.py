@@ -92,8 +92,8 @@ def _print_table(title: str, rows: Sequence[dict[str, Any]]) -> None:
         [f"{title} ({rows[0]['lines']:,})", "ROUGE-1", "ROUGE-2", "ROUGE-L", "Words", "Prefixes"]
     ]
     for row in rows:
-        scores = zip(row["rouge"], row["low"], row["high"], strict=True)
-        cells = [f"{score:.2f} ({low:.1f}-{high:.1f})" for score, low, high in scores]
+        scores = zip(row["rouge"], row["intervals"], strict=True)
+        cells = [f"{score:.2f} ({low:.1f}-{high:.1f})" for score, (low, high) in scores]
         table.append([row["system"], *cells, f"{row['words']:.1f}", f"{row['prefixes']:.0f}%"])
     print_table(table)
     print()

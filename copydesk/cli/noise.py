@@ -9,7 +9,6 @@ from copydesk.cli import options
 from copydesk.cli.output import print_text
 from copydesk.text.errors import InputError
 from copydesk.text.files import name_of, read_lines
-from copydesk.text.roles import role_of
 from copydesk.text.tokens import key_of, tokenize
 
 NAMES = {
@@ -58,7 +57,7 @@ def run(args: Namespace) -> None:
             noised = noise.add_words(tokens, donors(tokens, pool), rng, rate)
         elif tokens and args.name == "phrases":
             given = donors(tokens, pool)
-            noised = noise.insert_phrases(tokens, given, rng, rate, lambda t: role_of(key_of(t)))
+            noised = noise.insert_phrases(tokens, given, rng, rate, key_of)
         elif args.name == "drop":
             noised = noise.drop_words(tokens, rng, 0.1 if args.rate is None else args.rate)
         elif args.name == "unigram":

@@ -18,8 +18,7 @@ class Row:
     system: str
     lines: int
     rouge: list[float]  # F1 of ROUGE-1, -2 and -L
-    low: list[float]  # their 95% intervals
-    high: list[float]
+    intervals: list[list[float]]  # 95%, low and high for each
     words: float  # a line
     prefixes: float  # the percentage of outputs that are just the source's first words
 
@@ -64,9 +63,9 @@ def judge(
             system,
             int(chosen.sum()),
             f1[chosen].mean(axis=0).tolist(),
-            *(np.asarray(end).tolist() for end in bootstrap_interval(f1[chosen], seed)),
-            words=float(words[chosen].mean()),
-            prefixes=100 * float(prefix[chosen].mean()),
+            np.transpose(bootstrap_interval(f1[chosen], seed)).tolist(),
+            float(words[chosen].mean()),
+            100 * float(prefix[chosen].mean()),
         )
         for name, chosen in groups.items()
         if chosen.any()

@@ -142,12 +142,11 @@ class Compressor(nn.Module):
     ) -> Tensor:
         """The copy head's logits [N, S], from the products of its queries and the source states."""
         assert self.copy is not None
-        spare = encoded.words_from[owners, :-1] - countdown[:, None]
         position = torch.arange(matches.shape[1], device=matches.device)
         closed = position >= encoded.memory.lengths[owners, None]
         if self.config.keep_order:
             closed |= position <= previous[:, None]
-        scores = matches + self.copy.bias(previous, spare)
+        scores = matches + self.copy.bias(previous, countdown, encoded.words_from[owners])
         return tap("copy.scores", scores.masked_fill(closed, -torch.inf))
 
     def head(self, with_words: bool) -> Head:

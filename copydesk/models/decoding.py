@@ -126,7 +126,12 @@ class Drafts:
     def _constrain(self, scores: Tensor) -> Tensor:
         """Applied after the softmax: a draft that is stopped against its will must pay for it."""
         owners = self.owners
-        scores[:, END] -= 2 * PENALTY * (self.countdown == self.budgets[owners])  # No word yet.
+        # A draft with no word yet may neither end nor jump past the source's last word.
+        empty = (self.countdown == self.budgets[owners]).nonzero()[:, 0]
+        scores[empty, END] -= 100 * PENALTY
+        scores[empty, self.K :] -= (
+            100 * PENALTY * (self.encoded.words_from[owners[empty], :-1] == 0)
+        )
         if self.tied is not None:
             tied, following = self.tied[owners], self.previous[:, None] + 1
             leaving = tied.gather(1, following)

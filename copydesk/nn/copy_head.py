@@ -17,6 +17,7 @@ class CopyHead(nn.Module):
         self.query = nn.Linear(hidden, hidden)
         self.jump = nn.Parameter(torch.zeros(2 * REACH + 1))
         self.spare = nn.Parameter(torch.zeros(2 * REACH + 1))
+        self.room = nn.Parameter(torch.zeros(2 * REACH + 1))
         self.spare_input = nn.Embedding(2 * REACH + 1, hidden)
         nn.init.normal_(self.spare_input.weight, std=0.1)
 
@@ -30,14 +31,17 @@ class CopyHead(nn.Module):
         state = values.flatten(0, 1).index_select(0, slots) * (previous >= 0)[:, None]
         return state + self.spare_input(_bucket(spare)).to(state.dtype)
 
-    def bias(self, previous: Tensor, spare: Tensor) -> Tensor:
-        """The part of each position's score that needs no content: [R], [R, S] -> [R, S].
+    def bias(self, previous: Tensor, countdown: Tensor, words_from: Tensor) -> Tensor:
+        """The part of each position's score that needs no content: [R], [R], [R, S + 1] -> [R, S].
 
-        One learned value for the length of the jump, one for the words to spare after it.
+        It is three learned values: for the length of the jump, for the words to spare after it,
+        and, if the position holds a word, for the room that the countdown leaves.
         """
+        spare, is_word = words_from[:, :-1] - countdown[:, None], -words_from.diff()
         jump = torch.arange(spare.shape[1], device=spare.device) - previous[:, None]
+        room = is_word * _look_up(self.room, countdown[:, None])
         # Adam moves a number by about the learning rate a step; these must reach tens in time.
-        return 8 * (_look_up(self.jump, jump) + _look_up(self.spare, spare))
+        return 8 * (_look_up(self.jump, jump) + _look_up(self.spare, spare) + room)
 
 
 def _bucket(distance: Tensor) -> Tensor:

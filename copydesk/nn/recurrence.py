@@ -86,6 +86,7 @@ def _forward(backend: str, sizes: tuple[int, ...], x: Inputs, weights: Sequence[
     tape.hidden[:, :B], tape.cells[:, :B] = x.hidden, x.cells
     if x.feed is not None:
         tape.outputs[:B] = x.feed
+    known: tuple[Tensor | None, ...]  # before the loop: a base, a countdown and its weight
     layers = list(zip(tape.hidden, tape.cells, tape.gates, strict=True))
 
     for rows, before, after in _steps(sizes):

@@ -21,7 +21,7 @@ RACES: dict[str, Race] = {
 
 
 def generated_text(lines: int = 50_000, seed: int = 0) -> list[str]:
-    """A stand-in for real text: a shipped vocabulary's words by Zipf's law, in news-like lengths."""
+    """A stand-in for real text: a shipped vocabulary by Zipf's law, in news-like lengths."""
     words = (find(DEFAULT_COMPRESSOR) / VOCABULARY).read_text(encoding="utf-8").split()
     rng = np.random.default_rng(seed)
     lengths = rng.normal(31, 9, lines).clip(5, 80).astype(int)

@@ -15,6 +15,8 @@ class Role(IntEnum):
     FUNCTION = 8  # any other word or mark that leans on what follows
 
 
+OPENS_PHRASE = (Role.PREPOSITION, Role.LINK, Role.COMMA)
+
 _WORDS = {
     Role.VERB: "said says told won took made left became began fell rose lost gave met found",
     Role.AUXILIARY: """is are was were be been being has have had will would can could may might

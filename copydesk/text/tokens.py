@@ -77,7 +77,8 @@ def tokenize(text: str) -> list[Token]:
 
 def detokenize(tokens: Iterable[Token]) -> str:
     """Any selection of tokens as text, spaced as they were. It has at most their words."""
-    parts, joined = [], True
+    parts: list[str] = []
+    joined = True
     for token in tokens:
         # A clitic that has lost its word would turn the mark before it into a word of its own.
         if token.clings == "left" and is_word(token.text) and not (parts and is_word(parts[-1])):

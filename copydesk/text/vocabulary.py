@@ -87,7 +87,7 @@ def read_vectors(path: str | Path, vocabulary: Vocabulary) -> tuple[np.ndarray, 
         try:
             vector = np.array(line.split()[1:], dtype=np.float32)
         except ValueError:
-            vector = np.empty(0)
+            vector = np.empty(0, np.float32)
         width = width or len(vector)
         if not width or len(vector) != width or not np.isfinite(vector).all():
             raise InputError(f"{path}, line {number}: not a word and {width or 'its'} numbers")

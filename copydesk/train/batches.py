@@ -15,9 +15,9 @@ from numpy.random import Generator, default_rng
 
 from copydesk import noise
 from copydesk.models.compressor import Sources, padded
-from copydesk.text.roles import role_of
 from copydesk.text.vocabulary import END, START, Vocabulary, follow
 from copydesk.train.corpus import Corpus
+from copydesk.train.donors import RelatedDonors
 from copydesk.train.recipes import Recipe
 
 MAX_HELD_OUT = 1024
@@ -44,12 +44,13 @@ class _Example(NamedTuple):
 class Batches:
     def __init__(self, corpus: Corpus, vocabulary: Vocabulary, recipe: Recipe):
         self.corpus, self.vocabulary, self.recipe = corpus, vocabulary, recipe
-        self.roles = [role_of(key) for key in corpus.keys]
+        self.related = RelatedDonors(corpus, vocabulary) if recipe.related_donors else None
         self.total = len(corpus) // (1 + recipe.pairs)
         self.held_out = min(max(self.total // 20, 1), MAX_HELD_OUT)
         self.size = self.total - self.held_out
         # Sentences are taken in this order; the first few are held out, whatever the seed.
         self.split = _Permutation(self.total, default_rng(0))
+        self.held_out_numbers = {self.split[pick] for pick in range(self.held_out)}
 
     def training(self, step: int, rank: int = 0, processes: int = 1) -> list[Batch]:
         """The batches of one update in one process."""
@@ -76,6 +77,15 @@ class Batches:
         source, target = (self.corpus[2 * self.split[pick] + side] for side in (0, 1))
         return _Example(source, target, follow(source, target))
 
+    def _donors(self, pick: int, clean: list[int], rng: Generator) -> list[int]:
+        """Numbers in the corpus of training sentences, never this one."""
+        count, own = self.recipe.donors, self.split[pick]
+        related = self.related.draw(clean, count, rng) if self.related else []
+        numbers = [n for n in dict.fromkeys(related) if n != own and n not in self.held_out_numbers]
+        offsets = rng.integers(1, self.size, count - len(numbers)).tolist()
+        others = (self.held_out + (pick - self.held_out + n) % self.size for n in offsets)
+        return numbers + [self.split[other] for other in others]
+
     def _noised(self, pick: int, rng: Generator) -> _Example:
         """Noise works on indices into `pool`, which tells where each clean token ends up."""
         recipe, clean = self.recipe, self.corpus[self.split[pick]]
@@ -84,19 +94,17 @@ class Batches:
             indices = noise.drop_words(indices, rng, _DROP_RATE)
         else:
             donors = []
-            # Any training sentence but this one.
-            for offset in rng.integers(1, self.size, recipe.donors).tolist():
-                other = self.held_out + (pick - self.held_out + offset) % self.size
+            for number in self._donors(pick, clean, rng):
                 start = len(pool)
-                pool += self.corpus[self.split[other]]
+                pool += self.corpus[number]
                 donors.append(range(start, len(pool)))
             most = min(recipe.add_most, max(recipe.max_source / len(clean) - 1, recipe.add_least))
             rate = recipe.add_least, most
             if recipe.add == "words":
                 indices = noise.add_words(indices, donors, rng, rate)
             else:
-                roles = [self.roles[t] for t in pool]
-                indices = noise.insert_phrases(indices, donors, rng, rate, roles.__getitem__)
+                keys = [self.corpus.keys[t] for t in pool]
+                indices = noise.insert_phrases(indices, donors, rng, rate, keys.__getitem__)
         if recipe.shuffle != "none":
             shuffle = (
                 noise.shuffle_bigrams if recipe.shuffle == "bigram" else noise.shuffle_unigrams

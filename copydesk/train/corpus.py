@@ -40,11 +40,15 @@ class Corpus:
     def __getitem__(self, i: int) -> list[int]:
         return self.tokens[self.offsets[i] : self.offsets[i + 1]].tolist()
 
+    def chunks(self, size: int = 1 << 20) -> Iterator[tuple[int, np.ndarray]]:
+        """All the tokens, a piece at a time, each with its offset."""
+        return ((i, self.tokens[i : i + size]) for i in range(0, len(self.tokens), size))
+
     def commonest(self, n: int) -> list[str]:
         """The vocabulary. A word seen once is left out, so that the OOV slots are trained too."""
         by_type = np.zeros(len(self.keys), np.int64)
-        for start in range(0, len(self.tokens), 1 << 22):
-            by_type += np.bincount(self.tokens[start : start + (1 << 22)], minlength=len(by_type))
+        for _, tokens in self.chunks():
+            by_type += np.bincount(tokens, minlength=len(by_type))
         counts: Counter[str] = Counter()
         for key, count in zip(self.keys, by_type.tolist(), strict=True):
             counts[key] += count

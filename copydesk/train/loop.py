@@ -62,6 +62,8 @@ def update(
     loss = mean_loss(model, objective, batches)
     norm = torch.nn.utils.clip_grad_norm_(model.parameters(), clip).item()
     optimizer.step()
+    # The fused step leaves version counters alone, and cached copies of weights depend on them.
+    torch.autograd.graph.increment_version(list(model.parameters()))
     return loss, norm
 
 
@@ -110,9 +112,7 @@ def train(
             if validating:
                 with torch.no_grad():
                     row["held_out_loss"] = score = mean_loss(model, objective, held_out)
-                say(
-                    f"step {progress.step:,}/{total:,}: loss {row['loss']:.3f}, held-out {score:.3f}"
-                )
+                say(f"step {progress.step:,}: loss {row['loss']:.3f}, held-out {score:.3f}")
                 if score < (math.inf if progress.best_loss is None else progress.best_loss):
                     progress.best_loss = score
                     model_folder.save(model, folder, recipe.int8)

@@ -23,6 +23,7 @@ class Recipe:
     # Noise
     add: str = "words"
     donors: int = 2
+    related_donors: bool = False  # donors that share a word with the sentence
     add_least: float = 0.4
     add_most: float = 0.6
     max_source: int = 1000  # tokens; add_most gives way where it would pass this
@@ -98,6 +99,7 @@ def dae() -> Recipe:
         max_words=32,
         add="phrases",
         donors=6,
+        related_donors=True,
         add_least=0.0,
         add_most=4.0,
         max_source=76,

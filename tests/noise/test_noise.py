@@ -8,7 +8,6 @@ from numpy.random import default_rng
 
 from copydesk import noise
 from copydesk.noise import add_words, drop_words, insert_phrases, shuffle_bigrams, shuffle_unigrams
-from copydesk.text.roles import role_of
 
 WORDS = ["the", "a", "of", "in", "and", "who", ",", ".", "was", "sailed", "ship", "port", "old"]
 seeds = st.integers(0, 2**32)
@@ -22,12 +21,8 @@ def labelled(words, origin):
     return [(word, origin, position) for position, word in enumerate(words)]
 
 
-def role(token):
-    return role_of(token[0])
-
-
 def add_phrases(tokens, donors, rng, rate=(0.4, 0.6)):
-    return insert_phrases(tokens, donors, rng, rate, role)
+    return insert_phrases(tokens, donors, rng, rate, lambda token: token[0])
 
 
 EVERY_NOISE = {

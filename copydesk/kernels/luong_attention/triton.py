@@ -86,7 +86,7 @@ def forward_kernel(
         places = start + tl.arange(0, SPAN)
         tl.debug_barrier()
         scores = tl.load(p_weights + places, mask=places < length, other=-float("inf"))
-        tl.debug_barrier()  # Several threads may hold one score: all read it before one rewrites it.
+        tl.debug_barrier()  # Threads may share a score: all must read it before one rewrites it.
         tl.store(p_weights + places, tl.exp(scores - top) / total, mask=places < S)
 
 

@@ -1,0 +1,170 @@
+"""The shipped model, as users call it."""
+
+import itertools
+import re
+
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import copydesk
+from copydesk import InputError, compress
+from copydesk.eval.compression import is_prefix
+from copydesk.models.compress import Settings, compress_lines, compress_stream
+from copydesk.text.tokens import count_words, tokenize
+
+LINES = [
+    "A cargo ship ran aground near the port of Valdera on Tuesday, spilling 300 tonnes of grain.",
+    "The city council, which met late into the night, approved a $4.2 million plan to fix roads.",
+    "Firefighters in the north of the country rescued two hikers from a cave after heavy rain.",
+    "Shares in McAllister Foods fell sharply on Friday after the company cut its profit forecast.",
+    "On Sunday, a former teacher from Oslo won the national chess title for the third time.",
+    "Police have arrested three men in connection with a robbery at a bank, officials said.",
+]
+
+
+def words(text):
+    return [token.text for token in tokenize(text) if token.is_word]
+
+
+def is_selection(output, source):
+    """The source's words in order and as written, but for a capital at the start."""
+    (first, *rest), remaining = words(output), iter(words(source))
+    return any(first in (w, w.capitalize()) for w in remaining) and all(
+        w in remaining for w in rest
+    )
+
+
+@pytest.mark.parametrize("beam", [1, None])
+def test_half_by_default_in_the_sources_own_words(beam):
+    outputs = compress(LINES, beam=beam)
+    for line, output in zip(LINES, outputs, strict=True):
+        assert 0 <= round(count_words(line) / 2) - count_words(output) <= 2
+        assert is_selection(output, line)
+        assert re.fullmatch(r"[A-Z].*\w\.", output)
+    assert not all(map(is_prefix, outputs, LINES))
+
+
+def test_the_countdown_alone_sets_the_length():
+    model = copydesk.load("dae")
+    misses = [
+        abs(count_words(output) - budget)
+        for budget in range(6, 14)
+        for output in compress_lines(model, LINES, Settings(budget, force_end=False))
+    ]
+    assert sum(miss <= 1 for miss in misses) >= 0.95 * len(misses)
+
+
+pieces = st.sampled_from(
+    [*LINES[0].split(), *"\"(),.'#-", "Didn't", "Ana's", "</s>", "Мост", "中文", "-lrb-", "-rrb-"]
+)
+messy = st.lists(pieces | st.sampled_from([" ", " ", "\t"]) | st.text(max_size=3), max_size=50)
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(messy.map("".join) | messy.map(" ".join), max_size=4),
+    st.integers(1, 20),
+    st.booleans(),
+)
+def test_any_text_stays_aligned_and_within_budget(lines, budget, named):
+    outputs = compress(lines, words=budget, model="dae" if named else None)
+    for line, output in zip(lines, outputs, strict=True):
+        assert min(count_words(line), 1) <= count_words(output) <= budget
+
+
+def test_alone_and_in_a_batch():
+    assert compress(LINES) == [compress([line])[0] for line in LINES]
+
+
+def test_tokenised_text_stays_tokenised():
+    line = "the firm 's founder , a former pilot , has sold ## planes to a rival in peru ."
+    output = compress([line])[0]
+    remaining = iter(line.split())
+    assert output.endswith(" .")
+    assert all(piece in remaining for piece in output.split())
+
+
+def test_any_number_of_unknown_words_and_text_that_looks_special():
+    names = [f"Zq{letter}wyx" for letter in "abcdefghijklmn"]
+    line = f"The report by {', '.join(names)} and </s> names @@ and <unk> in its first line."
+    output = compress([line], words=count_words(line) - 2)[0]
+    assert is_selection(output, line)
+    assert len(set(names) & set(words(output))) > 10
+
+
+def test_each_sentence_of_a_line_is_shortened():
+    output = compress([" ".join(LINES[2:4])], words=16)[0]
+    first, second = re.split(r"(?<=\.) ", output)
+    assert is_selection(first, LINES[2])
+    assert is_selection(second, LINES[3])
+    assert count_words(output) <= 16
+
+
+def test_a_very_long_line_is_shortened_from_end_to_end():
+    line = " ".join(f"the crew of boat {n} sailed to the island," for n in range(200))
+    output = compress([line])[0]
+    assert 700 < count_words(output) <= 900
+    assert max(map(int, re.findall(r"\d+", output))) > 190
+
+
+def test_a_line_that_fits_is_left_alone_unless_the_model_is_named():
+    line = "Police  arrested man near station."
+    assert compress([line, "", " ", "?!"], words=8) == [line, "", "", "?!"]
+    longer = compress([line], words=8, model="dae")[0]
+    assert 5 < count_words(longer) <= 8
+    assert is_selection(line.lower(), longer.lower())
+
+
+@pytest.mark.parametrize(
+    ("line", "kept", "only_with"),
+    [
+        (
+            "The minister did not sign the treaty with Chile at the summit in May.",
+            "sign",
+            "not sign",
+        ),
+        ("The clerk allegedly stole the money from a safe in the town hall.", "stole", "allegedly"),
+        (
+            "Floods have killed at least 40 people in villages in the south.",
+            "40",
+            "at least 40 people",
+        ),
+        ("The club has signed Ana Maria Ruiz from a rival for a record fee.", "Ruiz", "Ana Maria"),
+        (
+            "St. Louis won 4-1 after 2 1/2 hours of play in heavy rain on Friday.",
+            "1/2",
+            "2 1/2 hours",
+        ),
+        ("He said ``we will win the cup in the end'' at a rally on Friday.", "``", "''"),
+    ],
+)
+def test_units_stay_whole_at_every_budget(line, kept, only_with):
+    outputs = [compress([line], words=n)[0] for n in range(3, count_words(line))]
+    assert any(kept in output for output in outputs)
+    assert all(only_with in output for output in outputs if kept in output)
+
+
+def test_a_dateline_goes_first():
+    assert compress(["OSLO (Wire) - " + LINES[0]], words=8) == compress([LINES[0]], words=8)
+
+
+def test_lines_stream():
+    endless = itertools.cycle(LINES)
+    stream = compress_stream(copydesk.load("dae"), endless, Settings(), window=300)
+    assert [output for _, output in itertools.islice(stream, 12)] == compress(LINES) * 2
+
+
+def test_inside_inference_mode():
+    with torch.inference_mode():
+        assert compress(LINES[:1], model=copydesk.load("dae")) == compress(LINES[0])
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{"words": 0}, {"words": 2.5}, {"ratio": 0}, {"ratio": float("nan")}, {"style": "haiku"}],
+)
+def test_bad_arguments_are_named(arguments):
+    with pytest.raises(InputError, match=next(iter(arguments))):
+        compress(LINES, **arguments)

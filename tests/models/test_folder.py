@@ -1,0 +1,75 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+
+import copydesk
+from copydesk import InputError
+from copydesk.models import folder
+from tests.support import untrained
+
+
+@pytest.mark.parametrize("int8", [False, True])
+def test_round_trip(news, tmp_path, int8):
+    model, _ = untrained(news, tmp_path / "corpus", "sentence_encoder=glove")
+    folder.save(model, tmp_path / "model", int8)
+    loaded = folder.load(tmp_path / "model", "cpu", dtype=torch.float32)
+    assert (loaded.config, loaded.vocabulary.ids) == (model.config, model.vocabulary.ids)
+    for name, saved in model.state_dict().items():
+        error = (loaded.state_dict()[name].float() - saved.float()).abs().max()
+        assert error <= int8 * saved.float().abs().max() / 253
+
+
+def test_a_folder_of_format_1_loads_and_works():
+    line = "The old ferry of Tamuro closed the harbour in Belisa after a storm, police said."
+    model = Path(__file__).parent / "format1"
+    output = copydesk.compress([line], words=6, model=model)[0]
+    assert output.startswith("The ")
+    assert output.endswith("closed the harbour.")
+
+
+def test_a_custom_sentence_encoder_must_be_given_again(news, tmp_path):
+    def encoder(sentences):
+        return torch.ones(len(sentences), 3)
+
+    folder.save(untrained(news, tmp_path / "corpus", sentence_encoder=encoder)[0], tmp_path)
+    with pytest.raises(InputError, match="sentence encoder"):
+        copydesk.load(tmp_path)
+    model = copydesk.load(tmp_path, sentence_encoder=encoder)
+    assert copydesk.compress(["the union closed a bridge"], words=2, model=model)[0]
+
+
+def with_config(**changes):
+    return lambda data: json.dumps(json.loads(data) | changes).encode()
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "message"),
+    [
+        ("vocabulary.txt", lambda data: data.replace(b"ferry", b"barge"), "not the vocabulary"),
+        ("weights.safetensors", lambda data: data[:-100], "cut off"),
+        ("config.json", lambda data: data[:-9], "damaged"),
+        ("config.json", with_config(format=2), "format 2 needs a newer copydesk"),
+        ("config.json", with_config(hidden=8), "do not match"),
+        ("config.json", with_config(kind="toaster"), "toaster"),
+        ("weights.safetensors", None, "not a whole model folder"),
+        ("config.json", None, "not a whole model folder"),
+    ],
+)
+def test_a_broken_folder_names_the_cause(tiny_model, tmp_path, name, damage, message):
+    path = shutil.copytree(tiny_model, tmp_path / "model") / name
+    path.write_bytes(damage(path.read_bytes())) if damage else path.unlink()
+    with pytest.raises(InputError, match=message):
+        copydesk.load(path.parent)
+
+
+def test_line_ends_changed_by_a_checkout_do_no_harm(tiny_model, tmp_path):
+    path = shutil.copytree(tiny_model, tmp_path / "model") / "vocabulary.txt"
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert copydesk.load(path.parent).vocabulary.ids == copydesk.load(tiny_model).vocabulary.ids
+
+
+def test_dae_is_within_its_size():
+    assert sum(path.stat().st_size for path in (folder.SHIPPED / "dae").iterdir()) <= 7e6
