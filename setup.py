@@ -18,6 +18,7 @@ setup(
         "charset-normalizer>=3.4",
     ],
     extras_require={
+        "prepare": ["huggingface_hub"],
         "dev": [
             "pytest",
             "hypothesis",
@@ -31,6 +32,11 @@ setup(
             "sacrebleu",
             "scipy",
             "subword-nmt",
+            "transformers",
+            "bleuscore",
+            "rouge-score-rs",
+            "rustbpe",
+            "tiktoken",
         ],
     },
     entry_points={"console_scripts": ["copydesk = copydesk.cli.main:main"]},

@@ -15,7 +15,8 @@ from copydesk.text.errors import InputError
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from copydesk.models.compressor import Compressor, SentenceEncoder
+    from copydesk.models.compressor import SentenceEncoder
+    from copydesk.models.folder import Model
 
 __all__ = ["InputError", "compress", "load"]
 
@@ -27,7 +28,7 @@ def load(
     device: str = "auto",
     backend: str = "auto",
     sentence_encoder: SentenceEncoder | None = None,
-) -> Compressor:
+) -> Model:
     """A shipped model by its name, or the model in a folder."""
     from copydesk.models import folder
 
@@ -39,7 +40,7 @@ def compress(
     words: int | None = None,
     ratio: float = 0.5,
     style: str = "sentence",
-    model: Compressor | str | Path | None = None,
+    model: Model | str | Path | None = None,
     beam: int | None = None,
 ) -> list[str]:
     """Shorten each string to at most `words` words, or else to `ratio` of its own.

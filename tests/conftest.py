@@ -12,6 +12,7 @@ from hypothesis import settings
 
 from copydesk.cli.main import main
 from copydesk.train.run import run
+from copydesk.train.tasks import Materials
 from tests.support import made_up_news
 
 # Without a GPU, Triton's kernels run in its interpreter. This must be set before they load.
@@ -85,6 +86,18 @@ def backend(request, monkeypatch):
     return Backend(request.param, torch.device("cuda" if on_gpu else "cpu"), launches)
 
 
+@pytest.fixture
+def half(backend):
+    """bfloat16, but for Triton's interpreter, where it is unsound."""
+    interpreted = backend.name == "triton" and backend.device.type == "cpu"
+    return torch.float16 if interpreted else torch.bfloat16
+
+
+@pytest.fixture(params=["single", "half"])
+def dtype(request, half):
+    return half if request.param == "half" else torch.float32
+
+
 @pytest.fixture(scope="session")
 def news(tmp_path_factory):
     path = tmp_path_factory.mktemp("text") / "news.txt"
@@ -96,5 +109,5 @@ def news(tmp_path_factory):
 def tiny_model(news, tmp_path_factory):
     """The folder of a finished run of the tiny recipe."""
     folder = tmp_path_factory.mktemp("tiny")
-    run("tiny", folder, [str(news)], assignments=["steps=300"], device="cpu", say=lambda _: None)
+    run("tiny", folder, Materials([str(news)]), ["steps=300"], device="cpu", say=lambda _: None)
     return folder

@@ -1,5 +1,6 @@
 """What many tests share: the one table of tolerances, made-up text and small models."""
 
+import json
 import random
 from dataclasses import replace
 
@@ -50,7 +51,7 @@ PAPER_LIKE += [
 
 def untrained(news, folder, *assignments, sentence_encoder=None):
     """A tiny model and its batches. Half of its words have frozen vectors."""
-    recipe = recipes.change(recipes.tiny(), ["layers=2", "hidden=12", "batch=5", *assignments])
+    recipe = recipes.tiny().change(["layers=2", "hidden=12", "batch=5", *assignments])
     if sentence_encoder:
         config = replace(recipe.model, sentence_encoder="custom", sentence_width=3)
         recipe = replace(recipe, model=config)
@@ -61,3 +62,39 @@ def untrained(news, folder, *assignments, sentence_encoder=None):
     vectors = frozen, torch.randn(int(frozen.sum()), recipe.model.width)
     model = Compressor(recipe.model, vocabulary, vectors, sentence_encoder)
     return model, Batches(text, vocabulary, recipe)
+
+
+_WORDPIECE = "[PAD] [UNK] [CLS] [SEP] [MASK] flood ##s cafe the ##e".split()
+PIECES = {
+    "bert": _WORDPIECE,
+    "distilbert": _WORDPIECE,
+    "roberta": "<s> <pad> </s> <unk> <mask> Ġflood ĠFlood s Ġcafe e".split(),
+    "xlm-roberta": "<s> <pad> </s> <unk> <mask> ▁flood ▁Flood s ▁cafe e".split(),
+    "xlm": "<s> </s> <pad> <unk> <special1> flood flood</w> s</w> cafe</w> e".split(),
+}
+
+
+def write_checkpoint(folder, family, with_head=True):
+    """A small random model of transformers', saved as the hub would serve it."""
+    import transformers
+
+    pieces = PIECES[family]
+    sizes = {"hidden_size": 48, "num_attention_heads": 2, "num_hidden_layers": 2}
+    if family == "xlm":
+        sizes |= {"n_langs": 2, "lang2id": {"de": 0, "en": 1}}
+    else:
+        sizes["hidden_dim" if family == "distilbert" else "intermediate_size"] = 40
+    config = transformers.AutoConfig.for_model(family, vocab_size=len(pieces), **sizes)
+    kind = transformers.AutoModelForMaskedLM if with_head else transformers.AutoModel
+    model = kind.from_config(config).eval()
+    for parameter in model.parameters():
+        parameter.data += 0.1 * torch.randn_like(parameter)
+    model.save_pretrained(folder)
+    if pieces is _WORDPIECE:
+        (folder / "vocab.txt").write_text("\n".join(pieces) + "\n")
+    elif family == "xlm-roberta":
+        scored = [[piece, 0.0] for piece in pieces]
+        (folder / "tokenizer.json").write_text(json.dumps({"model": {"vocab": scored}}))
+    else:
+        (folder / "vocab.json").write_text(json.dumps({p: i for i, p in enumerate(pieces)}))
+    return model

@@ -43,9 +43,12 @@ def run(args: Namespace) -> None:
     say(f"{bench.describe(device)}; {len(lines):,} {'given' if args.data else 'generated'} lines")
     rows = []
     for name in names:
-        for row in bench.RACES[name](lines, device, backend, args.rounds):
-            say(f"{row.name} ({row.size}): {row.speedup:.2f}x")
-            rows.append(row)
+        try:
+            for row in bench.RACES[name](lines, device, backend, args.rounds):
+                say(f"{row.name} ({row.size}): {row.speedup:.2f}x")
+                rows.append(row)
+        except ModuleNotFoundError as error:
+            say(f"{name}: not run, as its peer {error.name} is not installed (the extra `dev`)")
     if args.json:
         print(json.dumps([dataclasses.asdict(row) for row in rows], indent=2))
         return

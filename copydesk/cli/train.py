@@ -10,7 +10,10 @@ from copydesk.text.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("recipe", help="dae, paper, small or tiny")
+    parser.add_argument(
+        "recipe",
+        help="a compressor: dae, paper, small, tiny; a transformer: mlm, mlm-paper, mlm-tiny",
+    )
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the run's folder")
     parser.add_argument(
         "--data",
@@ -18,11 +21,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="FILE",
-        help="text, plain or .gz, .bz2, .xz (default: standard input; not needed to resume)",
+        help="text, plain or .gz, .bz2, .xz (default: standard input; not needed to resume); "
+        "for a transformer, STYLE=FILE starts the files of a style",
     )
     parser.add_argument("--vectors", metavar="FILE", help="GloVe vectors as text, kept frozen")
     parser.add_argument(
-        "--from", "--model", dest="start", metavar="NAME|DIR", help="start from this model"
+        "--from",
+        "--model",
+        dest="start",
+        metavar="NAME|DIR",
+        help="start from this model, or from a Hugging Face XLM or BERT-family checkpoint",
+    )
+    parser.add_argument("--codes", metavar="FILE", help="a transformer's BPE (default: learn one)")
+    parser.add_argument(
+        "--sentence-model", metavar="NAME|DIR", help="a transformer as frozen sentence encoder"
     )
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="change the recipe"
@@ -36,13 +48,12 @@ def run(args: Namespace) -> None:
     if not args.minutes > 0:
         raise InputError(f"--minutes must be above 0, not {args.minutes}")
     from copydesk.train.run import run
+    from copydesk.train.tasks import Materials
 
     run(
         args.recipe,
         args.out,
-        args.data,
-        args.vectors,
-        args.start,
+        Materials(args.data, args.start, args.vectors, args.codes, args.sentence_model),
         args.set + ([] if args.seed is None else [f"seed={args.seed}"]),
         args.minutes,
         args.device,

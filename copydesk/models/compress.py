@@ -7,6 +7,7 @@ from numbers import Integral, Real
 
 from copydesk.models.compressor import Compressor
 from copydesk.models.decoding import rewrite
+from copydesk.models.folder import Model
 from copydesk.text.errors import InputError
 from copydesk.text.sentences import share_budget, split_long, split_sentences, without_dateline
 from copydesk.text.tokens import Token, count_words, detokenize, tokenize, words_in
@@ -44,9 +45,11 @@ class Settings:
 
 
 def compress_stream(
-    model: Compressor, lines: Iterable[str], settings: Settings, window: int = WINDOW_CHARACTERS
+    model: Model, lines: Iterable[str], settings: Settings, window: int = WINDOW_CHARACTERS
 ) -> Iterator[tuple[str, str]]:
     """Each line with its compression, in order and in constant memory."""
+    if not isinstance(model, Compressor):
+        raise InputError("this model is a transformer; compressing needs a compressor, such as dae")
     pending: list[str] = []
     size = 0
     for line in lines:
@@ -58,7 +61,7 @@ def compress_stream(
     yield from zip(pending, _compress(model, pending, settings), strict=True)
 
 
-def compress_lines(model: Compressor, lines: Iterable[str], settings: Settings) -> list[str]:
+def compress_lines(model: Model, lines: Iterable[str], settings: Settings) -> list[str]:
     return [output for _, output in compress_stream(model, lines, settings)]
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from copydesk.models.sentence_encoder import FrozenEncoder
 from copydesk.nn.bridge import Bridge
 from copydesk.nn.copy_head import CopyHead
 from copydesk.nn.embedding import PartlyFrozenEmbedding
@@ -30,8 +31,9 @@ class CompressorConfig:
     hidden: int = 512  # in the decoder, and in the encoder's two directions together
     layers: int = 3
     attention: bool = True
-    sentence_encoder: str = "none"  # "glove" averages the frozen vectors; "custom" is the caller's
-    sentence_width: int = 0  # of a custom encoder's vectors
+    # "glove" averages the frozen vectors; a transformer is stored with the model; "custom" is not.
+    sentence_encoder: Literal["none", "glove", "transformer", "custom"] = "none"
+    sentence_width: int = 0  # of the last two's vectors
     slots: int = 10
     output_words: int = 20_000  # the output layer covers this many of the commonest words
     copy: bool = False
@@ -89,8 +91,7 @@ class Compressor(nn.Module):
             H, min(len(vocabulary), vocabulary.first_word + config.output_words)
         )
         self.copy = CopyHead(H) if config.copy else None
-        widths = {"none": 0, "glove": E, "custom": config.sentence_width}
-        width = widths[config.sentence_encoder]
+        width = {"none": 0, "glove": E}.get(config.sentence_encoder, config.sentence_width)
         self.bridge = Bridge(H, width) if width else None
         # In a list, so that torch neither trains, casts nor saves the caller's module.
         self._sentence_encoder = [sentence_encoder or self._average_vectors]
@@ -99,6 +100,13 @@ class Compressor(nn.Module):
     @property
     def device(self) -> torch.device:
         return self.output.weight.device
+
+    @property
+    def sentence_encoder(self) -> SentenceEncoder:
+        encoder = self._sentence_encoder[0]
+        if isinstance(encoder, FrozenEncoder):  # It runs where and as the compressor does.
+            encoder.model.to(self.device).backend = self.backend
+        return encoder
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
@@ -109,7 +117,7 @@ class Compressor(nn.Module):
         rows = tap("encoder.embedding", self.embedding(ids))
         rows, hidden, cells = self.encoder(rows, packing, self.backend)
         if self.bridge is not None:
-            sentence = tap("sentence", self._sentence_encoder[0](sources.clean).to(self.device))
+            sentence = tap("sentence", self.sentence_encoder(sources.clean).to(self.device))
             hidden, cells = self.bridge(hidden, cells, sentence)
         hidden, cells = tap("bridge.hidden", hidden), tap("bridge.cells", cells)
         extra = len(packing.sizes) + 1 - sources.ids.shape[1]

@@ -13,8 +13,8 @@ from torch import Tensor
 
 from copydesk.kernels.dispatch import choose_backend, kernel
 from copydesk.models.compressor import Compressor, Sources, padded
-from copydesk.models.search import beam_search, greedy_search
-from copydesk.nn.projection import project
+from copydesk.models.search import search
+from copydesk.nn.projection import exact_products, project
 from copydesk.nn.taps import tap
 from copydesk.text.tokens import Token, is_word, words_in
 from copydesk.text.units import balance, tied_gaps
@@ -34,8 +34,7 @@ def rewrite(
     """One batch. Without `force_end`, only the countdown stops an output at its budget."""
     with torch.inference_mode(False), torch.no_grad():
         drafts = Drafts(model, sentences, budgets, force_end)
-        drop = model.device.type != "cuda"
-        found = greedy_search(drafts, drop) if beam == 1 else beam_search(drafts, beam, drop)
+        found = search(drafts, beam, drop_finished=model.device.type != "cuda")
     return [drafts.tokens(b, columns) for b, columns in enumerate(found)]
 
 
@@ -110,8 +109,9 @@ class Drafts:
         queries = (
             outputs if model.copy is None else project(model.copy.query, outputs, model.backend)
         )
-        queries = queries.float().unflatten(0, (len(self.keys), -1))
-        matches = (queries @ self.keys.transpose(1, 2)).flatten(0, 1)
+        matches = exact_products(queries.unflatten(0, (len(self.keys), -1)), self.keys).flatten(
+            0, 1
+        )
         if model.copy is None:
             copied = matches + self.bias[owners]
         else:

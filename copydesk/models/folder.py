@@ -1,9 +1,10 @@
-"""A model on disk: `config.json`, `vocabulary.txt` and `weights.safetensors`. No pickle.
+"""A model on disk: `config.json`, its vocabulary or BPE as text, and `weights.safetensors`.
 
 docs/models.md describes the format. Folders written by a release must open in every later one.
 """
 
 import dataclasses
+import hashlib
 import json
 from functools import cache
 from pathlib import Path
@@ -14,19 +15,26 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
+from copydesk.bpe import BPE
 from copydesk.kernels.dispatch import choose_backend, choose_device, choose_precision
 from copydesk.models.compressor import Compressor, CompressorConfig, SentenceEncoder
+from copydesk.models.rewriter import Rewriter, RewriterConfig
+from copydesk.models.sentence_encoder import FrozenEncoder
+from copydesk.models.subwords import Subwords
 from copydesk.text.errors import InputError
 from copydesk.text.files import write_atomically
 from copydesk.text.vocabulary import Vocabulary
 
+Model = Compressor | Rewriter
+
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "shipped"
 CONFIG, VOCABULARY, WEIGHTS = "config.json", "vocabulary.txt", "weights.safetensors"
+CODES, SENTENCE_ENCODER = "bpe.codes", "sentence_encoder"
 _SCALE = ".scale"
 
 
-def save(model: Compressor, folder: Path, int8: bool = False) -> None:
+def save(model: Model, folder: Path, int8: bool = False) -> None:
     """Each file is replaced atomically. With `int8`, a matrix has one byte a number."""
     folder.mkdir(parents=True, exist_ok=True)
     tensors = {}
@@ -36,9 +44,12 @@ def save(model: Compressor, folder: Path, int8: bool = False) -> None:
             scale = tensor.abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / 127
             tensors[name + _SCALE], tensor = scale, (tensor / scale).round().to(torch.int8)
         tensors[name] = tensor.contiguous()
-    config = {"format": FORMAT, "kind": "compressor", **dataclasses.asdict(model.config)}
-    weights = safetensors.torch.save(tensors, {"vocabulary": model.vocabulary.fingerprint()})
-    write_atomically(folder / VOCABULARY, model.vocabulary.text().encode())
+    if isinstance(model, Compressor) and isinstance(model.sentence_encoder, FrozenEncoder):
+        save(model.sentence_encoder.model, folder / SENTENCE_ENCODER)
+    kind, name, text = _tokenizer(model)
+    config = {"format": FORMAT, "kind": kind, **dataclasses.asdict(model.config)}
+    weights = safetensors.torch.save(tensors, {"vocabulary": hashlib.sha256(text).hexdigest()})
+    write_atomically(folder / name, text)
     write_atomically(folder / WEIGHTS, weights)
     write_atomically(folder / CONFIG, (json.dumps(config, indent=2) + "\n").encode())
 
@@ -49,7 +60,7 @@ def load(
     backend: str = "auto",
     dtype: torch.dtype | None = None,
     sentence_encoder: SentenceEncoder | None = None,
-) -> Compressor:
+) -> Model:
     """A shipped model by name, or a folder. `dtype` defaults to the device's fastest."""
     where = choose_device(device)
     backend = choose_backend(backend, where)
@@ -78,6 +89,11 @@ def find(name: str | Path) -> Path:
     return Path(name)
 
 
+def is_ours(name: str | Path) -> bool:
+    """Whether a name or folder stands for a model of ours, and not for a pretrained checkpoint."""
+    return name in shipped_names() or Path(name, WEIGHTS).exists()
+
+
 def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
     """A safetensors file's tensors and metadata."""
     try:
@@ -100,25 +116,43 @@ def read_versioned(path: Path) -> dict[str, Any]:
     return fields
 
 
-def _read(folder: Path, sentence_encoder: SentenceEncoder | None) -> Compressor:
+def _tokenizer(model: Model) -> tuple[str, str, bytes]:
+    """The model's kind, and the name and content of the file that turns text into its ids."""
+    if isinstance(model, Compressor):
+        return "compressor", VOCABULARY, model.vocabulary.text().encode()
+    return "rewriter", CODES, model.subwords.bpe.codes().encode()
+
+
+def _read(folder: Path, sentence_encoder: SentenceEncoder | None) -> Model:
     fields = read_versioned(folder / CONFIG)
-    if (kind := fields.pop("kind", None)) != "compressor":
+    if (kind := fields.pop("kind", None)) not in ("compressor", "rewriter"):
         raise InputError(f"{folder / CONFIG}: unknown kind of model {kind!r}")
+    tensors, metadata = read_tensors(folder / WEIGHTS)
     if fields.get("sentence_encoder") == "custom" and sentence_encoder is None:
         raise InputError(f"{folder}: pass the model's own sentence encoder to copydesk.load")
-    tensors, metadata = read_tensors(folder / WEIGHTS)
-    words = (folder / VOCABULARY).read_text(encoding="utf-8").split()
-    if metadata.get("vocabulary") != Vocabulary(words).fingerprint():
-        raise InputError(f"{folder}: {VOCABULARY} is not the vocabulary that {WEIGHTS} belongs to")
+    if fields.get("sentence_encoder") == "transformer":
+        inner = _read(folder / SENTENCE_ENCODER, None)
+        sentence_encoder = FrozenEncoder(inner) if isinstance(inner, Rewriter) else None
+    subwords = Subwords(BPE.load(folder / CODES)) if kind == "rewriter" else None
+    words = [] if subwords else (folder / VOCABULARY).read_text(encoding="utf-8").split()
+
+    model: Model
     try:
         for name in [name for name in tensors if name.endswith(_SCALE)]:
             matrix = name.removesuffix(_SCALE)
             tensors[matrix] = tensors[matrix] * tensors.pop(name)
-        config = CompressorConfig(**fields)
-        vectors = tensors["embedding.is_frozen"], tensors["embedding.frozen"]
-        model = Compressor(config, Vocabulary(words, config.slots), vectors, sentence_encoder)
-        model.load_state_dict(tensors)
+        if subwords:
+            model = Rewriter(RewriterConfig(**fields), subwords)
+        else:
+            config = CompressorConfig(**fields)
+            vectors = tensors["embedding.is_frozen"], tensors["embedding.frozen"]
+            model = Compressor(config, Vocabulary(words, config.slots), vectors, sentence_encoder)
+        _, name, text = _tokenizer(model)
+        if belongs := metadata.get("vocabulary") == hashlib.sha256(text).hexdigest():
+            model.load_state_dict(tensors)
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
         cause = str(error).strip().splitlines()[-1].strip()
         raise InputError(f"{folder}: {CONFIG} and {WEIGHTS} do not match: {cause}") from error
+    if not belongs:
+        raise InputError(f"{folder}: {name} is not the vocabulary that {WEIGHTS} belongs to")
     return model

@@ -18,6 +18,13 @@ class Hypotheses(Protocol):
         """New row i is row `parents[i]` (or i) followed by `columns[i]`."""
 
 
+def search(hypotheses: Hypotheses, beam: int, drop_finished: bool = True) -> list[list[int]]:
+    """Greedy if `beam` is 1."""
+    if beam == 1:
+        return greedy_search(hypotheses, drop_finished)
+    return beam_search(hypotheses, beam, drop_finished)
+
+
 def greedy_search(hypotheses: Hypotheses, drop_finished: bool = True) -> list[list[int]]:
     """The columns chosen for each input, without the end.
 

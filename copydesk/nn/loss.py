@@ -1,45 +1,80 @@
-"""Cross-entropy over a large vocabulary, a few rows at a time."""
+"""The output layer and cross-entropy as one operation that never holds all the logits.
+
+With a whole vocabulary they are the largest tensor of a step by far. The loss is a single number,
+so the gradients of a chunk of rows can be finished while its logits are at hand, in their place.
+"""
 
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from copydesk.kernels.dispatch import choose_backend, kernel
+
 IGNORED = -100
-CHUNK_ROWS = 512
+# Logits at a time. A GPU needs larger products to be kept busy.
+CHUNK = {"cpu": 1 << 24, "cuda": 1 << 26}
 
 
-def linear_cross_entropy(rows: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
-    """cross_entropy(rows @ weight.T + bias, targets, reduction="sum"), without holding the logits.
+def linear_cross_entropy(
+    rows: Tensor,  # [N, H]
+    weight: Tensor,  # [V, H]
+    bias: Tensor,  # [V]
+    targets: Tensor,  # [N]; IGNORED where no word of the vocabulary is right
+    backend: str = "auto",
+    copies: tuple[Tensor, Tensor] | None = None,
+) -> Tensor:
+    """cross_entropy(rows @ weight.T + bias, targets, reduction="sum").
 
-    [N, H], [V, H], [V], [N] -> []. At the paper's size the logits are the largest tensor of a
-    step by far, and walking through them again and again costs more than computing them.
+    `copies` are further logits [N, S] in the same softmax, and which of them are right as well.
+    A row with no right choice adds nothing.
     """
-    return _LinearCrossEntropy.apply(rows, weight, bias, targets)
+    exact = torch.promote_types(rows.dtype, torch.float32)
+    others = rows.new_full((len(rows), 2), -torch.inf, dtype=exact)
+    if copies is not None:
+        # Finite, since the gradient of a log-sum over nothing but infinities is NaN.
+        logits, is_right = copies[0].to(exact).clamp(min=-1e30), copies[1]
+        right = logits.masked_fill(~is_right, -1e30).logsumexp(dim=1)
+        right = right.masked_fill(~is_right.any(dim=1), -torch.inf)
+        others = torch.stack([logits.logsumexp(dim=1), right], dim=1)
+    how = choose_backend(backend, rows.device), torch.is_grad_enabled()
+    if torch.is_autocast_enabled(rows.device.type):
+        rows = rows.to(torch.get_autocast_dtype(rows.device.type))
+    with torch.autocast(rows.device.type, enabled=False):
+        return _LinearCrossEntropy.apply(rows, weight, bias, others, targets, *how)
 
 
 class _LinearCrossEntropy(torch.autograd.Function):
-    """The loss is a single number, so its gradients can be finished while a chunk is at hand."""
-
     @staticmethod
-    def forward(ctx: Any, rows: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
-        d_rows, d_weight, d_bias = (torch.zeros_like(x) for x in (rows, weight, bias))
-        loss = weight.new_zeros(())
-        weight, bias = weight.to(rows.dtype), bias.to(rows.dtype)
-        with torch.autocast(rows.device.type, enabled=False):
-            for x, d_x, y in zip(*(t.split(CHUNK_ROWS) for t in (rows, d_rows, targets))):  # noqa: B905
-                counted, y = (y != IGNORED)[:, None], y.clamp(min=0)[:, None]
-                log_p = torch.addmm(bias, x, weight.t()).log_softmax(dim=1)
-                log_right = log_p.gather(1, y).to(loss.dtype)
-                loss -= (log_right * counted).sum()
-                d_logits = log_p.exp_().scatter_(1, y, log_right.expm1().to(x.dtype)).mul_(counted)
-                torch.mm(d_logits, weight, out=d_x)
-                d_weight += d_logits.t() @ x
-                d_bias += d_logits.sum(dim=0)
-        ctx.save_for_backward(d_rows, d_weight, d_bias)
-        return loss
+    def forward(
+        ctx: Any,
+        rows: Tensor,
+        weight: Tensor,
+        bias: Tensor,
+        others: Tensor,
+        targets: Tensor,
+        backend: str,
+        learning: bool,
+    ) -> Tensor:
+        d_rows, d_weight, d_bias = (x.new_zeros(x.shape) for x in (rows, weight, bias))
+        weight, bias, sums = weight.to(rows.dtype), bias.to(rows.dtype), others.clone()
+        size = max(CHUNK.get(rows.device.type, CHUNK["cpu"]) // len(weight) // 128, 1) * 128
+        buffer = rows.new_empty(min(size, len(rows)), len(weight))
+        for start in range(0, len(rows), size):
+            chunk = slice(start, start + size)
+            x = rows[chunk]
+            logits = torch.addmm(bias, x, weight.t(), out=buffer[: len(x)])
+            kernel("cross_entropy", backend).forward(logits, targets[chunk], sums[chunk])
+            if learning:
+                torch.mm(logits, weight, out=d_rows[chunk])
+                d_weight += logits.t() @ x
+                d_bias += x.new_ones(len(x)) @ logits
+        counted, signs = sums[:, 1:] != -torch.inf, torch.tensor([1, -1], device=rows.device)
+        d_others = torch.where(counted, (others - sums).exp() * signs, 0)
+        ctx.save_for_backward(d_rows, d_weight, d_bias, d_others)
+        return torch.where(counted, sums[:, :1] - sums[:, 1:], 0).sum()
 
     @staticmethod
     @torch.autograd.function.once_differentiable
     def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:
-        return *(d * d_loss for d in ctx.saved_tensors), None
+        return *(d * d_loss for d in ctx.saved_tensors), None, None, None

@@ -1,6 +1,6 @@
 """Named points in the forward pass, where a value can be read or replaced.
 
-with tapping(lambda name, value: seen.setdefault(name, value)):
+with tapping(lambda name, value: seen.append((name, value))):
     model(batch)
 """
 
@@ -20,6 +20,11 @@ def tap(name: str, value: Tensor) -> Tensor:
     hook = _hook.get()
     replacement = None if hook is None else hook(name, value)
     return value if replacement is None else replacement
+
+
+def is_tapped() -> bool:
+    """Whether to compute values that only a hook would see."""
+    return _hook.get() is not None
 
 
 @contextmanager

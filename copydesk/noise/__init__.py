@@ -5,7 +5,15 @@ Tokens may be of any type. Training passes indices, and so learns where each tok
 
 from copydesk.noise.additive import add_words
 from copydesk.noise.drop import drop_words
+from copydesk.noise.masking import mask_tokens
 from copydesk.noise.phrases import insert_phrases
 from copydesk.noise.shuffle import shuffle_bigrams, shuffle_unigrams
 
-__all__ = ["add_words", "drop_words", "insert_phrases", "shuffle_bigrams", "shuffle_unigrams"]
+__all__ = [
+    "add_words",
+    "drop_words",
+    "insert_phrases",
+    "mask_tokens",
+    "shuffle_bigrams",
+    "shuffle_unigrams",
+]

@@ -9,18 +9,24 @@ import torch
 
 from copydesk import DEFAULT_COMPRESSOR
 from copydesk.models.folder import VOCABULARY, find
-from copydesk.study import lstm_races
+from copydesk.study import kernel_races, lstm_races, text_races
 from copydesk.study.race import Row
 
 Race = Callable[[Sequence[str], torch.device, str, int], Iterator[Row]]
 
 RACES: dict[str, Race] = {
+    "bpe-learn": text_races.bpe_learning,
+    "bpe-encode": text_races.bpe_encoding,
+    "bleu": text_races.bleu,
+    "rouge": text_races.rouge,
+    "attention": kernel_races.attention,
+    "cross-entropy": kernel_races.cross_entropy,
     "lstm-train": lstm_races.training,
     "lstm-decode": lstm_races.decoding,
 }
 
 
-def generated_text(lines: int = 50_000, seed: int = 0) -> list[str]:
+def generated_text(lines: int = 100_000, seed: int = 0) -> list[str]:
     """A stand-in for real text: a shipped vocabulary by Zipf's law, in news-like lengths."""
     words = (find(DEFAULT_COMPRESSOR) / VOCABULARY).read_text(encoding="utf-8").split()
     rng = np.random.default_rng(seed)

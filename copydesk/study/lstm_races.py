@@ -35,8 +35,8 @@ LENGTHS = (22, 31, 40)
 def training(
     lines: Sequence[str], device: torch.device, backend: str, rounds: int
 ) -> Iterator[Row]:
-    for name in ("small", "paper"):
-        yield _train_row(name, lines, device, backend, rounds)
+    for name, recipe in (("small", recipes.small()), ("paper", recipes.paper())):
+        yield _train_row(name, recipe, lines, device, backend, rounds)
 
 
 def decoding(
@@ -50,7 +50,7 @@ def decoding(
 
 
 def _model(
-    recipe: recipes.Recipe, lines: Sequence[str], device: torch.device, backend: str
+    recipe: recipes.CompressorRecipe, lines: Sequence[str], device: torch.device, backend: str
 ) -> Compressor:
     """Untrained, with a vocabulary of the recipe's full size however short the text is."""
     keys = list(dict.fromkeys(token.key for line in lines[:20_000] for token in tokenize(line)))
@@ -82,7 +82,9 @@ def _of_length(lines: Sequence[str], length: int, rows: int) -> list[list[Token]
     return [found[i % len(found)] for i in range(rows)]
 
 
-def _noised(sentences: list[list[Token]], model: Compressor, recipe: recipes.Recipe) -> Batch:
+def _noised(
+    sentences: list[list[Token]], model: Compressor, recipe: recipes.CompressorRecipe
+) -> Batch:
     with tempfile.TemporaryDirectory() as folder:
         text = Path(folder, "text.txt")
         # As the same number of tokens again: no clitic rejoins its word, no stop parts the line.
@@ -93,15 +95,14 @@ def _noised(sentences: list[list[Token]], model: Compressor, recipe: recipes.Rec
         return Batches(corpus, model.vocabulary, exact).training(0)[0]
 
 
-def _wait(device: torch.device) -> None:
-    if device.type != "cpu":
-        torch.accelerator.synchronize()
-
-
 def _train_row(
-    name: str, lines: Sequence[str], device: torch.device, backend: str, rounds: int
+    name: str,
+    recipe: recipes.CompressorRecipe,
+    lines: Sequence[str],
+    device: torch.device,
+    backend: str,
+    rounds: int,
 ) -> Row:
-    recipe = recipes.RECIPES[name]()
     model = _model(recipe, lines, device, backend)
     batches = [_noised(_of_length(lines, n, recipe.batch), model, recipe) for n in LENGTHS]
     stock = StockCompressor(model)
@@ -114,7 +115,6 @@ def _train_row(
     def ours() -> None:
         for batch in batches:
             update(model, reconstruction, [batch], optimizer, recipe.clip)
-        _wait(device)
 
     def theirs(dtype: torch.dtype) -> None:
         for batch in batches:
@@ -124,7 +124,6 @@ def _train_row(
             loss.backward()
             torch.nn.utils.clip_grad_norm_(stock.parameters(), recipe.clip)
             stock_optimizer.step()
-        _wait(device)
 
     dtype = choose_precision(device)
     setting = "torch.nn, bfloat16 autocast" if dtype is torch.bfloat16 else "torch.nn, float32"

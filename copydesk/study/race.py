@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+import torch
+
 Work = Callable[[], object]
 
 
@@ -37,7 +39,7 @@ def race(
 ) -> Row:
     """`amount` is how much one call does, such as (128, "sentences")."""
     for work in (ours, ours, *peers.values()):
-        work()
+        _seconds(work)
     # The second call is a trial: only the peer's best setting goes on to the rounds.
     peer = min(peers, key=lambda setting: _seconds(peers[setting]))
     times = [(_seconds(ours), _seconds(peers[peer])) for _ in range(rounds)]
@@ -50,4 +52,6 @@ def race(
 def _seconds(work: Work) -> float:
     start = time.perf_counter()
     work()
+    if torch.accelerator.is_available():
+        torch.accelerator.synchronize()
     return time.perf_counter() - start

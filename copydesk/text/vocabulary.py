@@ -4,7 +4,6 @@ Ids run: END, START, UNKNOWN, the slots, then the words from commonest to rarest
 have no spelling, so no text can pose as one.
 """
 
-import hashlib
 from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 
@@ -44,9 +43,6 @@ class Vocabulary:
     def text(self) -> str:
         """The stored form: one word a line."""
         return "".join(f"{word}\n" for word in self.words)
-
-    def fingerprint(self) -> str:
-        return hashlib.sha256(self.text().encode()).hexdigest()
 
 
 def follow(source: Sequence[Hashable], output: Iterable[Hashable]) -> list[int]:

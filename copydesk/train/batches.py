@@ -1,12 +1,11 @@
-"""Batches. Each is a pure function of the seed, the step and the rank.
+"""The compressor's batches. Each is a pure function of the seed, the step and the rank.
 
 The examples of a run are numbered. An example's number alone picks its sentence, its donors and
 its noise, so resuming needs no state but the step, and two processes or two accumulated batches
 see just what one process would in a batch of twice the size.
 """
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -18,9 +17,9 @@ from copydesk.models.compressor import Sources, padded
 from copydesk.text.vocabulary import END, START, Vocabulary, follow
 from copydesk.train.corpus import Corpus
 from copydesk.train.donors import RelatedDonors
-from copydesk.train.recipes import Recipe
+from copydesk.train.recipes import CompressorRecipe
+from copydesk.train.store import Permutation, Split
 
-MAX_HELD_OUT = 1024
 _DROP_RATE = 0.2
 _TRAINING, _VALIDATION, _EPOCH = range(3)
 
@@ -34,6 +33,10 @@ class Batch(NamedTuple):
     pointed: np.ndarray  # [B, T] where each target token stands in the source, or -1
     previous: np.ndarray  # [B, T] the last position pointed at before that step, or -1
 
+    @property
+    def tokens(self) -> int:
+        return int(self.lengths.sum())
+
 
 class _Example(NamedTuple):
     source: list[int]  # types
@@ -42,36 +45,31 @@ class _Example(NamedTuple):
 
 
 class Batches:
-    def __init__(self, corpus: Corpus, vocabulary: Vocabulary, recipe: Recipe):
+    def __init__(self, corpus: Corpus, vocabulary: Vocabulary, recipe: CompressorRecipe):
         self.corpus, self.vocabulary, self.recipe = corpus, vocabulary, recipe
         self.related = RelatedDonors(corpus, vocabulary) if recipe.related_donors else None
-        self.total = len(corpus) // (1 + recipe.pairs)
-        self.held_out = min(max(self.total // 20, 1), MAX_HELD_OUT)
-        self.size = self.total - self.held_out
-        # Sentences are taken in this order; the first few are held out, whatever the seed.
-        self.split = _Permutation(self.total, default_rng(0))
+        self.split = Split(len(corpus) // (1 + recipe.pairs))
+        self.held_out, self.size = self.split.held_out, self.split.n - self.split.held_out
         self.held_out_numbers = {self.split[pick] for pick in range(self.held_out)}
 
     def training(self, step: int, rank: int = 0, processes: int = 1) -> list[Batch]:
         """The batches of one update in one process."""
-        recipe = self.recipe
-        first = (step * processes + rank) * recipe.accumulate * recipe.batch
-        numbers = range(first, first + recipe.accumulate * recipe.batch)
-        orders = {
-            epoch: _Permutation(self.size, default_rng([_EPOCH, recipe.seed, epoch]))
-            for epoch in {n // self.size for n in numbers}
-        }
-        picks = [self.held_out + orders[n // self.size][n % self.size] for n in numbers]
-        return self._batches(picks, (default_rng([_TRAINING, recipe.seed, n]) for n in numbers))
+        seed, batches = self.recipe.seed, []
+        for numbers in self.recipe.example_numbers(step, rank, processes):
+            orders = {
+                epoch: Permutation(self.size, default_rng([_EPOCH, seed, epoch]))
+                for epoch in {n // self.size for n in numbers}
+            }
+            picks = (self.held_out + orders[n // self.size][n % self.size] for n in numbers)
+            rngs = (default_rng([_TRAINING, seed, n]) for n in numbers)
+            batches.append(self._collate(list(zip(picks, rngs, strict=True))))
+        return batches
 
-    def validation(self) -> list[Batch]:
+    def validation(self) -> dict[str, list[Batch]]:
         """Held-out sentences under fixed noise: they need no references."""
-        picks = range(self.held_out)
-        return self._batches(picks, (default_rng([_VALIDATION, 0, n]) for n in picks))
-
-    def _batches(self, picks: Sequence[int], rngs: Iterable[Generator]) -> list[Batch]:
-        drawn, size = list(zip(picks, rngs, strict=True)), self.recipe.batch
-        return [self._collate(drawn[i : i + size]) for i in range(0, len(drawn), size)]
+        drawn = [(pick, default_rng([_VALIDATION, 0, pick])) for pick in range(self.held_out)]
+        size = self.recipe.batch
+        return {"text": [self._collate(drawn[i : i + size]) for i in range(0, len(drawn), size)]}
 
     def _pair(self, pick: int) -> _Example:
         source, target = (self.corpus[2 * self.split[pick] + side] for side in (0, 1))
@@ -146,17 +144,3 @@ class Batches:
 
 def _lengths(rows: Sequence[Sequence[int]]) -> np.ndarray:
     return np.array([len(row) for row in rows])
-
-
-class _Permutation:
-    """i -> (stride * i + shift) mod n: a shuffle of any size in no memory."""
-
-    def __init__(self, n: int, rng: Generator):
-        self.n, self.shift = n, int(rng.integers(n))
-        # A stride near 0 or n would walk through one file of the corpus at a time.
-        self.stride = int(rng.uniform(0.1, 0.9) * n)
-        while math.gcd(self.stride, n) != 1:
-            self.stride += 1
-
-    def __getitem__(self, i: int) -> int:
-        return (self.stride * i + self.shift) % self.n

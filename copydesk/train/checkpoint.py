@@ -7,7 +7,7 @@ from pathlib import Path
 
 import safetensors.torch
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from copydesk.models.folder import read_tensors
 from copydesk.text.errors import InputError
@@ -26,26 +26,27 @@ class Progress:
 def save(
     folder: Path, model: nn.Module, optimizer: torch.optim.Optimizer, progress: Progress
 ) -> None:
-    tensors = {}
+    # Frozen vectors too: the model's own file may hold them only as int8.
+    tensors = {f"model/{name}": value.cpu() for name, value in model.state_dict().items()}
     for name, parameter in model.named_parameters():
-        for part, value in {"value": parameter, **optimizer.state.get(parameter, {})}.items():
-            tensors[f"{name}/{part}"] = value.detach().cpu()
+        for part, value in optimizer.state.get(parameter, {}).items():
+            tensors[f"adam/{name}/{part}"] = value.cpu()
     metadata = {"progress": json.dumps(dataclasses.asdict(progress))}
     write_atomically(folder / CHECKPOINT, safetensors.torch.save(tensors, metadata))
 
 
 def restore(folder: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> Progress:
     tensors, metadata = read_tensors(folder / CHECKPOINT)
-    state = optimizer.state_dict()
+
+    def under(prefix: str) -> dict[str, Tensor]:
+        return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
+
+    moments = enumerate(under(f"adam/{name}/") for name, _ in model.named_parameters())
     try:
-        for i, (name, parameter) in enumerate(model.named_parameters()):
-            prefix = f"{name}/"
-            parts = {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
-            with torch.no_grad():
-                parameter.copy_(parts.pop("value"))
-            if parts:
-                state["state"][i] = parts
-        optimizer.load_state_dict(state)
+        model.load_state_dict(under("model/"))
+        optimizer.load_state_dict(
+            optimizer.state_dict() | {"state": {i: m for i, m in moments if m}}
+        )
         return Progress(**json.loads(metadata["progress"]))
     except (KeyError, RuntimeError) as error:
         raise InputError(f"{folder / CHECKPOINT}: belongs to another model") from error

@@ -9,9 +9,10 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
@@ -19,15 +20,29 @@ from tqdm import tqdm
 
 from copydesk.kernels.dispatch import choose_precision
 from copydesk.models import folder as model_folder
-from copydesk.models.compressor import Compressor
+from copydesk.models.folder import Model
 from copydesk.text.errors import InputError
 from copydesk.text.files import write_atomically
 from copydesk.train import checkpoint
-from copydesk.train.batches import Batch, Batches
 from copydesk.train.checkpoint import Progress
-from copydesk.train.recipes import Recipe
+from copydesk.train.settings import Recipe
 
-Objective = Callable[[Compressor, Batch], Tensor]
+Objective = Callable[[Any, Any], Tensor]  # a model and a batch -> the loss a token
+
+
+class Batch(Protocol):
+    @property
+    def tokens(self) -> int:
+        """How many its loss is the mean of."""
+
+
+class Examples(Protocol):
+    size: int  # in an epoch
+
+    def training(self, step: int, rank: int = 0, processes: int = 1) -> Sequence[Batch]: ...
+
+    def validation(self) -> Mapping[str, Sequence[Batch]]: ...
+
 
 METRICS = "metrics.jsonl"
 LOG_EVERY = 50
@@ -37,13 +52,13 @@ def make_optimizer(model: torch.nn.Module, recipe: Recipe) -> torch.optim.Optimi
     return torch.optim.Adam(model.parameters(), recipe.learning_rate, fused=True)
 
 
-def mean_loss(model: Compressor, objective: Objective, batches: Sequence[Batch]) -> float:
+def mean_loss(model: Model, objective: Objective, batches: Sequence[Batch]) -> float:
     """The loss a token over all the batches. Where gradients are on, it accumulates them."""
     dtype = choose_precision(model.device, model.backend)
-    tokens, total = sum(int(batch.lengths.sum()) for batch in batches), 0.0
+    tokens, total = sum(batch.tokens for batch in batches), 0.0
     for batch in batches:
         with torch.autocast(model.device.type, torch.bfloat16, enabled=dtype is torch.bfloat16):
-            loss = objective(model, batch) * (int(batch.lengths.sum()) / tokens)
+            loss = objective(model, batch) * (batch.tokens / tokens)
         if loss.requires_grad:
             loss.backward()
         total += loss.item()
@@ -51,7 +66,7 @@ def mean_loss(model: Compressor, objective: Objective, batches: Sequence[Batch])
 
 
 def update(
-    model: Compressor,
+    model: Model,
     objective: Objective,
     batches: Sequence[Batch],
     optimizer: torch.optim.Optimizer,
@@ -59,6 +74,7 @@ def update(
 ) -> tuple[float, float]:
     """One step of the optimiser. Gives the loss and the gradient's norm before clipping."""
     optimizer.zero_grad()
+    model.train()
     loss = mean_loss(model, objective, batches)
     norm = torch.nn.utils.clip_grad_norm_(model.parameters(), clip).item()
     optimizer.step()
@@ -67,10 +83,20 @@ def update(
     return loss, norm
 
 
+def _validate(
+    model: Model, objective: Objective, held_out: Mapping[str, Sequence[Batch]]
+) -> dict[str, float]:
+    """The mean loss of the held-out sets and, if there are several, each one's."""
+    model.eval()
+    with torch.no_grad():
+        each = {f"held_out_loss_{k}": mean_loss(model, objective, v) for k, v in held_out.items()}
+    return {"held_out_loss": sum(each.values()) / len(each)} | (each if len(each) > 1 else {})
+
+
 def train(
-    model: Compressor,
+    model: Model,
     objective: Objective,
-    batches: Batches,
+    examples: Examples,
     recipe: Recipe,
     folder: Path,
     minutes: float = math.inf,
@@ -80,8 +106,20 @@ def train(
     optimizer, progress = make_optimizer(model, recipe), Progress()
     if (folder / checkpoint.CHECKPOINT).exists():
         progress = checkpoint.restore(folder, model, optimizer)
+    else:  # Before the log exists: a folder with no log is known to hold nothing of value.
+        model_folder.save(model, folder, recipe.int8)
+        checkpoint.save(folder, model, optimizer, progress)
     _forget_metrics_after(progress.step, folder / METRICS)
-    total, held_out = recipe.total_steps(batches.size), batches.validation()
+    total, held_out = recipe.total_steps(examples.size), examples.validation()
+
+    def log(row: dict[str, float]) -> None:
+        with (folder / METRICS).open("a") as file:
+            file.write(json.dumps(row) + "\n")
+        if losses := [f"{k.replace('_', ' ')} {v:.3f}" for k, v in row.items() if "held_out" in k]:
+            say(f"step {row['step']:,}: {', '.join(losses)}")
+
+    if progress.step == 0:
+        log({"step": 0, **_validate(model, objective, held_out)})
     started, seconds_before = time.monotonic(), progress.seconds
     losses: list[float] = []
     bar = tqdm(total=total, initial=progress.step, unit=" steps", disable=None, leave=False)
@@ -89,7 +127,8 @@ def train(
     with bar, _deferred_interrupt() as interrupted:
         while not stopping:
             rate = optimizer.param_groups[0]["lr"] = recipe.rate_at(progress.step, total)
-            drawn = batches.training(progress.step)
+            torch.manual_seed(hash((recipe.seed, progress.step)))  # for dropout
+            drawn = examples.training(progress.step)
             loss, norm = update(model, objective, drawn, optimizer, recipe.clip)
             if not math.isfinite(loss + norm):
                 raise InputError(
@@ -109,16 +148,11 @@ def train(
             row = {"step": progress.step, "seconds": round(progress.seconds, 2), "rate": rate}
             row |= {"loss": sum(losses) / len(losses), "gradient_norm": norm}
             losses.clear()
+            log(row := row | (_validate(model, objective, held_out) if validating else {}))
             if validating:
-                with torch.no_grad():
-                    row["held_out_loss"] = score = mean_loss(model, objective, held_out)
-                say(f"step {progress.step:,}: loss {row['loss']:.3f}, held-out {score:.3f}")
-                if score < (math.inf if progress.best_loss is None else progress.best_loss):
-                    progress.best_loss = score
+                if progress.best_loss is None or row["held_out_loss"] < progress.best_loss:
+                    progress.best_loss = row["held_out_loss"]
                     model_folder.save(model, folder, recipe.int8)
-            with (folder / METRICS).open("a") as log:
-                log.write(json.dumps(row) + "\n")
-            if validating:
                 checkpoint.save(folder, model, optimizer, progress)
     if interrupted.is_set():
         say(f"saved at step {progress.step:,}; the same command resumes")
@@ -128,7 +162,7 @@ def train(
 
 def _forget_metrics_after(step: int, path: Path) -> None:
     """A killed run logged steps that its checkpoint never reached. They will be run again."""
-    rows = path.read_text().split("\n")[:-1] if path.exists() else []
+    rows = path.read_text().split("\n")[:-1] if step and path.exists() else []
     write_atomically(
         path, "".join(r + "\n" for r in rows if json.loads(r)["step"] <= step).encode()
     )

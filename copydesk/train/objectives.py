@@ -2,17 +2,22 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import pad
 
 from copydesk.models.compressor import Compressor
+from copydesk.models.rewriter import Rewriter
+from copydesk.models.subwords import END, START
 from copydesk.nn.loss import IGNORED, linear_cross_entropy
 from copydesk.nn.packing import Packing
+from copydesk.nn.projection import exact_products
+from copydesk.nn.ragged import Ragged, flatten
 from copydesk.text.vocabulary import UNKNOWN
 from copydesk.train.batches import Batch
+from copydesk.train.styled_batches import Cloze, Pairs
 
 
 def reconstruction(model: Compressor, batch: Batch) -> Tensor:
-    """The negative log-likelihood of the targets, in nats a token (section 3.1)."""
+    """The negative log-likelihood of the targets, in nats a token (compression paper, 3.1)."""
     encoded = model.encode(batch.sources)
     packing = Packing.of(batch.lengths, model.device)
     inputs, targets, countdown, pointed, previous = (
@@ -21,19 +26,54 @@ def reconstruction(model: Compressor, batch: Batch) -> Tensor:
     )
     owners, state = packing.sentence, encoded.state.select(packing.order)
     outputs, _ = model.decode(encoded, state, packing.sizes, owners, inputs, previous, countdown)
-    V, tokens = model.output.out_features, int(batch.lengths.sum())
-    targets = targets.masked_fill(targets >= V, UNKNOWN)
-    if model.copy is None:
-        targets = targets.masked_fill(~packing.real, IGNORED)
-        weight, bias = model.output.weight, model.output.bias
-        return linear_cross_entropy(outputs, weight, bias, targets) / tokens
+    V = model.output.out_features
+    targets = targets.masked_fill(targets >= V, UNKNOWN).masked_fill(~packing.real, IGNORED)
+    copies = None
+    if model.copy is not None:
+        queries = packing.unpack(model.copy.query(outputs))
+        matches = packing.pack(exact_products(queries, encoded.memory.values))
+        scores = model.copy_scores(matches, encoded, owners, previous, countdown)
+        # The noise says which position is right, and then no word of the vocabulary is.
+        is_right = torch.arange(scores.shape[1], device=model.device) == pointed[:, None]
+        copies, targets = (
+            (scores, is_right & packing.real[:, None]),
+            targets.masked_fill(pointed >= 0, IGNORED),
+        )
+    weight, bias = model.output.weight, model.output.bias
+    return (
+        linear_cross_entropy(outputs, weight, bias, targets, model.backend, copies) / batch.tokens
+    )
 
-    # One softmax over the words that can be generated and the positions that can be copied.
-    queries = packing.unpack(model.copy.query(outputs))
-    with torch.autocast(model.device.type, enabled=False):
-        exact = torch.promote_types(queries.dtype, torch.float32)
-        matches = queries.to(exact) @ encoded.memory.values.to(exact).transpose(1, 2)
-    copied = model.copy_scores(packing.pack(matches), encoded, owners, previous, countdown)
-    logits = torch.cat([model.output(outputs).to(exact), copied], dim=1)
-    targets = torch.where(pointed >= 0, V + pointed, targets).masked_fill(~packing.real, IGNORED)
-    return cross_entropy(logits, targets, ignore_index=IGNORED, reduction="sum") / tokens
+
+def language_model(model: Rewriter, batch: Cloze) -> Tensor:
+    """The masked, causal and translation LMs (section III-A): they differ only in their batches."""
+    encoded = model.encode(batch.text.to(model.device), batch.causal)
+    rows, targets = (
+        encoded.index_select(0, batch.rows.to(model.device)),
+        batch.targets.to(model.device),
+    )
+    weight, bias = model.embeddings.token.weight, model.output_bias
+    return linear_cross_entropy(rows, weight, bias, targets, model.backend) / batch.tokens
+
+
+def translation(model: Rewriter, batch: Pairs) -> Tensor:
+    """The negative log-likelihood of each target given its source, in nats a token."""
+    device, sources = model.device, model.framed(batch.sources, batch.source_styles)
+    source = model.remember(sources, model.encode(sources))
+    text = Ragged.of([[START, *target] for target in batch.targets], batch.target_styles).to(device)
+    targets = flatten([[*target, END] for target in batch.targets], IGNORED).to(device)
+    outputs = model.decode(text, flatten(batch.countdowns).to(device), source, text.segments)
+    # Without a copy head the short list serves only the search: the whole vocabulary is trained.
+    V, copies = len(model.subwords) if model.copy is None else model.listed, None
+    if model.copy is not None:
+        # Generating a token and copying it from any of its places are all right. One that is
+        # neither listed nor in the source cannot be written, and adds nothing.
+        _, real = text.segments.grid()
+        owners, places = (pad(x, (0, len(targets) - len(x))) for x in real.nonzero().unbind(1))
+        scores = model.copy_scores(outputs, source, text.segments)[owners, places]
+        copies = scores, (source.ids[owners] == targets[:, None]) & (targets[:, None] != END)
+        targets = targets.masked_fill(targets >= V, IGNORED)
+    weight, bias = model.embeddings.token.weight[:V], model.output_bias[:V]
+    return (
+        linear_cross_entropy(outputs, weight, bias, targets, model.backend, copies) / batch.tokens
+    )

@@ -1,18 +1,17 @@
 """Recipes: functions that return everything a run depends on, apart from its text."""
 
-import dataclasses
-import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Literal
 
 from copydesk.models.compressor import CompressorConfig
-from copydesk.text.errors import InputError
+from copydesk.models.rewriter import RewriterConfig
+from copydesk.train.settings import Recipe
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """The defaults are the paper's (section 4.2)."""
+class CompressorRecipe(Recipe):
+    """The defaults are the compression paper's (section 4.2)."""
 
     model: CompressorConfig = CompressorConfig()
     # Text
@@ -21,54 +20,68 @@ class Recipe:
     max_words: int = 100
     pairs: bool = False  # lines are source<TAB>target, with no noise: the supervised baseline
     # Noise
-    add: str = "words"
+    add: Literal["words", "phrases"] = "words"
     donors: int = 2
     related_donors: bool = False  # donors that share a word with the sentence
     add_least: float = 0.4
     add_most: float = 0.6
     max_source: int = 1000  # tokens; add_most gives way where it would pass this
-    shuffle: str = "bigram"
+    shuffle: Literal["none", "unigram", "bigram"] = "bigram"
     drop_share: float = 0.0  # this share of sentences loses words and gains none
     permute_slots: bool = False
     countdown_jitter: int = 0  # the countdown is off by up to this many words
-    # Optimisation
-    batch: int = 128
-    accumulate: int = 1  # batches in an update
-    epochs: float = 4
-    steps: int = 0  # if not 0, stop after this many updates, should that come first
-    learning_rate: float = 5e-4
-    schedule: str = "staircase"  # x 0.9 every 10,000 updates; "linear" falls to 0 at the end
-    warmup: int = 0
-    clip: float = 2.0
-    seed: int = 0
-    # Output
-    validate_every: int = 1000
-    int8: bool = False
 
-    def total_steps(self, sentences: int, processes: int = 1) -> int:
-        steps = math.ceil(self.epochs * sentences / (self.batch * self.accumulate * processes))
-        return min(steps, self.steps or steps)
-
-    def rate_at(self, step: int, total: int) -> float:
-        """The learning rate of update `step`, counted from 0."""
-        decay = 0.9 ** (step // 10_000) if self.schedule == "staircase" else 1 - step / total
-        warmup = min(self.warmup, total // 10)
-        return self.learning_rate * decay * min(1, (step + 1) / (warmup + 1))
-
-    def settings(self) -> dict[str, Any]:
-        """Every setting by the name that `--set` knows it by."""
-        flat = dataclasses.asdict(self)
-        return flat.pop("model") | flat
+    def rules(self) -> Iterator[tuple[object, str]]:
+        ordered = self.model.keep_order
+        yield self.model.hidden % 2, "hidden must be even: the encoder's directions have half each"
+        yield self.add_least > self.add_most, "add_least must not exceed add_most"
+        yield self.min_words > self.max_words, "min_words must not exceed max_words"
+        yield self.drop_share > 1, "drop_share must not exceed 1"
+        yield ordered and not self.model.copy, "keep_order=true needs copy=true"
+        yield ordered and self.pairs, "pairs=true needs keep_order=false"
+        yield ordered and self.shuffle != "none", "a shuffle needs keep_order=false"
 
 
-def paper() -> Recipe:
+@dataclass(frozen=True)
+class TransformerRecipe(Recipe):
+    """The defaults are the tweets paper's masked LM (section IV-C)."""
+
+    model: RewriterConfig = RewriterConfig(decoder_layers=0)
+    vocabulary: int = 16_000  # of a BPE learned for the run
+    max_tokens: int = 128  # in a line
+    # The masked, causal or translation LM of section III-A; or the decoder restores masked lines.
+    objective: Literal["mlm", "clm", "tlm", "denoise"] = "mlm"
+    stream: int = 256
+    mask_rate: float = 0.15
+    batch: int = 8
+    learning_rate: float = 1e-5
+    schedule: Literal["staircase", "linear", "constant"] = "constant"
+    clip: float = 5.0
+
+    def rules(self) -> Iterator[tuple[object, str]]:
+        model, styles = self.model, self.model.styles.split(",")
+        longest = max(self.max_tokens + 2, self.stream * (self.objective in ("mlm", "clm")))
+        yield model.width % model.heads, "width must be a multiple of heads"
+        yield model.dropout >= 1 or self.mask_rate > 1, "dropout and mask_rate are shares of 1"
+        yield longest > model.positions, f"stream and max_tokens must fit in {model.positions}"
+        yield self.stream < 2, "stream must be 2 or more"
+        yield 0 < model.short_list < 259, "short_list must hold the specials and bytes: 259 or more"
+        yield not all(styles) or len(set(styles)) < len(styles), "styles are names parted by commas"
+        yield self.objective == "tlm" and len(styles) < 2, "objective=tlm needs two styles"
+        yield (
+            self.objective == "denoise" and not model.decoder_layers,
+            "denoise needs decoder_layers",
+        )
+
+
+def paper() -> CompressorRecipe:
     """The paper's size, noise and schedule."""
-    return Recipe()
+    return CompressorRecipe()
 
 
-def small() -> Recipe:
+def small() -> CompressorRecipe:
     """The paper's model and noise, shrunk to minutes on a CPU: the base of the ablations."""
-    return Recipe(
+    return CompressorRecipe(
         CompressorConfig(width=50, hidden=192, layers=1, output_words=3000),
         vocabulary=3000,
         max_words=30,
@@ -81,7 +94,7 @@ def small() -> Recipe:
     )
 
 
-def dae() -> Recipe:
+def dae() -> CompressorRecipe:
     """The shipped model: a copy head and gentler noise, for about an hour on a CPU."""
     model = CompressorConfig(
         width=50,
@@ -93,7 +106,7 @@ def dae() -> Recipe:
         new_words=False,
         beam=8,
     )
-    return Recipe(
+    return CompressorRecipe(
         model,
         vocabulary=40_000,
         max_words=32,
@@ -116,7 +129,7 @@ def dae() -> Recipe:
     )
 
 
-def tiny() -> Recipe:
+def tiny() -> CompressorRecipe:
     """Seconds of training, for tests."""
     base = dae()
     model = replace(base.model, width=16, hidden=32, layers=1, beam=2)
@@ -125,63 +138,25 @@ def tiny() -> Recipe:
     )
 
 
-RECIPES: dict[str, Callable[[], Recipe]] = {f.__name__: f for f in (paper, small, dae, tiny)}
+def mlm_paper() -> TransformerRecipe:
+    """The tweets paper's size: 6 layers, 1024 wide. Add a decoder with decoder_layers=6."""
+    return TransformerRecipe()
 
-_CHOICES = {
-    "add": ("words", "phrases"),
-    "shuffle": ("none", "unigram", "bigram"),
-    "schedule": ("staircase", "linear"),
-    "sentence_encoder": ("none", "glove"),
+
+def mlm() -> TransformerRecipe:
+    """MiniLM's size, and a schedule for adapting it on a CPU."""
+    model = RewriterConfig(width=384, heads=12, feed_forward=1536, decoder_layers=0)
+    return TransformerRecipe(model, steps=6000, learning_rate=4e-4, schedule="linear", warmup=200)
+
+
+def mlm_tiny() -> TransformerRecipe:
+    """Seconds of training, for tests."""
+    model = RewriterConfig(32, 2, 64, positions=64, encoder_layers=1, decoder_layers=0)
+    sizes = {"vocabulary": 400, "max_tokens": 48, "stream": 48, "epochs": 100, "steps": 100}
+    return replace(mlm(), model=model, learning_rate=5e-3).with_settings(sizes)
+
+
+RECIPES: dict[str, Callable[[], Recipe]] = {
+    recipe.__name__.replace("_", "-"): recipe
+    for recipe in (dae, paper, small, tiny, mlm, mlm_paper, mlm_tiny)
 }
-_MAY_BE_ZERO = """add_least add_most drop_share countdown_jitter steps warmup seed sentence_width
-    output_words donors""".split()
-
-
-def from_settings(settings: dict[str, Any]) -> Recipe:
-    rest = dict(settings)
-    model = {field.name: rest.pop(field.name) for field in dataclasses.fields(CompressorConfig)}
-    return Recipe(CompressorConfig(**model), **rest)
-
-
-def change(recipe: Recipe, assignments: Iterable[str]) -> Recipe:
-    """`recipe` with each "key=value" applied."""
-    settings = recipe.settings()
-    for assignment in assignments:
-        key, _, text = (part.strip() for part in assignment.partition("="))
-        if key not in settings:
-            raise InputError(f"--set {assignment}: the settings are {', '.join(sorted(settings))}")
-        try:
-            settings[key] = _parse(key, text)
-        except ValueError as error:
-            raise InputError(f"--set {assignment}: {key} must be {error}") from error
-    recipe = from_settings(settings)
-    model = recipe.model
-    for broken, rule in (
-        (model.hidden % 2, "hidden must be even: the encoder's directions have half each"),
-        (recipe.add_least > recipe.add_most, "add_least must not exceed add_most"),
-        (recipe.min_words > recipe.max_words, "min_words must not exceed max_words"),
-        (recipe.drop_share > 1, "drop_share must not exceed 1"),
-        (model.keep_order and not model.copy, "keep_order=true needs copy=true"),
-        (model.keep_order and recipe.pairs, "pairs=true needs keep_order=false"),
-        (model.keep_order and recipe.shuffle != "none", "a shuffle needs keep_order=false"),
-    ):
-        if broken:
-            raise InputError(f"--set: {rule}")
-    return recipe
-
-
-def _parse(key: str, text: str) -> Any:
-    kind = {f.name: f.type for c in (Recipe, CompressorConfig) for f in dataclasses.fields(c)}[key]
-    if kind in (bool, str):
-        choices = _CHOICES.get(key, ("false", "true"))
-        if text.lower() not in choices:
-            raise ValueError(" or ".join(choices))
-        return text.lower() == "true" if kind is bool else text.lower()
-    try:
-        value = int(text) if kind is int else float(text)
-    except ValueError:
-        value = math.nan
-    if not 0 <= value < math.inf or (value == 0 and key not in _MAY_BE_ZERO):
-        least = "0 or more" if key in _MAY_BE_ZERO else "above 0"
-        raise ValueError(f"a {'whole ' * (kind is int)}number, {least}")
-    return value

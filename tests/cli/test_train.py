@@ -50,7 +50,7 @@ def at_update(monkeypatch, number, action):
 
 def test_the_tiny_recipe_learns_to_shorten(tiny_model):
     rows = metrics(tiny_model)
-    assert rows[-1]["held_out_loss"] < rows[0]["loss"] / 2
+    assert rows[-1]["held_out_loss"] < rows[1]["loss"] / 2
     lines = [line for line in made_up_news(100, seed=9) if count_words(line) > 9]
     outputs = copydesk.compress(lines, words=7, model=tiny_model)
     assert sum(6 <= count_words(o) <= 7 and o.endswith(".") for o in outputs) > 0.8 * len(lines)
@@ -98,7 +98,7 @@ def test_a_nan_keeps_the_last_checkpoint_and_the_log_has_no_step_twice(
     assert failed.status == 2
     assert "not finite at step 5" in failed.err
     train()
-    assert [row["step"] for row in metrics(tmp_path / "run")] == [1, 2, 3, 4, 5, 6]
+    assert [row["step"] for row in metrics(tmp_path / "run")] == [0, 1, 2, 3, 4, 5, 6]
     assert_same_state(tmp_path / "run", tmp_path / "whole")
 
 
@@ -106,7 +106,7 @@ def test_the_model_is_the_one_with_the_lowest_held_out_loss(train, tmp_path):
     train()
     best = (tmp_path / "run" / "weights.safetensors").read_bytes()
     train("steps=12", "learning_rate=3")
-    first, last = metrics(tmp_path / "run")
+    _, first, last = metrics(tmp_path / "run")
     assert last["held_out_loss"] > first["held_out_loss"]
     assert (tmp_path / "run" / "weights.safetensors").read_bytes() == best
 
@@ -115,7 +115,7 @@ def test_accumulating_equals_a_larger_batch(train, tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "choose_precision", lambda *_: torch.float32)
     train("steps=2", "batch=4", "accumulate=3", out="a")
     train("steps=2", "batch=12", out="b")
-    first, second = (metrics(tmp_path / name)[0] for name in "ab")
+    first, second = (metrics(tmp_path / name)[1] for name in "ab")
     for key in ("loss", "gradient_norm", "held_out_loss"):
         assert first[key] == pytest.approx(second[key], rel=1e-3)
 

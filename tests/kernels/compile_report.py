@@ -17,6 +17,7 @@ from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
 from triton.runtime.jit import JITFunction
 
+from copydesk.kernels.attention import Plan, Segments
 from copydesk.kernels.dispatch import kernel
 
 TYPES = {
@@ -65,6 +66,15 @@ def launch_lstm(dtype, H, S):
     attention.backward(h, *source, weights, weights, h)
 
 
+def launch_transformer(dtype, H, D, length, dropout=0.1):
+    q, k, v = torch.empty(length, 3, H, D, dtype=dtype).unbind(1)
+    side, attention = Segments.of(torch.tensor([length])), kernel("attention", "triton")
+    plan = Plan(side, side, causal=bool(dropout), dropout=dropout, seed=side.starts)
+    attention.backward(q, q, k, v, *attention.forward(q, k, v, plan), plan)
+    logits = torch.empty(length, 16_003, dtype=dtype)
+    kernel("cross_entropy", "triton").forward(logits, side.starts, torch.empty(length, 2))
+
+
 def resources(source, options, capability):
     compiled = triton.compile(source, GPUTarget("cuda", capability, 32), options)
     with tempfile.NamedTemporaryFile(suffix=".cubin") as cubin:
@@ -85,10 +95,23 @@ def main():
     JITFunction.run = catch
     for length in range(5, 61):
         launch_lstm(torch.bfloat16, 512, length)
+        launch_transformer(torch.bfloat16, 12, 32, length)
     over_lengths = len(variants)
     launch_lstm(torch.float32, 256, 16)
+    for dtype, D, dropout in (
+        (torch.bfloat16, 64, 0),
+        (torch.bfloat16, 128, 0.1),
+        (torch.float32, 128, 0.1),
+    ):
+        launch_transformer(dtype, 8, D, 128, dropout)
     rows = [
-        {"kernel": name, "sm": capability, **resources(source, options, capability)}
+        {
+            "kernel": name,
+            "types": next(iter(source.signature.values())),
+            "constants": {source.fn.arg_names[i]: x for (i,), x in source.constants.items()},
+            "sm": capability,
+            **resources(source, options, capability),
+        }
         for name, source, options in variants.values()
         for capability in (80, 90)
     ]

@@ -34,4 +34,11 @@ def test_every_kernel_compiles_without_spills(report, sm):
 
 
 def test_lengths_cause_no_new_compilations(report):
-    assert report["variants_over_lengths_5_to_60"] == 5
+    # Five for the LSTM, one for the loss, and attention's three in each of three tile sizes.
+    assert report["variants_over_lengths_5_to_60"] == 5 + 1 + 3 * 3
+
+
+def test_attention_in_bfloat16_uses_tensor_cores(report):
+    rows = [r for r in report["kernels"] if r["kernel"].startswith("attention.")]
+    assert {(r["types"], r["tensor_cores"]) for r in rows} == {("*bf16", True), ("*fp32", False)}
+    assert max(row["shared_bytes"] for row in rows) <= 99 * 1024  # The least of any such card.

@@ -8,17 +8,6 @@ from copydesk.kernels.dispatch import choose_backend, choose_device, kernel
 from tests.support import assert_near
 
 
-@pytest.fixture(params=[torch.float32, torch.bfloat16], ids=str)
-def dtype(request, backend):
-    if (
-        request.param is torch.bfloat16
-        and backend.name == "triton"
-        and backend.device.type == "cpu"
-    ):
-        return torch.float16  # The interpreter's bfloat16 is unsound; see test_gpu.py for that.
-    return request.param
-
-
 def exact(*tensors):
     return [x.cpu().double().requires_grad_() for x in tensors]
 

@@ -6,7 +6,6 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from copydesk.nn.loss import IGNORED, linear_cross_entropy
 from copydesk.nn.lstm import Decoder, Memory, State
 from copydesk.nn.packing import Packing
 from copydesk.nn.recurrence import Inputs, recur
@@ -105,7 +104,8 @@ def test_every_backend_gives_the_float64_gradients(backend, news, tmp_path, sett
         assert_near(actual.grad, expected.grad, torch.float32)
     used = ["lstm_cell", "luong_attention"][: 1 + model.config.attention]
     backend.check_launched(
-        *(f"{op}.{way}_kernel" for op in used for way in ("forward", "backward"))
+        "cross_entropy.forward_kernel",
+        *(f"{op}.{way}_kernel" for op in used for way in ("forward", "backward")),
     )
 
 
@@ -156,7 +156,7 @@ def test_the_bridge_takes_any_frozen_encoder_of_the_clean_sentence(news, tmp_pat
 
     model, batches = untrained(news, tmp_path, sentence_encoder=encoder)
     batch = batches.training(0)[0]
-    with tapping(seen.setdefault):
+    with tapping(seen.__setitem__):
         reconstruction(model, batch).backward()
     assert [len(keys) + 1 for keys in read] == batch.lengths.tolist()
     assert inner.weight.grad is None
@@ -175,21 +175,9 @@ def test_taps_name_the_activations_and_can_replace_them(news, tmp_path):
     model, batches = untrained(news, tmp_path)
     batch, seen = batches.training(0)[0], {}
     plain = reconstruction(model, batch)
-    with tapping(seen.setdefault):
+    with tapping(seen.__setitem__):
         assert reconstruction(model, batch) == plain
     assert {"encoder.1.leftward.gates", "decoder.countdown", "copy.scores"} <= set(seen)
     assert torch.allclose(seen["decoder.attention"].sum(dim=1), torch.tensor(1.0))
     with tapping(lambda name, value: value + 5 if name == "decoder.countdown" else None):
         assert reconstruction(model, batch) != plain
-
-
-def test_chunked_cross_entropy_equals_torchs():
-    inputs = [torch.randn(s).double().requires_grad_() for s in ((700, 5), (11, 5), (11,))]
-    targets = torch.randint(11, (700,))
-    targets[::7] = IGNORED
-    logits = torch.nn.functional.linear(*inputs)
-    expected = torch.nn.functional.cross_entropy(logits, targets, reduction="sum")
-    actual = linear_cross_entropy(*inputs, targets)
-    assert_near(actual, expected, torch.float64)
-    for pair in zip(*(torch.autograd.grad(3 * x, inputs) for x in (actual, expected)), strict=True):
-        assert_near(*pair, torch.float64)

@@ -7,7 +7,14 @@ from hypothesis import strategies as st
 from numpy.random import default_rng
 
 from copydesk import noise
-from copydesk.noise import add_words, drop_words, insert_phrases, shuffle_bigrams, shuffle_unigrams
+from copydesk.noise import (
+    add_words,
+    drop_words,
+    insert_phrases,
+    mask_tokens,
+    shuffle_bigrams,
+    shuffle_unigrams,
+)
 
 WORDS = ["the", "a", "of", "in", "and", "who", ",", ".", "was", "sailed", "ship", "port", "old"]
 seeds = st.integers(0, 2**32)
@@ -29,6 +36,7 @@ EVERY_NOISE = {
     "add_words": add_words,
     "insert_phrases": add_phrases,
     "drop_words": lambda tokens, _, rng: drop_words(tokens, rng, 0.3),
+    "mask_tokens": lambda tokens, _, rng: mask_tokens(tokens, rng, "MASK", WORDS)[0],
     "shuffle_unigrams": lambda tokens, _, rng: shuffle_unigrams(tokens, rng),
     "shuffle_bigrams": lambda tokens, _, rng: shuffle_bigrams(tokens, rng),
 }
@@ -138,6 +146,34 @@ def test_drop_keeps_the_order_and_never_drops_all(length, seed, rate):
 
 def test_drop_rate():
     assert abs(len(drop_words(range(20_000), default_rng(0), 0.1)) - 18_000) < 150
+
+
+@given(st.integers(0, 60), seeds, st.floats(0, 1))
+def test_masking_changes_only_what_it_chose(length, seed, rate):
+    tokens = list(range(length))
+    noised, chosen = mask_tokens(tokens, default_rng(seed), -1, [-2, -3], rate)
+    assert chosen == sorted(set(chosen) & set(tokens))
+    assert all(
+        new == old or (old in chosen and -3 <= new < 0)
+        for old, new in zip(tokens, noised, strict=True)
+    )
+    assert mask_tokens(tokens, default_rng(seed), -1, [-2], 0) == (tokens, [])
+
+
+def test_masking_takes_15_percent_and_splits_it_80_10_10():
+    noised, chosen = mask_tokens(["own"] * 100_000, default_rng(0), "mask", ["a", "b"])
+    shares = {fate: n / len(chosen) for fate, n in Counter(noised[i] for i in chosen).items()}
+    assert len(chosen) == pytest.approx(15_000, abs=400)
+    assert shares == pytest.approx({"mask": 0.8, "own": 0.1, "a": 0.05, "b": 0.05}, abs=0.01)
+
+
+def test_phrases_that_hang_on_the_same_word_go_first():
+    donors = ["a man fell in june .".split(), "two were arrested for theft .".split()]
+    outputs = {
+        " ".join(insert_phrases("he was arrested .".split(), donors, default_rng(seed), (0.5, 0.5)))
+        for seed in range(30)
+    }
+    assert outputs == {"he was arrested for theft ."}
 
 
 def test_phrases_go_whole_into_gaps_like_their_own():

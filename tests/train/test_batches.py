@@ -44,14 +44,14 @@ def test_an_epoch_has_each_training_sentence_once_and_no_held_out_word(tmp_path,
     names = [f"x{a}{b}" for a in "abcdefg" for b in "abcdefghijklmno"]
     (tmp_path / "text").write_text("".join(f"the ship sank near {name} .\n" for name in names))
     _, batches = untrained(tmp_path / "text", tmp_path, *settings)
-    held_out = {keys[4] for batch in batches.validation() for keys in batch.sources.clean}
+    held_out = {keys[4] for batch in batches.validation()["text"] for keys in batch.sources.clean}
     epochs = [
         [keys[4] for step in steps for keys in batches.training(step)[0].sources.clean]
         for steps in (range(20), range(20, 40))
     ]
     assert sorted(epochs[0]) == sorted(epochs[1]) == sorted(set(names) - held_out)
     assert epochs[0] != epochs[1]
-    for pick in range(batches.held_out, batches.total):
+    for pick in range(batches.held_out, batches.split.n):
         source = batches._noised(pick, default_rng(pick)).source
         assert not held_out & {batches.corpus.keys[t] for t in source}
 

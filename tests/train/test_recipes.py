@@ -1,7 +1,7 @@
 import pytest
 
 from copydesk import InputError
-from copydesk.train.recipes import RECIPES, change, paper
+from copydesk.train.recipes import RECIPES, paper
 
 
 def test_the_papers_size_and_schedule():
@@ -16,7 +16,7 @@ def test_the_papers_size_and_schedule():
 @pytest.mark.parametrize("name", RECIPES)
 def test_every_setting_can_be_typed(name):
     recipe = RECIPES[name]()
-    assert change(paper(), [f"{k}={v}" for k, v in recipe.settings().items()]) == recipe
+    assert type(recipe)().change([f"{k}={v}" for k, v in recipe.settings().items()]) == recipe
 
 
 @pytest.mark.parametrize(
@@ -34,4 +34,4 @@ def test_every_setting_can_be_typed(name):
 )
 def test_bad_settings_are_named(assignment, message):
     with pytest.raises(InputError, match=message):
-        change(paper(), [assignment])
+        paper().change([assignment])

@@ -1,0 +1,208 @@
+"""Attention in numba: one head of one sentence at a time, in the cache, with no padding between
+sentences.
+
+Sixteen queries go through together, one in each lane. Scores are held as [keys, LANES], so the
+softmax runs down the rows and never across a vector. The backward pass recomputes them. A head's
+width travels as the length of a tuple, so that numba knows it and unrolls the copies.
+"""
+
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from copydesk.kernels.attention import MIX_A, MIX_B, Plan
+from copydesk.kernels.lanes import LANES, ROWS, fill, get, larger, product, put
+from copydesk.kernels.simd import arrays, exp, f32, inline, jit, load, store
+
+u32 = np.uint32
+
+
+def forward(q: Tensor, k: Tensor, v: Tensor, plan: Plan) -> tuple[Tensor, Tensor]:
+    out = q.new_zeros(q.shape)
+    _forward(*_flat(q, k, v, out), *_describe(q, plan))
+    return out, q.new_empty(0)
+
+
+def backward(
+    d_out: Tensor, q: Tensor, k: Tensor, v: Tensor, out: Tensor, saved: Tensor, plan: Plan
+) -> tuple[Tensor, ...]:
+    grads = tuple(x.new_zeros(x.shape) for x in (q, k, v))
+    _backward(*_flat(q, k, v, d_out.contiguous(), *grads), *_describe(q, plan))
+    return grads
+
+
+def _flat(*tensors: Tensor) -> list[tuple[np.ndarray | None, int]]:
+    """Each tensor as the run of memory that it spans, and the distance between its rows."""
+    spans = (max(len(x) - 1, 0) * x.stride(0) + x.shape[1:].numel() * bool(len(x)) for x in tensors)
+    runs = arrays(*(x.as_strided((n,), (1,)) for x, n in zip(tensors, spans, strict=True)))
+    return [(run, x.stride(0)) for run, x in zip(runs, tensors, strict=True)]
+
+
+def _describe(q: Tensor, plan: Plan) -> tuple[Any, ...]:
+    segments = tuple(arrays(*plan.queries[:2], *plan.keys[:2]))
+    seed = 0 if plan.seed is None else int(plan.seed)
+    sizes = q.shape[1], (0,) * q.shape[2], plan.keys.longest
+    return segments, *sizes, plan.causal, float(plan.dropout), seed
+
+
+@inline
+def _read(source: Any, row: int, head: int, into: Any, width: Any) -> None:
+    start = row * source[1] + head * len(width)
+    numbers = source[0][start : start + len(width)]
+    for d in range(len(width)):
+        into[d] = load(numbers, d)
+
+
+@inline
+def _write(target: Any, row: int, head: int, values: Any, width: Any) -> None:
+    start = row * target[1] + head * len(width)
+    numbers = target[0][start : start + len(width)]
+    for d in range(len(width)):
+        store(numbers, d, values[d])
+
+
+@inline
+def _mix(x: Any) -> Any:
+    x = u32(x)
+    x = u32(u32(x ^ (x >> 16)) * u32(MIX_A))
+    x = u32(u32(x ^ (x >> 15)) * u32(MIX_B))
+    return u32(x ^ (x >> 15))
+
+
+@jit
+def _softmax(shares: Any, n: int, reach: int, scale: float) -> None:
+    """Down the first n rows of [keys, LANES]. The query in lane i sees keys up to reach + i."""
+    flat, top, total = shares.reshape(-1)[: n * LANES], fill(-1e30), fill(1e-30)
+    if reach < n - 1:
+        for t in range(len(flat)):
+            flat[t] = f32(-np.inf) if (t >> 4) > reach + (t & 15) else flat[t]
+    for j in range(n):
+        top = larger(top, get(shares, j))
+    for j in range(n):
+        put(shares, j, (get(shares, j) - top) * fill(scale))
+    for t in range(len(flat)):
+        flat[t] = f32(0) if flat[t] < f32(-40) else exp(flat[t])  # No slow denormals.
+    for j in range(n):
+        total = total + get(shares, j)
+    for j in range(n):
+        put(shares, j, get(shares, j) * (fill(1) / total))
+
+
+@jit
+def _drop(values: Any, out: Any, n: int, line: int, first: int, dropout: float) -> None:
+    """out = values after dropout, for [keys, LANES] whose lane 0 is query `first`."""
+    source, target = values.reshape(-1), out.reshape(-1)
+    start, threshold, gain = u32(_mix(line) + first), u32(dropout * 2**24), f32(1 / (1 - dropout))
+    for t in range(n * LANES):
+        draw = u32(_mix(start + ((t >> 4) << 16) + (t & 15)) >> 8)
+        target[t] = source[t] * (gain if draw >= threshold else f32(0))
+
+
+@jit
+def _forward(
+    q: Any,
+    k: Any,
+    v: Any,
+    out: Any,
+    segments: Any,
+    H: int,
+    width: Any,
+    longest: int,
+    causal: bool,
+    dropout: float,
+    seed: int,
+) -> None:
+    q_starts, q_lengths, k_starts, k_lengths = segments
+    D, K, W = len(width), longest + ROWS, len(width) + -len(width) % LANES
+    keys, values = np.zeros((K, W), f32), np.zeros((K, W), f32)
+    queries, mixed = np.zeros((W, LANES), f32), np.zeros((W, LANES), f32)
+    shares, dropped = np.zeros((K, LANES), f32), np.zeros((K, LANES), f32)
+    for b in range(len(q_starts)):
+        q_start, q_length, k_length = q_starts[b], q_lengths[b], k_lengths[b]
+        for h in range(H):
+            for j in range(k_length):
+                _read(k, k_starts[b] + j, h, keys[j], width)
+                _read(v, k_starts[b] + j, h, values[j], width)
+            for first in range(0, q_length, LANES):
+                count = min(LANES, q_length - first)
+                reach = k_length - (q_length - first) * causal
+                n = max(min(k_length, reach + count), 0)
+                for i in range(count):
+                    _read(q, q_start + first + i, h, queries[:, i], width)
+                product(keys, queries, shares, n, D, False)
+                _softmax(shares, n, reach, D**-0.5)
+                if dropout:
+                    _drop(shares, dropped, n, seed + q_start * H + h, first, dropout)
+                product(values.T, dropped if dropout else shares, mixed, D, n, False)
+                for i in range(count):
+                    _write(out, q_start + first + i, h, mixed[:, i], width)
+
+
+@jit
+def _backward(
+    q: Any,
+    k: Any,
+    v: Any,
+    d_out: Any,
+    d_q: Any,
+    d_k: Any,
+    d_v: Any,
+    segments: Any,
+    H: int,
+    width: Any,
+    longest: int,
+    causal: bool,
+    dropout: float,
+    seed: int,
+) -> None:
+    q_starts, q_lengths, k_starts, k_lengths = segments
+    D, K, W = len(width), longest + ROWS, len(width) + -len(width) % LANES
+    keys, values, row = np.zeros((K, W), f32), np.zeros((K, W), f32), np.zeros(W, f32)
+    narrow, long = np.zeros((3, W, LANES), f32), np.zeros((4, K, LANES), f32)
+    queries, d_mixed, d_queries = narrow[0], narrow[1], narrow[2]
+    shares, dropped, d_shares, d_scores = long[0], long[1], long[2], long[3]
+    # The keys' and values' gradients, and what they are made from, in strips of LANES columns.
+    sums, strips = np.zeros((2, W // LANES, K, LANES), f32), np.zeros((2, LANES, LANES), f32)
+    for b in range(len(q_starts)):
+        q_start, q_length, k_length = q_starts[b], q_lengths[b], k_lengths[b]
+        for h in range(H):
+            for j in range(k_length):
+                _read(k, k_starts[b] + j, h, keys[j], width)
+                _read(v, k_starts[b] + j, h, values[j], width)
+            for first in range(0, q_length, LANES):
+                count = min(LANES, q_length - first)
+                reach = k_length - (q_length - first) * causal
+                n = max(min(k_length, reach + count), 0)
+                for i in range(count):
+                    _read(q, q_start + first + i, h, queries[:, i], width)
+                    _read(d_out, q_start + first + i, h, d_mixed[:, i], width)
+                product(keys, queries, shares, n, D, False)
+                _softmax(shares, n, reach, D**-0.5)
+                product(values, d_mixed, d_shares, n, D, False)
+                if dropout:
+                    _drop(shares, dropped, n, seed + q_start * H + h, first, dropout)
+                used, mean = dropped if dropout else shares, fill(0)
+                for j in range(n):
+                    mean = mean + get(used, j) * get(d_shares, j)
+                for j in range(n):
+                    d_score = get(used, j) * get(d_shares, j) - get(shares, j) * mean
+                    put(d_scores, j, d_score * fill(D**-0.5))
+                product(keys.T, d_scores, d_queries, D, n, False)
+                for i in range(count):
+                    _write(d_q, q_start + first + i, h, d_queries[:, i], width)
+                for s in range(W // LANES):
+                    for i in range(count):
+                        for d in range(LANES):
+                            strips[0, i, d] = queries[s * LANES + d, i]
+                            strips[1, i, d] = d_mixed[s * LANES + d, i]
+                    # Rows past n are rounded into the products, and must add nothing.
+                    d_scores[n : n + ROWS] = used[n : n + ROWS] = 0
+                    product(d_scores, strips[0], sums[0, s], n, count, True)
+                    product(used, strips[1], sums[1, s], n, count, True)
+            for j in range(k_length):
+                for which, target in enumerate((d_k, d_v)):
+                    for s in range(W // LANES):
+                        put(row, s, get(sums[which, s], j))
+                        put(sums[which, s], j, fill(0))
+                    _write(target, k_starts[b] + j, h, row, width)

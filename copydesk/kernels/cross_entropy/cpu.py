@@ -1,0 +1,41 @@
+"""In numba: a row is read from memory once, and its exponentials are computed once."""
+
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from copydesk.kernels.lanes import LANES, fill, get, larger, put
+from copydesk.kernels.simd import arrays, exp, f32, jit, load, store
+
+
+def forward(logits: Tensor, targets: Tensor, sums: Tensor) -> None:
+    _forward(*arrays(logits, targets, sums))
+
+
+@jit
+def _forward(logits: Any, targets: Any, sums: Any) -> None:
+    V = logits.shape[1]
+    padded, tops = np.full(V + -V % LANES, -np.inf, f32), np.empty(LANES, f32)
+    for r in range(len(logits)):
+        row, target = logits[r], targets[r]
+        if target < 0 and sums[r, 1] == -np.inf:
+            row[:] = 0
+            continue
+        for j in range(V):
+            padded[j] = load(row, j)
+        right, highest = padded[target] if target >= 0 else f32(-np.inf), fill(-np.inf)
+        for j in range(len(padded) // LANES):
+            highest = larger(highest, get(padded, j))
+        put(tops, 0, highest)
+        top, total = tops.max(), f32(0)
+        for j in range(V):
+            padded[j] = exp(max(padded[j] - top, f32(-40)))  # No slow denormals.
+            total += padded[j]
+        sums[r, 0] = np.logaddexp(sums[r, 0], top + np.log(total))
+        sums[r, 1] = np.logaddexp(sums[r, 1], right)
+        scale = f32(np.exp(top - sums[r, 0]))
+        for j in range(V):
+            store(row, j, padded[j] * scale)
+        if target >= 0:
+            store(row, target, np.exp(right - sums[r, 0]) - np.exp(right - sums[r, 1]))

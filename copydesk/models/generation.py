@@ -1,0 +1,169 @@
+"""The rewriter's side of a search: text in, text out, through the KV cache.
+
+The columns of a step are the short list (the whole vocabulary if there is none) and then the
+source's positions. A token's probability is gathered into one column: its own if it is listed,
+else that of its first place in the source.
+"""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from copydesk.kernels.attention import Segments
+from copydesk.kernels.dispatch import choose_backend, kernel
+from copydesk.models.rewriter import NO_BUDGET, Rewriter
+from copydesk.models.search import search
+from copydesk.models.subwords import END, FIRST_TOKEN, START
+from copydesk.nn.attention import KeyValueCache
+from copydesk.nn.projection import exact_products
+from copydesk.nn.ragged import Ragged
+from copydesk.nn.taps import tap
+from copydesk.text.errors import InputError
+
+
+def generate(
+    model: Rewriter,
+    texts: Sequence[str],
+    source_style: str,
+    target_style: str,
+    budgets: Sequence[int] | None = None,
+    beam: int = 1,
+) -> list[str]:
+    """One batch. An output has at most its budget of words, if one is given."""
+    styles = model.style(source_style), model.style(target_style)
+    found = generate_ids(model, model.subwords.encode(texts), *styles, budgets, beam)
+    return [model.subwords.decode(ids) for ids in found]
+
+
+def generate_ids(
+    model: Rewriter,
+    sentences: Sequence[Sequence[int]],
+    source_style: int,
+    target_style: int,
+    budgets: Sequence[int] | None = None,
+    beam: int = 1,
+) -> list[list[int]]:
+    """As in XLM, an output has at most 1.3 times the source's tokens, plus 5."""
+    if not model.decoder:
+        raise InputError("this model has no decoder: it is a masked language model")
+    if not sentences:
+        return []
+    training = model.training
+    try:
+        with torch.inference_mode(False), torch.no_grad():
+            drafts = Drafts(model.eval(), sentences, source_style, target_style, budgets)
+            found = search(drafts, beam)
+    finally:
+        model.train(training)
+    return [drafts.ids[b, columns].tolist() for b, columns in enumerate(found)]
+
+
+class Drafts:
+    """The rewriter's hypotheses, as `search` wants them."""
+
+    def __init__(
+        self,
+        model: Rewriter,
+        sentences: Sequence[Sequence[int]],
+        source_style: int,
+        target_style: int,
+        budgets: Sequence[int] | None,
+    ):
+        self.model, self.style, device = model, target_style, model.device
+        text = model.framed(sentences, [source_style] * len(sentences))
+        self.source = model.remember(text, model.encode(text))
+        self.limits = (13 * (text.segments.lengths - 2) // 10 + 5).clamp(
+            max=model.config.positions - 1
+        )
+
+        ids, K, table = self.source.ids, model.listed, model.embeddings.token.weight
+        B, S = ids.shape
+        self.ids = torch.cat([torch.arange(K, device=device).expand(B, -1), ids], dim=1)
+        first = (ids[:, :, None] == ids[:, None, :]).byte().argmax(dim=2)
+        self.columns = torch.where(ids < K, ids, K + first)  # [B, S] where each position counts
+        self.unlisted = None
+        if model.copy is None and len(table) > K:
+            repeated = self.columns != K + torch.arange(S, device=device)
+            bias = model.output_bias[ids].float().masked_fill(repeated, -torch.inf)
+            self.unlisted = table[ids].float(), bias
+        linear = kernel("linear", choose_backend(model.backend, device))
+        head = (table, model.output_bias) if len(table) == K else (table[:K], model.output_bias[:K])
+        self.multiply = linear.multiplier(*head)
+
+        self.budgeted = budgets is not None
+        self.countdown = torch.tensor(
+            [NO_BUDGET] * B if budgets is None else budgets, device=device
+        )
+        if self.budgeted:
+            self.opens = torch.tensor(model.subwords.opens, device=device)
+            self.wordy = torch.tensor(model.subwords.wordy, device=device)
+        self.step, self.caches = 0, [KeyValueCache() for _ in model.decoder]
+        self.owners = self.batch = torch.arange(B, device=device)
+        self.written = torch.full_like(self.owners, START)
+        self.paid = torch.zeros_like(self.owners, dtype=torch.bool)  # for the word being written
+
+    def scores(self, normalised: bool) -> Tensor:
+        model, owners, K = self.model, self.owners, self.model.listed
+        R, B = len(owners), len(self.batch)
+        rows, ones = torch.arange(R, device=model.device), torch.ones_like(owners)
+        text = Ragged(self.written, ones * self.step, ones * self.style, Segments(rows, ones, 1))
+        readers = Segments(rows[:B] * (R // B), ones[:B] * (R // B), R // B)
+        outputs = model.decode(text, self.countdown, self.source, readers, self.caches)
+
+        scores = torch.empty(R, self.ids.shape[1], device=model.device)
+        scores[:, :K], scores[:, K:] = self.multiply(outputs), -torch.inf
+        if model.copy is not None:
+            # Probabilities add, so this works on e^logit, less the copy head's highest.
+            copied, columns = (
+                model.copy_scores(outputs, self.source, readers).flatten(0, 1),
+                self.columns[owners],
+            )
+            top = copied.amax(dim=1, keepdim=True).clamp(min=-1e30)
+            sums = torch.zeros_like(scores).scatter_add_(1, columns, (copied - top).exp())
+            merged = scores.gather(1, columns).logaddexp(sums.gather(1, columns).log() + top)
+            scores.scatter_(1, columns, merged)
+        elif self.unlisted is not None:
+            vectors, bias = self.unlisted
+            matches = exact_products(outputs.unflatten(0, (B, -1)), vectors)
+            scores[:, K:] = (matches + bias[:, None]).flatten(0, 1)
+        scores = tap("scores", scores.log_softmax(dim=1) if normalised else scores)
+
+        scores[:, END + 1 : FIRST_TOKEN] = -torch.inf
+        scores[(self.step >= self.limits[owners]).nonzero()[:, 0], 1:] = -torch.inf
+        if self.budgeted:
+            spent = (self.countdown <= 0).nonzero()[:, 0]
+            costs = self._costs(self.ids[owners[spent]], self.paid[spent, None])
+            scores[spent] = scores[spent].masked_fill_(costs, -torch.inf)
+        return scores
+
+    def _costs(self, ids: Tensor, paid: Tensor) -> Tensor:
+        return self.wordy[ids] & (self.opens[ids] | ~paid)
+
+    def advance(self, parents: Tensor | None, columns: Tensor) -> None:
+        if parents is not None:
+            for cache in self.caches:
+                cache.select(parents)
+            self.owners, self.countdown, self.paid = (
+                x[parents] for x in (self.owners, self.countdown, self.paid)
+            )
+            self._keep(self.owners.unique_consecutive())
+        self.step += 1
+        self.written = ids = self.ids[self.owners, columns]
+        if self.budgeted:
+            self.countdown = self.countdown - self._costs(ids, self.paid).long()
+            self.paid = self.wordy[ids] | (self.paid & ~self.opens[ids])
+
+    def _keep(self, batch: Tensor) -> None:
+        """Forget the sources that no hypothesis reads any more."""
+        if len(batch) == len(self.batch):
+            return
+        kept, self.batch = torch.searchsorted(self.batch, batch), batch
+        (starts, lengths, longest), _, ids, states = self.source
+        self.source = self.source._replace(
+            segments=Segments(starts[kept], lengths[kept], longest),
+            ids=ids[kept],
+            states=None if states is None else states[kept],
+        )
+        if self.unlisted is not None:
+            self.unlisted = self.unlisted[0][kept], self.unlisted[1][kept]

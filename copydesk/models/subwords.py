@@ -1,0 +1,57 @@
+"""A transformer's tokens: three specials, then the BPE's. And what each costs of a word budget."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from copydesk.bpe import BPE, ImportedBPE
+from copydesk.text.errors import InputError
+from copydesk.text.tokens import is_word
+
+# They come first so that the commonest ids, a short list, are one slice that includes the end.
+END, START, MASK, FIRST_TOKEN = range(4)
+
+
+class Subwords:
+    def __init__(self, bpe: BPE):
+        if isinstance(bpe, ImportedBPE):
+            raise InputError("a model needs codes from `copydesk bpe learn`, not imported ones")
+        self.bpe = bpe
+
+    def __len__(self) -> int:
+        return FIRST_TOKEN + len(self.bpe)
+
+    def encode(self, texts: Iterable[str]) -> list[list[int]]:
+        """A space goes first, so that a word has the same tokens at the start as further on."""
+        encoded = self.bpe.encode_batch(" " + text if text else "" for text in texts)
+        return [[FIRST_TOKEN + i for i in ids] for ids in encoded]
+
+    def decode(self, ids: Iterable[int]) -> str:
+        return self.bpe.decode(i - FIRST_TOKEN for i in ids if i >= FIRST_TOKEN).removeprefix(" ")
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """By id. Part of a character reads U+FFFD, and a special is empty."""
+        return [""] * FIRST_TOKEN + [token.decode(errors="replace") for token in self.bpe.tokens]
+
+    @cached_property
+    def opens(self) -> list[bool]:
+        """By id: whether the token starts with white space, or may be part of some."""
+        return [text[:1].isspace() or "\ufffd" in text for text in self.texts]
+
+    @cached_property
+    def wordy(self) -> list[bool]:
+        """By id: whether the token holds a letter, a digit or "#", or may be part of one."""
+        return [is_word(text) or "\ufffd" in text for text in self.texts]
+
+    def countdown(self, ids: Sequence[int]) -> list[int]:
+        """The words left before each token, and before the end, where it is 0.
+
+        A token costs a word if it is the first wordy one since white space. Characters that are
+        cut into bytes count for more than they are, so that no budget is ever passed.
+        """
+        written, paid = [0], False
+        for i in ids:
+            paid &= not self.opens[i]
+            written.append(written[-1] + (self.wordy[i] and not paid))
+            paid |= self.wordy[i]
+        return [written[-1] - so_far for so_far in written]

@@ -1,0 +1,74 @@
+"""The transformer's corpus: lines of each style as BPE tokens, one style after another."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from copydesk.models.subwords import Subwords
+from copydesk.text.errors import InputError
+from copydesk.text.files import stream_lines
+from copydesk.train.recipes import TransformerRecipe
+from copydesk.train.store import Reading, Store, write_sentences
+
+# The one group of a corpus for the translation LM. Its lines hold the first two styles.
+PAIRS = "pairs"
+
+
+def by_style(data: Sequence[str], styles: Sequence[str]) -> list[tuple[str, str]]:
+    """Each "STYLE=FILE" as the two. A bare FILE has the style named before it, or the first."""
+    found, style = [], styles[0]
+    for item in data:
+        name, equals, rest = item.partition("=")
+        if equals and not Path(item).exists():
+            if name not in styles:
+                raise InputError(f"--data {item}: the styles are {', '.join(styles)}")
+            style, item = name, rest
+        found.append((style, item))
+    return found
+
+
+class Spool:
+    """The user's text, read once and kept in the corpus's folder while the BPE is learned."""
+
+    def __init__(self, data: Sequence[str], folder: Path, recipe: TransformerRecipe):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder, self.recipe, self.reading = folder, recipe, Reading()
+        self.files: dict[str, Path] = {}
+        paired = recipe.objective == "tlm"
+        for style, path in by_style(data, recipe.model.styles.split(",")):
+            group = PAIRS if paired else style
+            mode = "ab" if group in self.files else "wb"
+            with self.files.setdefault(group, folder / f"{len(self.files)}.txt").open(mode) as file:
+                file.writelines(line.encode() + b"\n" for line in self.reading.lines(path, paired))
+
+    def lines(self) -> Iterator[str]:
+        """As `Subwords` will hand them to the BPE."""
+        for path in self.files.values():
+            yield from (" " + side for line in stream_lines(path) for side in line.split("\t"))
+
+    def encode(self, subwords: Subwords) -> Store:
+        """Write the store, and delete the spooled text."""
+        kept = dict.fromkeys(self.files, 0)
+        write_sentences(self.folder, (s for g in kept for s in self._sentences(g, subwords, kept)))
+        for path in self.files.values():
+            path.unlink()
+        named = {group if group == PAIRS else f"{group} lines": n for group, n in kept.items()}
+        self.reading.finish(self.folder, named, groups=kept)
+        return Store(self.folder)
+
+    def _sentences(
+        self, group: str, subwords: Subwords, kept: dict[str, int]
+    ) -> Iterator[list[int]]:
+        lines, limit = stream_lines(self.files[group]), self.recipe.max_tokens
+        while block := list(islice(lines, 10_000)):
+            sides = (
+                zip(*(line.split("\t") for line in block), strict=True)
+                if group == PAIRS
+                else [block]
+            )
+            for example in zip(*map(subwords.encode, sides), strict=True):
+                if max(map(len, example)) > limit:
+                    self.reading.skipped["line", f"over max_tokens={limit}"] += 1
+                else:
+                    kept[group] += 1
+                    yield from example

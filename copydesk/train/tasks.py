@@ -1,0 +1,158 @@
+"""What differs between the two kinds of run: the corpus, the first weights, batches, objective."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import torch
+
+from copydesk.bpe import BPE
+from copydesk.models import folder as model_folder
+from copydesk.models.compressor import Compressor
+from copydesk.models.folder import Model
+from copydesk.models.pretrained import Checkpoint
+from copydesk.models.rewriter import Rewriter, grown
+from copydesk.models.sentence_encoder import FrozenEncoder
+from copydesk.models.subwords import END, Subwords
+from copydesk.text.errors import InputError
+from copydesk.text.vocabulary import Vocabulary, read_vectors
+from copydesk.train import corpus as corpora
+from copydesk.train import objectives
+from copydesk.train.batches import Batches
+from copydesk.train.loop import Examples, Objective
+from copydesk.train.recipes import CompressorRecipe, TransformerRecipe
+from copydesk.train.settings import Recipe
+from copydesk.train.store import Store
+from copydesk.train.styled_batches import StyledBatches
+from copydesk.train.styled_corpus import Spool, by_style
+
+# What a run may change in the model that it starts from. The rest fixes the shape of its weights.
+_FREE = {
+    CompressorRecipe: ("beam", "new_words", "keep_order"),
+    TransformerRecipe: ("dropout", "decoder_layers", "styles", "copy", "short_list", "countdown"),
+}
+_SENTENCE_ENCODER_TOKENS = 16_000
+
+
+@dataclass(frozen=True)
+class Materials:
+    """The files and models that a run starts from, by the names of their flags."""
+
+    data: Sequence[str] = ()
+    start: str | None = None
+    vectors: str | None = None
+    codes: str | None = None
+    sentence_model: str | None = None
+
+
+def begin(
+    recipe: Recipe, assignments: Sequence[str], given: Materials, corpus: Path
+) -> tuple[Recipe, Model]:
+    """Prepare the corpus. Gives the recipe as it now stands, and the model at step 0."""
+    is_compressor = isinstance(recipe, CompressorRecipe)
+    start = None if given.start is None else _open(given.start, is_compressor)
+    unused = ["codes"] if is_compressor else ["vectors", "sentence_model"]
+    if isinstance(start, Compressor | Rewriter):  # It has its own.
+        unused = ["codes", "vectors", "sentence_model"]
+    for flag in unused:
+        if getattr(given, flag):
+            raise InputError(f"--{flag.replace('_', '-')} has no use in this run")
+
+    if start is not None:
+        kept = {"decoder_layers": recipe.model.decoder_layers} if _lacks_decoder(start) else {}
+        recipe = replace(recipe, model=replace(start.config, **kept))
+    before, recipe = recipe, recipe.change(assignments)
+    free = {key: getattr(before.model, key) for key in _FREE[type(recipe)]}
+    if start is not None and replace(recipe.model, **free) != before.model:
+        raise InputError("--set cannot change the shape of the model that --from names")
+
+    torch.manual_seed(recipe.seed)
+    model: Model
+    if isinstance(recipe, CompressorRecipe):
+        assert start is None or isinstance(start, Compressor)
+        model = _compressor(recipe, given, corpus, start)
+    else:
+        assert isinstance(recipe, TransformerRecipe) and not isinstance(start, Compressor)
+        model = _transformer(recipe, given, corpus, start)
+    return recipe.with_settings(asdict(model.config)), model
+
+
+def paths(recipe: Recipe, data: Sequence[str]) -> list[str]:
+    """The files that `--data` names."""
+    if isinstance(recipe, TransformerRecipe):
+        return [path for _, path in by_style(data, recipe.model.styles.split(","))]
+    return list(data)
+
+
+def work(recipe: Recipe, model: Model, corpus: Path) -> tuple[Examples, Objective]:
+    if isinstance(model, Compressor):
+        assert isinstance(recipe, CompressorRecipe)
+        return Batches(corpora.Corpus(corpus), model.vocabulary, recipe), objectives.reconstruction
+    assert isinstance(recipe, TransformerRecipe)
+    objective = (
+        objectives.translation if recipe.objective == "denoise" else objectives.language_model
+    )
+    return StyledBatches(Store(corpus), model, recipe), objective
+
+
+def _open(name: str, compressor: bool) -> Model | Checkpoint:
+    if not compressor and not model_folder.is_ours(name):
+        return Checkpoint(name)
+    model = model_folder.load(name, "cpu", dtype=torch.float32)
+    if isinstance(model, Compressor) != compressor:
+        raise InputError(f"{name}: not a {'compressor' if compressor else 'transformer'}")
+    return model
+
+
+def _lacks_decoder(start: Model | Checkpoint) -> bool:
+    return getattr(start.config, "decoder_layers", None) == 0
+
+
+def _compressor(
+    recipe: CompressorRecipe, given: Materials, folder: Path, start: Compressor | None
+) -> Compressor:
+    config, frozen, encoder = recipe.model, None, None
+    if start is None and not given.sentence_model:
+        needs = {"glove": None if given.vectors else "--vectors", "transformer": "--sentence-model"}
+        if need := (needs | {"custom": "the Python interface"}).get(config.sentence_encoder):
+            raise InputError(f"sentence_encoder={config.sentence_encoder} needs {need}")
+    corpus = corpora.prepare(given.data, folder, recipe)
+    if start is not None:
+        start.config = config
+        return start
+    vocabulary = Vocabulary(corpus.commonest(recipe.vocabulary), config.slots)
+    if given.vectors:
+        covered, matrix = read_vectors(given.vectors, vocabulary)
+        config = replace(config, width=matrix.shape[1])
+        frozen = torch.from_numpy(covered), torch.from_numpy(matrix)
+    if given.sentence_model:
+        found = _open(given.sentence_model, compressor=False)
+        if isinstance(found, Checkpoint):
+            lines = ("".join(" " + corpus.keys[t] for t in corpus[i]) for i in range(len(corpus)))
+            found = found.with_subwords(Subwords(BPE.learn(lines, _SENTENCE_ENCODER_TOKENS)))
+        assert isinstance(found, Rewriter)
+        encoder = FrozenEncoder(found)
+        config = replace(config, sentence_encoder="transformer", sentence_width=found.config.width)
+    return Compressor(config, vocabulary, frozen, encoder)
+
+
+def _transformer(
+    recipe: TransformerRecipe, given: Materials, folder: Path, start: Rewriter | Checkpoint | None
+) -> Rewriter:
+    spool = Spool(given.data, folder, recipe)
+    if isinstance(start, Rewriter):
+        subwords = start.subwords
+    elif given.codes:
+        subwords = Subwords(BPE.load(given.codes))
+    else:
+        subwords = Subwords(BPE.learn(spool.lines(), recipe.vocabulary))
+    store = spool.encode(subwords)
+    if isinstance(start, Checkpoint):
+        start = start.with_subwords(subwords)
+    model = Rewriter(recipe.model, subwords) if start is None else grown(start, recipe.model)
+    if not model.output_bias.any():
+        # Starting from the tokens' frequencies saves the many steps that learning them takes.
+        shares = torch.from_numpy(store.counts(len(subwords)) + 1.0)
+        shares[END] = len(store)
+        model.output_bias.data.copy_((shares / shares.sum()).log())
+    return model
