@@ -46,6 +46,7 @@ PAPER_LIKE += [
     "related_donors=false",
     "drop_share=0",
     "countdown_jitter=0",
+    "overrun_share=0",
 ]
 
 

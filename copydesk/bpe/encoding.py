@@ -38,6 +38,22 @@ class Encoder:
         """The ids of all the texts, end to end, and the bounds of each text among them."""
         return _encode(data, text_bounds, self._table, *self._known)
 
+    def one(self, data: bytes) -> list[int]:
+        """The ids of one text. For a line, making arrays to pass in and out would cost the most."""
+        return _encode_one(data, self._table, *self._known)
+
+
+@kernel
+def _encode_one(
+    data: bytes,
+    table: np.ndarray,
+    slots: np.ndarray,
+    known: bytes,
+    rows: np.ndarray,
+    ids: np.ndarray,
+) -> list[int]:
+    return list(_encode(data, np.array((0, len(data))), table, slots, known, rows, ids)[0])
+
 
 @kernel
 def _encode(

@@ -80,8 +80,7 @@ class BPE:
 
     def encode(self, text: str) -> list[int]:
         """The ids of one text."""
-        data = to_bytes(text)
-        return self._encoder(data, np.array((0, len(data)), np.int64))[0].tolist()
+        return self._encoder.one(to_bytes(text))
 
     def encode_batch(self, texts: Iterable[str]) -> list[list[int]]:
         """The ids of each text. Faster than `encode` on each, since the texts share words."""

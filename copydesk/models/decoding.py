@@ -13,15 +13,16 @@ from torch import Tensor
 
 from copydesk.kernels.dispatch import choose_backend, kernel
 from copydesk.models.compressor import Compressor, Sources, padded
+from copydesk.models.cuts import cut_costs
 from copydesk.models.search import search
 from copydesk.nn.projection import exact_products, project
 from copydesk.nn.taps import tap
 from copydesk.text.tokens import Token, is_word, words_in
-from copydesk.text.units import balance, tied_gaps
+from copydesk.text.units import balance
 from copydesk.text.vocabulary import END, START, follow
 
-# In nats. Finite, so that some output exists even when the budget is shorter than a name.
-PENALTY = 30.0
+# In nats: more than any other cost, yet finite, so that there is always some output.
+EMPTY_OUTPUT = 3000.0
 
 
 def rewrite(
@@ -89,10 +90,7 @@ class Drafts:
             in_head = torch.isin(source_ids, self.head.ids) & self.inventive[:, None]
             closed = repeated | in_head | (source_ids == END) | (source_ids != known)
             self.bias = model.output.bias[known].float().masked_fill(closed, -torch.inf)
-        self.tied = None
-        if model.config.keep_order:
-            tied = padded([tied_gaps(sentence)[:-1] for sentence in sentences])
-            self.tied = torch.nn.functional.pad(columns(tied), (0, 1)) * PENALTY  # [B, S + 1]
+        self.cuts = model.tensor(cut_costs(sentences, S)) if model.config.keep_order else None
 
         self.step, self.state = 0, self.encoded.state
         self.owners = torch.arange(B, device=model.device)
@@ -128,15 +126,15 @@ class Drafts:
         owners = self.owners
         # A draft with no word yet may neither end nor jump past the source's last word.
         empty = (self.countdown == self.budgets[owners]).nonzero()[:, 0]
-        scores[empty, END] -= 100 * PENALTY
-        scores[empty, self.K :] -= (
-            100 * PENALTY * (self.encoded.words_from[owners[empty], :-1] == 0)
-        )
-        if self.tied is not None:
-            tied, following = self.tied[owners], self.previous[:, None] + 1
-            leaving = tied.gather(1, following)
-            scores[:, : self.K] -= leaving
-            scores[:, self.K :] -= (leaving + tied).scatter_(1, following, 0)[:, :-1]
+        scores[empty, END] -= EMPTY_OUTPUT
+        scores[empty, self.K :] -= EMPTY_OUTPUT * (self.encoded.words_from[owners[empty], :-1] == 0)
+        if self.cuts is not None:
+            cuts = self.cuts[owners, self.previous + 1]
+            # The end leaves out all that is left. A new word parts two neighbours, as a cut does.
+            scores[:, :1] -= cuts.gather(1, self.encoded.memory.lengths[owners, None])
+            if self.K > 1:
+                scores[:, 1 : self.K] -= cuts[:, -1:]
+            scores[:, self.K :] -= cuts[:, :-1]
         if self.force_end:
             spent = (self.countdown <= 0).nonzero()[:, 0]
             scores[spent] = scores[spent].masked_fill_(self.costs[owners[spent]], -torch.inf)

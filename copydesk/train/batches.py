@@ -14,6 +14,7 @@ from numpy.random import Generator, default_rng
 
 from copydesk import noise
 from copydesk.models.compressor import Sources, padded
+from copydesk.nn.loss import IGNORED
 from copydesk.text.vocabulary import END, START, Vocabulary, follow
 from copydesk.train.corpus import Corpus
 from copydesk.train.donors import RelatedDonors
@@ -42,6 +43,7 @@ class _Example(NamedTuple):
     source: list[int]  # types
     target: list[int]
     pointed: list[int]
+    given: int = 0  # the target's first tokens are read but not learned
 
 
 class Batches:
@@ -112,12 +114,27 @@ class Batches:
         pointed = [place.get(index, -1) for index in range(len(clean))]
         return _Example([pool[index] for index in indices], clean, pointed)
 
+    def _overrun(self, example: _Example, rng: Generator) -> _Example:
+        """The target cut off before a random word, with only the ending left to learn.
+
+        In the noise, a sentence's end shows in the text as well as in the countdown. In real text
+        it does not, and without such examples the model would rather finish its phrase than stop.
+        """
+        source, target, pointed, _ = example
+        is_word, cut = self.corpus.is_word, int(rng.integers(len(target)))
+        if cut == 0 or not is_word[target[cut]]:
+            return example
+        stop = len(target) - (not is_word[target[-1]])
+        return _Example(source, target[:cut] + target[stop:], pointed[:cut] + pointed[stop:], cut)
+
     def _collate(self, drawn: Sequence[tuple[int, Generator]]) -> Batch:
         recipe, vocabulary = self.recipe, self.vocabulary
         keys, is_word = self.corpus.keys, self.corpus.is_word
         rows = []
         for pick, rng in drawn:
             example = self._pair(pick) if recipe.pairs else self._noised(pick, rng)
+            if recipe.overrun_share and rng.random() < recipe.overrun_share:
+                example = self._overrun(example, rng)
             source, target = ([keys[t] for t in side] for side in (example.source, example.target))
             clean = source if recipe.pairs else target
             order = rng.permutation(vocabulary.slots).tolist() if recipe.permute_slots else None
@@ -125,15 +142,17 @@ class Batches:
             target_ids = vocabulary.encode(target, numbered)
             written = list(accumulate((is_word[t] for t in example.target), initial=0))
             jitter = int(rng.integers(-recipe.countdown_jitter, recipe.countdown_jitter + 1))
+            given = example.given
+            jitter = -recipe.countdown_jitter if given else jitter
             rows.append(
                 (
                     clean,
                     vocabulary.encode(source, numbered),
                     [is_word[t] for t in example.source],
                     [START, *target_ids],
-                    [*target_ids, END],
+                    [IGNORED] * given + [*target_ids[given:], END],
                     [written[-1] + jitter - so_far for so_far in written],
-                    [*example.pointed, -1],
+                    [-1] * given + [*example.pointed[given:], -1],
                     list(accumulate(example.pointed, lambda a, b: a if b < 0 else b, initial=-1)),
                 )
             )

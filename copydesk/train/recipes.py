@@ -30,13 +30,16 @@ class CompressorRecipe(Recipe):
     drop_share: float = 0.0  # this share of sentences loses words and gains none
     permute_slots: bool = False
     countdown_jitter: int = 0  # the countdown is off by up to this many words
+    overrun_share: float = (
+        0.0  # this share teaches only to stop, in mid-sentence, when out of words
+    )
 
     def rules(self) -> Iterator[tuple[object, str]]:
         ordered = self.model.keep_order
         yield self.model.hidden % 2, "hidden must be even: the encoder's directions have half each"
         yield self.add_least > self.add_most, "add_least must not exceed add_most"
         yield self.min_words > self.max_words, "min_words must not exceed max_words"
-        yield self.drop_share > 1, "drop_share must not exceed 1"
+        yield max(self.drop_share, self.overrun_share) > 1, "a share must not exceed 1"
         yield ordered and not self.model.copy, "keep_order=true needs copy=true"
         yield ordered and self.pairs, "pairs=true needs keep_order=false"
         yield ordered and self.shuffle != "none", "a shuffle needs keep_order=false"
@@ -120,8 +123,9 @@ def dae() -> CompressorRecipe:
         drop_share=0.04,
         permute_slots=True,
         countdown_jitter=1,
+        overrun_share=0.03,
         epochs=40,
-        steps=13_000,
+        steps=12_000,
         learning_rate=2e-3,
         schedule="linear",
         warmup=200,

@@ -34,7 +34,9 @@ variants = {}
 
 def catch(function, *args, grid, warmup, **named):
     """Note a launch as Triton would specialise it."""
-    options = {key: named.pop(key) for key in ("num_warps", "num_stages") if key in named}
+    options = {
+        key: named.pop(key) for key in ("num_warps", "num_stages", "maxnreg") if key in named
+    }
     values = dict(zip(function.arg_names, args, strict=False)) | named
     signature, constants, aligned = {}, {}, {}
     for i, parameter in enumerate(function.params):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.random import default_rng
 
+from copydesk.nn.loss import IGNORED
 from copydesk.text.roles import OPENS_PHRASE, role_of
 from copydesk.text.vocabulary import END, FIRST_SLOT, START, UNKNOWN
 from copydesk.train.batches import Batches
@@ -43,7 +44,7 @@ def test_two_processes_or_two_accumulated_batches_equal_one_of_twice_the_size(ne
 def test_an_epoch_has_each_training_sentence_once_and_no_held_out_word(tmp_path, settings):
     names = [f"x{a}{b}" for a in "abcdefg" for b in "abcdefghijklmno"]
     (tmp_path / "text").write_text("".join(f"the ship sank near {name} .\n" for name in names))
-    _, batches = untrained(tmp_path / "text", tmp_path, *settings)
+    _, batches = untrained(tmp_path / "text", tmp_path, *settings, "overrun_share=0")
     held_out = {keys[4] for batch in batches.validation()["text"] for keys in batch.sources.clean}
     epochs = [
         [keys[4] for step in steps for keys in batches.training(step)[0].sources.clean]
@@ -63,6 +64,16 @@ def test_the_countdown_counts_words_and_is_0_at_the_end(tmp_path):
     assert batch.countdown[0].tolist() == [4, 3, 3, 2, 2, 1, 0, 0]
     assert (batch.inputs[0, 0], batch.targets[0, -1]) == (START, END)
     assert batch.inputs[0, 1:].tolist() == batch.targets[0, :-1].tolist()
+
+
+def test_an_overrun_teaches_only_the_stop_at_the_lowest_countdown(news, tmp_path):
+    _, batches = untrained(news, tmp_path, "batch=30", "overrun_share=1", "drop_share=0")
+    cut = [example for example in examples(batches.training(0)) if example[1][0] == IGNORED]
+    assert len(cut) > 10
+    for source, target, countdown, pointed in cut:
+        assert [i for i in target if i != IGNORED] == [batches.vocabulary.ids["."], END]
+        assert [p for p in pointed if p >= 0] == [len(source) - 1]
+        assert countdown[-2:] == [-1, -1]
 
 
 def test_jitter_moves_the_countdown_by_one_word_at_most(news, tmp_path):

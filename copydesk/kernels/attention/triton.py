@@ -43,7 +43,7 @@ def _launch(kernel: Any, longest: int, plan: Plan, *tensors: Tensor) -> None:
     _, H, D = q.shape
     width = max(triton.next_power_of_2(D), 16)
     # Wide heads and float32 take more registers a token.
-    widest = 16 if q.dtype is torch.float32 else 64 if width <= 64 else 32
+    widest = 16 if q.dtype is torch.float32 else 64 if width <= 32 else 32
     tile = min(max(triton.next_power_of_2(plan.queries.longest), 16), widest)
     if longest:
         kernel[len(plan.queries.starts), H, triton.cdiv(longest, tile)](
@@ -60,6 +60,7 @@ def _launch(kernel: Any, longest: int, plan: Plan, *tensors: Tensor) -> None:
             TILE=tile,
             num_warps=8 if tile * width > 1024 else 4,
             num_stages=1,
+            maxnreg=255,  # Left to itself, the assembler spills a little to fit more programs.
         )
 
 

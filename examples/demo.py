@@ -1,0 +1,22 @@
+"""Shorten a few news sentences with the shipped model, then one of them to several budgets.
+
+The sentences in news.txt are made up. Pass a file of your own to see those instead.
+"""
+
+import sys
+from pathlib import Path
+
+import copydesk
+from copydesk.text.files import read_lines
+
+path = sys.argv[1] if len(sys.argv) > 1 else Path(__file__).with_name("news.txt")
+sentences = [line for line in read_lines(path) if line.strip()]
+
+model = copydesk.load("dae")
+print(f"dae on {model.device}, {model.backend} kernels. Each sentence, then half of it:\n")
+for sentence, short in zip(sentences, copydesk.compress(sentences, model=model), strict=True):
+    print(f"   {sentence}\n-> {short}\n")
+
+print("The first sentence again, with the countdown set to other lengths:\n")
+for words in (6, 10, 14, 18):
+    print(f"{words:2} {copydesk.compress(sentences[:1], words=words)[0]}")
