@@ -69,7 +69,7 @@ _WORDPIECE = "[PAD] [UNK] [CLS] [SEP] [MASK] flood ##s cafe the ##e".split()
 PIECES = {
     "bert": _WORDPIECE,
     "distilbert": _WORDPIECE,
-    "roberta": "<s> <pad> </s> <unk> <mask> Ġflood ĠFlood s Ġcafe e".split(),
+    "roberta": "<s> <pad> </s> <unk> <mask> Ġflood ĠFlood s Ġcafe e Ġ âĢĻ".split(),
     "xlm-roberta": "<s> <pad> </s> <unk> <mask> ▁flood ▁Flood s ▁cafe e".split(),
     "xlm": "<s> </s> <pad> <unk> <special1> flood flood</w> s</w> cafe</w> e".split(),
 }

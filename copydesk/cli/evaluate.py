@@ -45,14 +45,16 @@ def run(args: Namespace) -> None:
         for group, row in judge(system, texts, sources, references, args.seed).items():
             tables.setdefault(group, []).append(dataclasses.asdict(row))
 
-    unforced = compress_lines(model, sources, dataclasses.replace(settings, force_end=False))
+    # A line that fits its budget never reaches the countdown.
+    long = [source for source in sources if count_words(source) > settings.budget(source)]
+    unforced = compress_lines(model, long, dataclasses.replace(settings, force_end=False))
     close = sum(
         abs(count_words(text) - settings.budget(source)) <= 1
-        for source, text in zip(sources, unforced, strict=True)
+        for source, text in zip(long, unforced, strict=True)
     )
     report: dict[str, Any] = {
         "tables": tables,
-        "countdown_within_one_word": 100 * close / len(sources),
+        "countdown_within_one_word": 100 * close / len(long) if long else None,
         "signature": corpus_rouge(outputs, references).signature,
     }
     if args.json:
@@ -60,8 +62,8 @@ def run(args: Namespace) -> None:
         return
     for group, rows in tables.items():
         _print_table("All sources" if group == "all" else f"Sources of {group} tokens", rows)
-    share = report["countdown_within_one_word"]
-    print(f"With no forced end, {share:.1f}% of lines stop within one word of their budget.")
+    if (share := report["countdown_within_one_word"]) is not None:
+        print(f"With no forced end, {share:.1f}% of lines stop within one word of their budget.")
     print(f"F1 with 95% bootstrap intervals; {report['signature']}")
 
 

@@ -21,6 +21,8 @@ NAMES = {
 }
 # Donors come from the same block of lines, so that any length of input streams.
 BLOCK_LINES = 10_000
+# The phrases of a line are as many as the pairs of its gaps.
+MAX_PHRASED = 1000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -51,12 +53,14 @@ def run(args: Namespace) -> None:
         drawn = [pool[i] for i in rng.choice(len(pool), min(3, len(pool)), replace=False)]
         return [donor for donor in drawn if donor is not tokens][:2]
 
-    for line, tokens, pool in _with_pool(read_lines(args.file)):
+    for number, (line, tokens, pool) in enumerate(_with_pool(read_lines(args.file)), 1):
         noised = tokens
         if tokens and args.name in ("additive", "paper"):
             noised = noise.add_words(tokens, donors(tokens, pool), rng, rate)
         elif tokens and args.name == "phrases":
-            given = donors(tokens, pool)
+            given = [donor[:MAX_PHRASED] for donor in donors(tokens, pool)]
+            if len(tokens) > MAX_PHRASED:
+                raise InputError(f"{name_of(args.file)}, line {number}: over {MAX_PHRASED} tokens")
             noised = noise.insert_phrases(tokens, given, rng, rate, key_of)
         elif args.name == "drop":
             noised = noise.drop_words(tokens, rng, 0.1 if args.rate is None else args.rate)

@@ -7,7 +7,7 @@ import numpy as np
 
 from copydesk.eval.rouge import sentence_rouge
 from copydesk.eval.significance import bootstrap_interval
-from copydesk.text.tokens import count_words, is_word
+from copydesk.text.tokens import count_words, first_words, is_word
 
 # Table 3 of the paper, by the source's tokens.
 LENGTH_BINS = ((16, 30), (31, 45))
@@ -21,13 +21,6 @@ class Row:
     intervals: list[list[float]]  # 95%, low and high for each
     words: float  # a line
     prefixes: float  # the percentage of outputs that are just the source's first words
-
-
-def first_words(line: str, n: int) -> str:
-    """The line up to its nth word."""
-    pieces = line.split()
-    ends = [i + 1 for i, piece in enumerate(pieces) if is_word(piece)]
-    return " ".join(pieces[: ends[n - 1]] if n <= len(ends) else pieces)
 
 
 def baselines(sources: Sequence[str]) -> dict[str, list[str]]:

@@ -4,25 +4,34 @@ A recurrence launches a few small kernels a step, and on a GPU the launches cost
 work. A graph records them once for each set of shapes and then replays them with one call.
 """
 
+import threading
 import weakref
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
+from functools import cache
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.utils._pytree import tree_flatten, tree_map_only, tree_unflatten
 
-# A graph keeps its inputs and outputs allocated, so only the most recently used are kept.
+# A graph keeps its inputs and outputs allocated. Nor may it be destroyed while others are in use,
+# since that frees the cuBLAS workspace which they share. So shapes past this many run as usual.
 MAX_GRAPHS = 48
+_MAX_SHAPES_NOTED = 4096
 
 Capture = Callable[[Callable[[], Any]], tuple[Callable[[], None], Any]]
+
+
+@cache
+def _stream(card: int) -> torch.cuda.Stream:
+    return torch.cuda.Stream(card)
 
 
 def capture_on_cuda(work: Callable[[], Any]) -> tuple[Callable[[], None], Any]:
     """Record `work`. Gives the function that replays it, and the tensors that a replay fills."""
     graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
+    stream = _stream(torch.cuda.current_device())
+    with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
         results = work()
     return graph.replay, results
 
@@ -56,18 +65,22 @@ class Graphed:
 
     def __init__(self, function: Callable[..., Any], capture: Capture = capture_on_cuda):
         self.function, self.capture = function, capture
-        self.graphs: OrderedDict[Hashable, _Graph | None] = OrderedDict()
+        self.graphs: dict[Hashable, _Graph] = {}
+        self.seen: set[Hashable] = set()
+        self.lock = threading.Lock()  # A graph's buffers serve one caller at a time.
 
     def __call__(self, *arguments: Any) -> Any:
         leaves, structure = tree_flatten(arguments)
         key = tuple((x.shape, x.dtype, x.device) if isinstance(x, Tensor) else x for x in leaves)
-        if key not in self.graphs:
-            self.graphs[key] = None
-            if len(self.graphs) > MAX_GRAPHS:
-                self.graphs.popitem(last=False)
+
+        def call(buffers: list[Any]) -> Any:
+            return self.function(*tree_unflatten(buffers, structure))
+
+        with self.lock:
+            if key in self.seen and key not in self.graphs and len(self.graphs) < MAX_GRAPHS:
+                self.graphs[key] = _Graph(call, leaves, self.capture)
+            if key in self.graphs:
+                return self.graphs[key].run(leaves)
+            if len(self.seen) < _MAX_SHAPES_NOTED:
+                self.seen.add(key)
             return self.function(*arguments)
-        self.graphs.move_to_end(key)
-        graph = self.graphs[key] = self.graphs[key] or _Graph(
-            lambda buffers: self.function(*tree_unflatten(buffers, structure)), leaves, self.capture
-        )
-        return graph.run(leaves)

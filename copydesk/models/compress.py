@@ -1,21 +1,22 @@
 """Shortening lines of raw text: budgets, sentences, batches, and the way back to text."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from numbers import Integral, Real
 
 from copydesk.models.compressor import Compressor
-from copydesk.models.decoding import rewrite
+from copydesk.models.decoding import Choice, rewrite
 from copydesk.models.folder import Model
 from copydesk.text.errors import InputError
 from copydesk.text.sentences import share_budget, split_long, split_sentences, without_dateline
-from copydesk.text.tokens import Token, count_words, detokenize, tokenize, words_in
+from copydesk.text.tokens import Token, count_words, detokenize, first_words, tokenize, words_in
+from copydesk.text.units import balance
 
 # Lines are read this many characters at a time, and sorted by length within that window.
 WINDOW_CHARACTERS = 1 << 19
 BATCH_HYPOTHESES = 512
-MAX_BEAM = 256
+MAX_BEAM, MAX_RATIO = 256, 100
 # The countdown is trained on sentences; it is never set to more than this many times the source.
 MAX_GROWTH = 4
 
@@ -33,8 +34,8 @@ class Settings:
         for name, value in (("words", self.words), ("beam", self.beam)):
             if value is not None and not (isinstance(value, Integral) and value >= 1):
                 raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}")
-        if not (isinstance(self.ratio, Real) and 0 < self.ratio < math.inf):
-            raise InputError(f"ratio must be a number above 0, not {self.ratio!r}")
+        if not (isinstance(self.ratio, Real) and 0 < self.ratio <= MAX_RATIO):
+            raise InputError(f"ratio must be above 0 and at most {MAX_RATIO}, not {self.ratio!r}")
         if self.style != "sentence":
             raise InputError(f"style {self.style!r}: these models write only the style 'sentence'")
         if (self.beam or 1) > MAX_BEAM:
@@ -65,34 +66,31 @@ def compress_lines(model: Model, lines: Iterable[str], settings: Settings) -> li
     return [output for _, output in compress_stream(model, lines, settings)]
 
 
+@dataclass
+class _Part:
+    """A sentence of a line, with its share of the budget."""
+
+    source: Sequence[Token]
+    budget: int
+    output: Sequence[Choice] = ()
+
+
 def _compress(model: Compressor, lines: Sequence[str], settings: Settings) -> list[str]:
     plans = [_plan(line, settings) for line in lines]
-    parts = [part for plan in plans for part in plan or ()]
-    jobs = sorted((part for part in parts if part.needs_model), key=lambda part: len(part.source))
+    jobs = [part for plan in plans for part in plan or () if part.budget and not part.output]
+    jobs.sort(key=lambda part: len(part.source))
     beam = settings.beam or model.config.beam
-    size = BATCH_HYPOTHESES // beam
+    size = max(BATCH_HYPOTHESES // beam, 1)
     for start in range(0, len(jobs), size):
         batch = jobs[start : start + size]
         sources, budgets = [job.source for job in batch], [job.budget for job in batch]
         outputs = rewrite(model, sources, budgets, beam, settings.force_end)
         for job, output in zip(batch, outputs, strict=True):
-            job.output = _as_sentence(output, job.source)
+            job.output = output
     return [
-        (line if line.strip() else "")
-        if plan is None
-        else detokenize(token for part in plan for token in part.output)
+        (line if line.strip() else "") if plan is None else _render(plan, settings.force_end)
         for line, plan in zip(lines, plans, strict=True)
     ]
-
-
-class _Part:
-    """A sentence of a line, with its share of the budget."""
-
-    def __init__(self, source: Sequence[Token], budget: int):
-        length = words_in(source)
-        self.source, self.budget = source, min(budget, MAX_GROWTH * length)
-        self.needs_model = self.budget not in (0, length)
-        self.output = source if self.budget else []
 
 
 def _plan(line: str, settings: Settings) -> list[_Part] | None:
@@ -101,22 +99,46 @@ def _plan(line: str, settings: Settings) -> list[_Part] | None:
     if length in (0, budget) or (length < budget and not settings.expand):
         return None
     tokens = tokenize(without_dateline(line) if budget < length else line)
-    if budget < length:
-        budget = min(budget, words_in(tokens))
+    if not words_in(tokens):
+        tokens = tokenize(line)
+    budget = min(budget, words_in(tokens) * (1 if budget < length else MAX_GROWTH))
     sentences = [part for sentence in split_sentences(tokens) for part in split_long(sentence)]
-    return list(map(_Part, sentences, share_budget(budget, sentences))) if budget else []
+    return [
+        _Part(source, share, range(len(source)) if share == words_in(source) else ())
+        for source, share in zip(sentences, share_budget(budget, sentences), strict=True)
+    ]
 
 
-def _as_sentence(output: list[Token], source: Sequence[Token]) -> list[Token]:
-    """Start as the source does: with its spacing, and with a capital if it has one."""
-    while output and (output[0].clings == "left" or output[0].key in (",", ";", ":", ".")):
-        output = output[1:]
-    if not output:
-        return output
-    output[0] = output[0]._replace(space=source[0].space)
-    capital = next(token.text[0].isupper() for token in source if token.is_word)
-    first = next((i for i, token in enumerate(output) if token.is_word), 0)
-    text = output[first].text
-    if capital and text.islower() and text.replace("-", "").isalpha():
-        output[first] = output[first]._replace(text=text.capitalize())
-    return output
+def _render(parts: Sequence[_Part], within_budget: bool) -> str:
+    """The parts' outputs as one line. A quotation may open in one and close in another."""
+    tokens, kept, start = [token for part in parts for token in part.source], [], 0
+    for part in parts:
+        own = []
+        for choice in part.output:
+            if isinstance(choice, Token):
+                tokens.append(choice)
+            own.append(len(tokens) - 1 if isinstance(choice, Token) else start + choice)
+        own = list(dropwhile(lambda i: _cannot_open(tokens[i]), own))
+        if (first := next((i for i in own if tokens[i].is_word), None)) is not None:
+            tokens[first] = _capitalised_like(tokens[first], part.source)
+        kept += own
+        start += len(part.source)
+    text = detokenize(tokens[i] for i in balance(tokens, kept))
+    if not count_words(text):  # All that was kept was a bracket such as -lrb-.
+        text = detokenize(tokens[:start])
+    elif not within_budget:
+        return text
+    # Without a copy head, an id may be restored as a token that costs more than was counted.
+    budget = sum(part.budget for part in parts)
+    return text if count_words(text) <= budget else first_words(text, budget)
+
+
+def _cannot_open(token: Token) -> bool:
+    return token.clings == "left" or token.key in (",", ";", ":", ".")
+
+
+def _capitalised_like(token: Token, source: Sequence[Token]) -> Token:
+    """A plain lower-case word gets a capital if the source's first word has one."""
+    capital = next((t.text[0].isupper() for t in source if t.is_word), False)
+    plain = token.text.islower() and token.text.replace("-", "").isalpha()
+    return token._replace(text=token.text.capitalize()) if capital and plain else token

@@ -4,32 +4,47 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from copydesk.text.phrases import Gap, gaps, optional_spans
+from copydesk.text.phrases import CONDITIONS, Gap, gaps, optional_spans
+from copydesk.text.roles import Role, role_of
 from copydesk.text.tokens import Token
 from copydesk.text.units import tied_gaps
 
 # In nats. Finite, so that some output exists even when the budget is shorter than a name.
-BROKEN_UNIT = 30
+HARMFUL = 30
 # Training inserts only optional spans, so the model's opinion of any other deletion is a guess.
 UNLIKE_THE_NOISE = 4
 
+_CAN_END_A_PHRASE = (Role.CONTENT, Role.VERB, Role.COMMA)
 
-def cut_costs(sentences: Sequence[Sequence[Token]], longest: int) -> np.ndarray:
-    """[B, longest + 1, longest + 1]: at [b, i, j], the cost of leaving out tokens i to j - 1."""
-    costs = np.full((len(sentences), longest + 1, longest + 1), UNLIKE_THE_NOISE, np.uint8)
-    tied, free = np.zeros(costs.shape[:2], np.uint8), bytearray()
-    size = longest // 8 + 1
+
+def cut_costs(sentences: Sequence[Sequence[Token]], longest: int) -> tuple[np.ndarray, np.ndarray]:
+    """Of leaving out tokens i to j - 1, at [b, i, j]; and of a new word before token i, at [b, i].
+
+    Both i and j run from 0 to `longest`.
+    """
+    shape, size = (len(sentences), longest + 1), longest // 8 + 1
+    tied, ended, conditions = (np.zeros(shape, np.uint8) for _ in range(3))
+    # What leaves the sentence's start or a function word hanging is worse than a guess.
+    unusual, optional = np.full(shape, HARMFUL, np.uint8), bytearray()
     for b, tokens in enumerate(sentences):
         keys, n = [token.key for token in tokens], len(tokens)
-        tied[b, : n + 1] = tied_gaps(tokens)
-        # One bit for each j that i reaches by leaving out one span after another.
-        reach = [1 << i for i in range(longest + 1)]
         stop = next((position for position, kind in gaps(keys) if kind is Gap.ENDING), n)
+        tied[b, : n + 1], ended[b, stop + 1 :] = tied_gaps(tokens), 1
+        conditions[b, 1 : n + 1] = [key in CONDITIONS for key in keys]
+        unusual[b, [i for i, key in enumerate(keys, 1) if role_of(key) in _CAN_END_A_PHRASE]] = (
+            UNLIKE_THE_NOISE
+        )
+        # One bit for each j that i reaches by leaving out one optional span after another.
+        reach = [1 << i for i in range(longest + 1)]
         spans = [(start, end) for _, start, end in optional_spans(keys)]
         for start, end in sorted(spans + [(i, i + 1) for i in range(stop + 1, n)], reverse=True):
             reach[start] |= reach[end]
-        free += b"".join(bits.to_bytes(size, "little") for bits in reach)
-    bits = np.frombuffer(free, np.uint8).reshape(*tied.shape, size)
-    costs *= 1 - np.unpackbits(bits, axis=2, count=longest + 1, bitorder="little")
-    costs += BROKEN_UNIT * (tied[:, :, None] + tied[:, None, :])
-    return costs * (1 - np.eye(longest + 1, dtype=np.uint8))
+        optional += b"".join(bits.to_bytes(size, "little") for bits in reach)
+
+    packed = np.frombuffer(optional, np.uint8).reshape(*shape, size)
+    costs = unusual[:, :, None] * (1 - np.unpackbits(packed, 2, longest + 1, bitorder="little"))
+    passed = conditions.cumsum(axis=1, dtype=np.uint8)
+    costs += HARMFUL * (
+        tied[:, :, None] + tied[:, None, :] + (passed[:, None, :] > passed[:, :, None])
+    )
+    return costs * (1 - np.eye(longest + 1, dtype=np.uint8)), HARMFUL * (tied + ended)

@@ -13,16 +13,19 @@ from torch import Tensor
 
 from copydesk.kernels.dispatch import choose_backend, kernel
 from copydesk.models.compressor import Compressor, Sources, padded
-from copydesk.models.cuts import cut_costs
+from copydesk.models.cuts import HARMFUL, cut_costs
 from copydesk.models.search import search
 from copydesk.nn.projection import exact_products, project
 from copydesk.nn.taps import tap
-from copydesk.text.tokens import Token, is_word, words_in
-from copydesk.text.units import balance
+from copydesk.text.tokens import Token, is_word
 from copydesk.text.vocabulary import END, START, follow
 
 # In nats: more than any other cost, yet finite, so that there is always some output.
-EMPTY_OUTPUT = 3000.0
+UNFINISHED = 3000.0
+
+
+# One item of an output: a position in the source, or a word that the source lacks.
+Choice = int | Token
 
 
 def rewrite(
@@ -31,12 +34,12 @@ def rewrite(
     budgets: Sequence[int],
     beam: int = 1,
     force_end: bool = True,
-) -> list[list[Token]]:
+) -> list[list[Choice]]:
     """One batch. Without `force_end`, only the countdown stops an output at its budget."""
     with torch.inference_mode(False), torch.no_grad():
         drafts = Drafts(model, sentences, budgets, force_end)
         found = search(drafts, beam, drop_finished=model.device.type != "cuda")
-    return [drafts.tokens(b, columns) for b, columns in enumerate(found)]
+    return [drafts.choices(b, columns) for b, columns in enumerate(found)]
 
 
 def sources_of(model: Compressor, sentences: Sequence[Sequence[Token]]) -> Sources:
@@ -71,7 +74,8 @@ class Drafts:
         self.budgets = model.tensor(np.array(budgets))
         self.limits = 2 * self.budgets + self.encoded.memory.lengths  # steps before a forced end
         # Who may write words of the vocabulary: an output longer than its source needs some.
-        self.inventive = (self.budgets > self.encoded.words_from[:, 0]) | model.config.new_words
+        self.growing = self.budgets > self.encoded.words_from[:, 0]
+        self.inventive = self.growing | model.config.new_words
         self.head = model.head(bool(self.inventive.any()))
         self.multiply = kernel("linear", choose_backend(model.backend, model.device)).multiplier(
             self.head.weight, self.head.bias
@@ -90,7 +94,10 @@ class Drafts:
             in_head = torch.isin(source_ids, self.head.ids) & self.inventive[:, None]
             closed = repeated | in_head | (source_ids == END) | (source_ids != known)
             self.bias = model.output.bias[known].float().masked_fill(closed, -torch.inf)
-        self.cuts = model.tensor(cut_costs(sentences, S)) if model.config.keep_order else None
+        if model.config.keep_order:
+            self.cuts, self.insertions = map(model.tensor, cut_costs(sentences, S))
+            # A sentence that is to grow keeps all that it has.
+            self.cuts[self.growing] = 8 * HARMFUL * (1 - torch.eye(S + 1).to(self.cuts))
 
         self.step, self.state = 0, self.encoded.state
         self.owners = torch.arange(B, device=model.device)
@@ -124,17 +131,21 @@ class Drafts:
     def _constrain(self, scores: Tensor) -> Tensor:
         """Applied after the softmax: a draft that is stopped against its will must pay for it."""
         owners = self.owners
-        # A draft with no word yet may neither end nor jump past the source's last word.
-        empty = (self.countdown == self.budgets[owners]).nonzero()[:, 0]
-        scores[empty, END] -= EMPTY_OUTPUT
-        scores[empty, self.K :] -= EMPTY_OUTPUT * (self.encoded.words_from[owners[empty], :-1] == 0)
-        if self.cuts is not None:
-            cuts = self.cuts[owners, self.previous + 1]
-            # The end leaves out all that is left. A new word parts two neighbours, as a cut does.
+        words_from, following = self.encoded.words_from, self.previous + 1
+        unfinished = self.countdown == self.budgets[owners]  # It has no word yet.
+        if self.model.config.keep_order:
+            cuts = self.cuts[owners, following]
             scores[:, :1] -= cuts.gather(1, self.encoded.memory.lengths[owners, None])
-            if self.K > 1:
-                scores[:, 1 : self.K] -= cuts[:, -1:]
             scores[:, self.K :] -= cuts[:, :-1]
+            if self.K > 1:
+                growing, room = self.growing[owners], self.countdown - words_from[owners, following]
+                costs = self.insertions[owners, following] + UNFINISHED * (growing & (room <= 0))
+                scores[:, 1 : self.K] -= costs[:, None]
+                unfinished |= growing & (room > 1) & self.force_end
+        # An unfinished draft may neither end nor go past the source's last word.
+        rows = unfinished.nonzero()[:, 0]
+        scores[rows, END] -= UNFINISHED
+        scores[rows, self.K :] -= UNFINISHED * (words_from[owners[rows], :-1] == 0)
         if self.force_end:
             spent = (self.countdown <= 0).nonzero()[:, 0]
             scores[spent] = scores[spent].masked_fill_(self.costs[owners[spent]], -torch.inf)
@@ -155,21 +166,16 @@ class Drafts:
         self.previous = torch.where(columns >= self.K, columns - self.K, self.previous)
         self.countdown = self.countdown - self.costs[self.owners, columns].long()
 
-    def tokens(self, b: int, columns: list[int]) -> list[Token]:
-        """The columns chosen for source `b` as tokens, each written as the source writes it."""
-        source, vocabulary = list(self.sentences[b]), self.model.vocabulary
+    def choices(self, b: int, columns: list[int]) -> list[Choice]:
+        """What the columns chosen for source `b` stand for."""
+        source, vocabulary = self.sentences[b], self.model.vocabulary
         ids = self.ids[b, columns].tolist()
         if self.model.copy is None:
             positions = follow(self.sources.ids[b, : len(source)].tolist(), ids)
         else:
             positions = [column - self.K for column in columns]
-        for n, i in enumerate(ids):
-            if positions[n] < 0:
-                word = vocabulary.words[i - vocabulary.first_word]
-                positions[n] = len(source)
-                source.append(Token(word, word, is_word(word), ""))
-        output = [source[position] for position in balance(source, positions)]
-        # A word's id may stand for a token that costs more than was counted, as "'s" can.
-        while self.force_end and words_in(output) > self.budgets[b]:
-            output.pop()
-        return output
+        chosen: list[Choice] = list(positions)
+        for n in (n for n, position in enumerate(positions) if position < 0):
+            word = vocabulary.words[ids[n] - vocabulary.first_word]
+            chosen[n] = Token(word, word, is_word(word), "")
+        return chosen

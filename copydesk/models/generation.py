@@ -14,12 +14,13 @@ from copydesk.kernels.attention import Segments
 from copydesk.kernels.dispatch import choose_backend, kernel
 from copydesk.models.rewriter import NO_BUDGET, Rewriter
 from copydesk.models.search import search
-from copydesk.models.subwords import END, FIRST_TOKEN, START
+from copydesk.models.subwords import MASK, START
 from copydesk.nn.attention import KeyValueCache
 from copydesk.nn.projection import exact_products
 from copydesk.nn.ragged import Ragged
 from copydesk.nn.taps import tap
 from copydesk.text.errors import InputError
+from copydesk.text.tokens import count_words, first_words
 
 
 def generate(
@@ -31,9 +32,18 @@ def generate(
     beam: int = 1,
 ) -> list[str]:
     """One batch. An output has at most its budget of words, if one is given."""
+    if isinstance(texts, str):
+        raise TypeError("expected a list of texts, not one string")
     styles = model.style(source_style), model.style(target_style)
-    found = generate_ids(model, model.subwords.encode(texts), *styles, budgets, beam)
-    return [model.subwords.decode(ids) for ids in found]
+    sentences = model.subwords.encode(text.strip() for text in texts)
+    outputs = [
+        model.subwords.decode(i) for i in generate_ids(model, sentences, *styles, budgets, beam)
+    ]
+    # The search counts words by tokens, and misses a rare kind of space that is written in bytes.
+    return [
+        first_words(output, budgets[n]) if budgets and count_words(output) > budgets[n] else output
+        for n, output in enumerate(outputs)
+    ]
 
 
 def generate_ids(
@@ -44,9 +54,13 @@ def generate_ids(
     budgets: Sequence[int] | None = None,
     beam: int = 1,
 ) -> list[list[int]]:
-    """As in XLM, an output has at most 1.3 times the source's tokens, plus 5."""
+    """As in XLM, an output has at most 1.3 times the source's tokens, plus 5; or none for none."""
     if not model.decoder:
         raise InputError("this model has no decoder: it is a masked language model")
+    if beam < 1:
+        raise InputError(f"beam must be 1 or more, not {beam}")
+    if budgets is not None and (len(budgets) != len(sentences) or min(budgets, default=1) < 1):
+        raise InputError(f"{len(sentences)} texts need as many budgets, each 1 or more")
     if not sentences:
         return []
     training = model.training
@@ -73,9 +87,9 @@ class Drafts:
         self.model, self.style, device = model, target_style, model.device
         text = model.framed(sentences, [source_style] * len(sentences))
         self.source = model.remember(text, model.encode(text))
-        self.limits = (13 * (text.segments.lengths - 2) // 10 + 5).clamp(
-            max=model.config.positions - 1
-        )
+        lengths = text.segments.lengths - 2
+        # No longer than the encoder can take back in.
+        self.limits = (13 * lengths // 10 + 5).clamp(max=model.config.positions - 2) * (lengths > 0)
 
         ids, K, table = self.source.ids, model.listed, model.embeddings.token.weight
         B, S = ids.shape
@@ -91,6 +105,7 @@ class Drafts:
         head = (table, model.output_bias) if len(table) == K else (table[:K], model.output_bias[:K])
         self.multiply = linear.multiplier(*head)
 
+        self.unwritten = torch.tensor([START, MASK, *model.subwords.line_breaks], device=device)
         self.budgeted = budgets is not None
         self.countdown = torch.tensor(
             [NO_BUDGET] * B if budgets is None else budgets, device=device
@@ -129,7 +144,7 @@ class Drafts:
             scores[:, K:] = (matches + bias[:, None]).flatten(0, 1)
         scores = tap("scores", scores.log_softmax(dim=1) if normalised else scores)
 
-        scores[:, END + 1 : FIRST_TOKEN] = -torch.inf
+        scores[:, self.unwritten] = -torch.inf
         scores[(self.step >= self.limits[owners]).nonzero()[:, 0], 1:] = -torch.inf
         if self.budgeted:
             spent = (self.countdown <= 0).nonzero()[:, 0]

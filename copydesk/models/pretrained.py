@@ -63,6 +63,8 @@ FAMILIES = {
         marks=("", "", "</w>"),
     ),
 }
+# RoBERTa's pieces are bytes. Those that Latin-1 cannot print are written as U+0100 and onward.
+_BYTE_LETTERS = {byte: 256 + n for n, byte in enumerate([*range(33), *range(127, 161), 173])}
 _VOCABULARIES = ("vocab.txt", "vocab.json", "tokenizer.json")
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 
@@ -78,7 +80,14 @@ class Checkpoint:
             self.config, self.weights = _rename(_read_weights(folder), settings, self.family)
             self.pieces = _read_pieces(folder)
             self.specials = [self.pieces[piece] for piece in self.family.specials.split()]
-        except (OSError, ValueError, KeyError, RuntimeError, pickle.UnpicklingError) as error:
+        except (
+            OSError,
+            EOFError,
+            ValueError,
+            KeyError,
+            RuntimeError,
+            pickle.UnpicklingError,
+        ) as error:
             cause = (
                 f"it lacks {error}" if isinstance(error, KeyError) else str(error).split("\n")[0]
             )
@@ -102,6 +111,10 @@ class Checkpoint:
             c for c in unicodedata.normalize("NFD", text.lower()) if not unicodedata.combining(c)
         )
         first, later, _ = self.family.marks
+        if first == "Ġ":
+            text, plain = (
+                form.encode().decode("latin-1").translate(_BYTE_LETTERS) for form in (text, plain)
+            )
         # WordPiece and XLM cut at punctuation too, so there only lower case goes on with a word.
         opens = token[:1].isspace() or not (first or text[:1].islower())
         spellings = [self._longest_first(form, first if opens else later) for form in (text, plain)]

@@ -1,6 +1,6 @@
 """A transformer's tokens: three specials, then the BPE's. And what each costs of a word budget."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 
 from copydesk.bpe import BPE, ImportedBPE
@@ -35,19 +35,35 @@ class Subwords:
 
     @cached_property
     def opens(self) -> list[bool]:
-        """By id: whether the token starts with white space, or may be part of some."""
-        return [text[:1].isspace() or "\ufffd" in text for text in self.texts]
+        """By id: whether the token starts with white space."""
+        return [text[:1].isspace() for text in self.texts]
 
     @cached_property
     def wordy(self) -> list[bool]:
         """By id: whether the token holds a letter, a digit or "#", or may be part of one."""
         return [is_word(text) or "\ufffd" in text for text in self.texts]
 
+    @cached_property
+    def line_breaks(self) -> list[int]:
+        """The ids that would end a line."""
+        return [i for i, text in enumerate(self.texts) if "\n" in text or "\r" in text]
+
+    def spelled_with(self, ids: Iterable[int], listed: int, others: Container[int]) -> list[int]:
+        """The same text, with merges undone until every id is below `listed` or among `others`."""
+        spelled, pending = [], list(ids)[::-1]
+        while pending:
+            if (i := pending.pop()) < listed or i in others:
+                spelled.append(i)
+            else:
+                merge = self.bpe.merges[i - len(self)]  # The last merge makes the last id.
+                pending += [FIRST_TOKEN + part for part in reversed(merge)]
+        return spelled
+
     def countdown(self, ids: Sequence[int]) -> list[int]:
         """The words left before each token, and before the end, where it is 0.
 
-        A token costs a word if it is the first wordy one since white space. Characters that are
-        cut into bytes count for more than they are, so that no budget is ever passed.
+        A token costs a word if it is the first wordy one since white space. A symbol or a space
+        that is cut into bytes is taken for a letter, so such text may be miscounted.
         """
         written, paid = [0], False
         for i in ids:

@@ -20,7 +20,7 @@ def linear_cross_entropy(
     rows: Tensor,  # [N, H]
     weight: Tensor,  # [V, H]
     bias: Tensor,  # [V]
-    targets: Tensor,  # [N]; IGNORED where no word of the vocabulary is right
+    targets: Tensor,  # [N]; IGNORED, or V and above, where none of these words is right
     backend: str = "auto",
     copies: tuple[Tensor, Tensor] | None = None,
 ) -> Tensor:

@@ -16,7 +16,7 @@ import torch
 
 from copydesk.kernels.dispatch import choose_precision
 from copydesk.models.compressor import Compressor
-from copydesk.models.decoding import rewrite, sources_of
+from copydesk.models.decoding import Choice, rewrite, sources_of
 from copydesk.study.race import Row, WrongResult, race
 from copydesk.study.stock_lstm import StockCompressor
 from copydesk.text.errors import InputError
@@ -139,20 +139,21 @@ def _decode_row(model: Compressor, batches: list[list[list[Token]]], rounds: int
     def halves(batch: list[list[Token]]) -> list[int]:
         return [words_in(sentence) // 2 for sentence in batch]
 
-    def ours(model: Compressor) -> list[list[Token]]:
+    def ours(model: Compressor) -> list[list[Choice]]:
         return [output for batch in batches for output in rewrite(model, batch, halves(batch))]
 
     def theirs(stock: StockCompressor) -> list[list[int]]:
         found = (stock.greedy(sources_of(model, b), halves(b), new_words) for b in batches)
         return [output for outputs in found for output in outputs]
 
-    # Compared in float32, where untrained weights leave few ties, and by words, since ours goes on
-    # to drop unpaired quotes.
+    # Compared in float32, where untrained weights leave few ties.
     stock, vocabulary = StockCompressor(model), model.vocabulary
     sources = [[token.key for token in sentence] for batch in batches for sentence in batch]
     same = [
-        vocabulary.encode([t.key for t in mine if t.is_word], vocabulary.number(keys))
-        == [i for i in expected if stock.costs[i]]
+        vocabulary.encode(
+            [c.key if isinstance(c, Token) else keys[c] for c in mine], vocabulary.number(keys)
+        )
+        == expected
         for keys, mine, expected in zip(sources, ours(model), theirs(stock), strict=True)
     ]
     if np.mean(same) < 0.9:

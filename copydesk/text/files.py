@@ -40,7 +40,7 @@ def read_lines(path: str | Path = STDIN) -> Iterator[str]:
         with _open(path) as file:
             data = file.read(MAX_WHOLE_FILE_BYTES + 1)
         if len(data) <= MAX_WHOLE_FILE_BYTES:
-            return _lines(io.BytesIO(_decode(data, path).encode()), path)
+            return _lines(io.BytesIO(_as_utf8(data, path)), path)
     return stream_lines(path)
 
 
@@ -75,7 +75,7 @@ def _open(path: str | Path) -> Iterator[IO[bytes]]:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
 
-def _decode(data: bytes, path: str | Path) -> str:
+def _as_utf8(data: bytes, path: str | Path) -> bytes:
     from charset_normalizer import from_bytes
 
     # Every encoding that fits is listed, and the first of ours wins. The library's own ranking
@@ -83,10 +83,14 @@ def _decode(data: bytes, path: str | Path) -> str:
     matches = from_bytes(
         data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
-    text = next((str(m) for e in _ENCODINGS for m in matches if e in m.could_be_from_charset), "\0")
-    if "\0" in text:
+    fits = [(name, m) for name in _ENCODINGS for m in matches if name in m.could_be_from_charset]
+    if not fits or "\0" in (text := str(fits[0][1])):
         raise InputError(f"{path}: not text in UTF-8, UTF-16 (with its BOM) or Windows-1252")
-    return text if "\n" in text else text.replace("\r", "\n")
+    if fits[0][0] == "cp1252" and not data.decode(errors="ignore").isascii():
+        return (
+            data  # UTF-8 with a damaged line, which will be named. Windows-1252 would garble all.
+        )
+    return (text if "\n" in text else text.replace("\r", "\n")).encode()
 
 
 def _lines(file: IO[bytes], path: str | Path) -> Iterator[str]:

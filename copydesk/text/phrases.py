@@ -22,7 +22,7 @@ _VERBS = (Role.VERB, Role.AUXILIARY)
 # These hang on the word just before them. After a deletion they would hang on another.
 _BOUND = frozenset("of and or than to that who whom whose which where".split())
 # A claim without its condition is another claim.
-_CONDITIONS = frozenset("if unless".split())
+CONDITIONS = frozenset("if unless".split())
 
 
 def gaps(keys: Sequence[str]) -> list[tuple[int, Gap]]:
@@ -45,7 +45,7 @@ def gaps(keys: Sequence[str]) -> list[tuple[int, Gap]]:
 
 def optional_spans(keys: Sequence[str]) -> Iterator[tuple[Gap, int, int]]:
     """The spans that look optional, each with the kind of gap that it would leave."""
-    conditions = [i for i, key in enumerate(keys) if key in _CONDITIONS]
+    conditions = [i for i, key in enumerate(keys) if key in CONDITIONS]
     for kind, start, end in _spans(keys):
         if not conditions or not any(start <= i < end for i in conditions):
             yield kind, start, end

@@ -11,10 +11,12 @@ MAX_SENTENCE_TOKENS = 96
 MIN_SHARE = 5
 
 _STOPS = frozenset(".!?।")
+# Capitals and a dash alone may be a subject ("NATO -- the alliance --") or a verdict ("FALSE --").
+# A dateline also has a place or date after a comma, or an agency in brackets.
+_DETAIL, _AGENCY = r"(?:, [A-Z][a-z.][\w. ]{0,20})", r"(?: ?\([A-Z][\w .]{1,20}\))"
 _DATELINE = re.compile(
-    r"\s*(?!FALSE|FAKE|HOAX|RUMOU?R|UNCONFIRMED|SATIRE|OPINION|NOT )"  # These change the claim.
-    r"[A-Z][A-Z.'-]{2,20}(?: [A-Z.'-]{1,20}){0,3}(?:, [A-Z][\w. ]{1,20}){0,2}?"
-    r"(?: ?\([A-Z][\w .]{1,20}\) ?(?:--?|[–—])| ?(?:--|—)) ?(?=[A-Z\"“])"
+    rf"\s*[A-Z][A-Z.'-]{{2,20}}(?: [A-Z.'-]{{1,20}}){{0,3}}"
+    rf"(?:{_DETAIL}{{0,2}}?{_AGENCY} ?(?:--?|[–—])|{_DETAIL}{{1,2}}? ?(?:--|—)) ?(?=[A-Z\"“])"
 )
 
 

@@ -53,6 +53,13 @@ def count_words(text: str) -> int:
     return sum(map(bool, map(_WORD_CHARACTER.search, text.split())))
 
 
+def first_words(line: str, n: int) -> str:
+    """The line up to its nth word."""
+    pieces = line.split()
+    ends = [i + 1 for i, piece in enumerate(pieces) if is_word(piece)]
+    return " ".join(pieces[: ends[n - 1]] if n <= len(ends) else pieces)
+
+
 def words_in(tokens: Iterable[Token]) -> int:
     return sum(token.is_word for token in tokens)
 

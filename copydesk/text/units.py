@@ -1,6 +1,7 @@
 """What a deletion must not break: names, numbers, negations, and pairs of quotes or brackets."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 from copydesk.text.roles import Role, role_of
 from copydesk.text.tokens import Token
@@ -22,8 +23,13 @@ def tied_gaps(tokens: Sequence[Token]) -> list[bool]:
     words = [token.text for token in tokens if token.is_word]
     # In A Title Or IN CAPITALS, case says nothing about names.
     cased = any(word[0].islower() and role_of(word) <= Role.VERB for word in words)
-    pairs = zip(tokens, tokens[1:], strict=False)
-    return [False, *(_tied(left, right, cased) for left, right in pairs), False]
+    tied = [False, *(_tied(left, right, cased) for left, right in pairwise(tokens)), False]
+    for i, link in enumerate(tokens[1:-1], 1):  # "9% to 4%", "Bank of Ghana"
+        left, right = tokens[i - 1], tokens[i + 1]
+        named = cased and link.key == "of" and left.text[0].isupper() and right.text[0].isupper()
+        if named or (link.key == "to" and _is_number(left) and _is_number(right)):
+            tied[i] = tied[i + 1] = True
+    return tied
 
 
 def is_filler(key: str) -> bool:
@@ -58,9 +64,12 @@ def balance(tokens: Sequence[Token], kept: Sequence[int]) -> list[int]:
     In a selection that keeps the source's order, a missing mark is put back. In any other, there
     is no right place for it, and its partner goes.
     """
-    chosen, ordered = set(kept), all(a < b for a, b in zip(kept, kept[1:], strict=False))
+    chosen, ordered = set(kept), all(a < b for a, b in pairwise(kept))
+    kept_before = list(
+        accumulate((t.is_word and i in chosen for i, t in enumerate(tokens)), initial=0)
+    )
     for pair in _pairs(tokens):
-        encloses = any(tokens[i].is_word and i in chosen for i in range(pair[0] + 1, pair[1]))
+        encloses = kept_before[pair[1]] > kept_before[pair[0] + 1]
         # A mark such as -lrb- counts as a word, so adding one could overrun the budget.
         free = ordered and not any(tokens[i].is_word for i in pair)
         if encloses and (free or chosen.issuperset(pair)):

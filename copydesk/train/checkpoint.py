@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +21,7 @@ CHECKPOINT = "checkpoint.safetensors"
 class Progress:
     step: int = 0  # updates done
     seconds: float = 0
-    best_loss: float | None = None  # on the held-out sentences
+    best_loss: float = math.inf  # on the held-out sentences
 
 
 def save(

@@ -57,7 +57,10 @@ def mean_loss(model: Model, objective: Objective, batches: Sequence[Batch]) -> f
     dtype = choose_precision(model.device, model.backend)
     tokens, total = sum(batch.tokens for batch in batches), 0.0
     for batch in batches:
-        with torch.autocast(model.device.type, torch.bfloat16, enabled=dtype is torch.bfloat16):
+        # Each weight is cast once anyway, and a cast cached under no_grad would lose its gradient.
+        with torch.autocast(
+            model.device.type, torch.bfloat16, dtype is torch.bfloat16, cache_enabled=False
+        ):
             loss = objective(model, batch) * (batch.tokens / tokens)
         if loss.requires_grad:
             loss.backward()
@@ -106,9 +109,10 @@ def train(
     optimizer, progress = make_optimizer(model, recipe), Progress()
     if (folder / checkpoint.CHECKPOINT).exists():
         progress = checkpoint.restore(folder, model, optimizer)
-    else:  # Before the log exists: a folder with no log is known to hold nothing of value.
-        model_folder.save(model, folder, recipe.int8)
+        say(f"resuming at step {progress.step:,}, on the text that the run began with")
+    else:  # The model's config is written last: a folder without it holds nothing of value.
         checkpoint.save(folder, model, optimizer, progress)
+        model_folder.save(model, folder, recipe.int8)
     _forget_metrics_after(progress.step, folder / METRICS)
     total, held_out = recipe.total_steps(examples.size), examples.validation()
 
@@ -119,7 +123,8 @@ def train(
             say(f"step {row['step']:,}: {', '.join(losses)}")
 
     if progress.step == 0:
-        log({"step": 0, **_validate(model, objective, held_out)})
+        log(row := {"step": 0, **_validate(model, objective, held_out)})
+        progress.best_loss = row["held_out_loss"]
     started, seconds_before = time.monotonic(), progress.seconds
     losses: list[float] = []
     bar = tqdm(total=total, initial=progress.step, unit=" steps", disable=None, leave=False)
@@ -150,7 +155,7 @@ def train(
             losses.clear()
             log(row := row | (_validate(model, objective, held_out) if validating else {}))
             if validating:
-                if progress.best_loss is None or row["held_out_loss"] < progress.best_loss:
+                if row["held_out_loss"] < progress.best_loss:
                     progress.best_loss = row["held_out_loss"]
                     model_folder.save(model, folder, recipe.int8)
                 checkpoint.save(folder, model, optimizer, progress)
@@ -164,19 +169,21 @@ def _forget_metrics_after(step: int, path: Path) -> None:
     """A killed run logged steps that its checkpoint never reached. They will be run again."""
     rows = path.read_text().split("\n")[:-1] if step and path.exists() else []
     write_atomically(
-        path, "".join(r + "\n" for r in rows if json.loads(r)["step"] <= step).encode()
+        path,
+        "".join(r + "\n" for r in rows if r.strip() and json.loads(r)["step"] <= step).encode(),
     )
 
 
 @contextmanager
 def _deferred_interrupt() -> Iterator[threading.Event]:
-    """Turn Ctrl-C into an event, so that it never lands in the middle of an update."""
+    """Turn Ctrl-C or `kill` into an event, so that it never lands in the middle of an update."""
     event = threading.Event()
     if threading.current_thread() is not threading.main_thread():
         yield event
         return
-    usual = signal.signal(signal.SIGINT, lambda *_: event.set())
+    usual = {s: signal.signal(s, lambda *_: event.set()) for s in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield event
     finally:
-        signal.signal(signal.SIGINT, usual)
+        for number, handler in usual.items():
+            signal.signal(number, handler)

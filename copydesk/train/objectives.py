@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from copydesk.models.compressor import Compressor
-from copydesk.models.rewriter import Rewriter
+from copydesk.models.rewriter import NO_BUDGET, Rewriter
 from copydesk.models.subwords import END, START
 from copydesk.nn.loss import IGNORED, linear_cross_entropy
 from copydesk.nn.packing import Packing
@@ -60,19 +60,26 @@ def translation(model: Rewriter, batch: Pairs) -> Tensor:
     """The negative log-likelihood of each target given its source, in nats a token."""
     device, sources = model.device, model.framed(batch.sources, batch.source_styles)
     source = model.remember(sources, model.encode(sources))
-    text = Ragged.of([[START, *target] for target in batch.targets], batch.target_styles).to(device)
-    targets = flatten([[*target, END] for target in batch.targets], IGNORED).to(device)
-    outputs = model.decode(text, flatten(batch.countdowns).to(device), source, text.segments)
     # Without a copy head the short list serves only the search: the whole vocabulary is trained.
     V, copies = len(model.subwords) if model.copy is None else model.listed, None
+    inputs, wanted, countdowns = [], [], []
+    for given, target, budgeted in zip(batch.sources, batch.targets, batch.budgeted, strict=True):
+        # What can be neither generated nor copied is spelled out. What then passes the position
+        # table is left unlearned.
+        ids, limit = model.subwords.spelled_with(target, V, set(given)), model.config.positions
+        countdown = model.subwords.countdown(ids) if budgeted else [NO_BUDGET] * (len(ids) + 1)
+        inputs.append([START, *ids][:limit])
+        wanted.append([*ids, END][:limit])
+        countdowns.append(countdown[:limit])
+    text = Ragged.of(inputs, batch.target_styles).to(device)
+    targets = flatten(wanted, IGNORED).to(device)
+    outputs = model.decode(text, flatten(countdowns).to(device), source, text.segments)
     if model.copy is not None:
-        # Generating a token and copying it from any of its places are all right. One that is
-        # neither listed nor in the source cannot be written, and adds nothing.
+        # Generating a token and copying it from any of its places are all right.
         _, real = text.segments.grid()
         owners, places = (pad(x, (0, len(targets) - len(x))) for x in real.nonzero().unbind(1))
         scores = model.copy_scores(outputs, source, text.segments)[owners, places]
         copies = scores, (source.ids[owners] == targets[:, None]) & (targets[:, None] != END)
-        targets = targets.masked_fill(targets >= V, IGNORED)
     weight, bias = model.embeddings.token.weight[:V], model.output_bias[:V]
     return (
         linear_cross_entropy(outputs, weight, bias, targets, model.backend, copies) / batch.tokens

@@ -67,6 +67,7 @@ class TransformerRecipe(Recipe):
         yield model.width % model.heads, "width must be a multiple of heads"
         yield model.dropout >= 1 or self.mask_rate > 1, "dropout and mask_rate are shares of 1"
         yield longest > model.positions, f"stream and max_tokens must fit in {model.positions}"
+        yield not self.mask_rate and self.objective in ("mlm", "tlm"), "mask_rate must be above 0"
         yield self.stream < 2, "stream must be 2 or more"
         yield 0 < model.short_list < 259, "short_list must hold the specials and bytes: 259 or more"
         yield not all(styles) or len(set(styles)) < len(styles), "styles are names parted by commas"
@@ -143,7 +144,7 @@ def tiny() -> CompressorRecipe:
 
 
 def mlm_paper() -> TransformerRecipe:
-    """The tweets paper's size: 6 layers, 1024 wide. Add a decoder with decoder_layers=6."""
+    """The tweets paper's size: 6 layers, 1024 wide."""
     return TransformerRecipe()
 
 

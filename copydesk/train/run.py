@@ -45,7 +45,9 @@ def run(
     backend = choose_backend(backend, where)
     # Names without their folders: a run may be moved, and its record shared.
     origin = {key: x and Path(x).name for key, x in asdict(given).items() if key != "data"}
-    proceed = _resume if (out / CHECKPOINT).exists() else _start
+    proceed = (
+        _resume if (out / CHECKPOINT).exists() and (out / model_folder.CONFIG).exists() else _start
+    )
     recipe, model = proceed(out, {"recipe": name, **origin}, given, assignments)
     model.backend = backend
     model.to(where)
@@ -69,8 +71,9 @@ def _start(
     out: Path, origin: dict[str, Any], given: Materials, assignments: Sequence[str]
 ) -> tuple[Recipe, Model]:
     # A run that died before its first step holds nothing of value, and may start again.
-    if (out / RUN).exists() and not (out / METRICS).exists():
+    if (out / RUN).exists() and not any((out / n).exists() for n in (model_folder.CONFIG, METRICS)):
         model_folder.read_versioned(out / RUN)
+        (out / CHECKPOINT).unlink(missing_ok=True)
     elif out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out}: holds something other than a run to resume; choose a new --out")
     recipe, given = RECIPES[origin["recipe"]](), replace(given, data=given.data or [STDIN])
@@ -93,12 +96,14 @@ def _resume(
     stored = RECIPES[record["recipe"]]().with_settings(record.pop("settings"))
     recipe = stored.change(assignments)
     was, now = record | stored.settings(), origin | recipe.settings()
-    changed = [k for k in now if k not in _ADJUSTABLE and now[k] not in (None, was.get(k))]
+    adjustable = [*_ADJUSTABLE, *["width"] * bool(record["vectors"])]  # The vectors set the width.
+    changed = [k for k in now if k not in adjustable and now[k] not in (None, was.get(k))]
     differences = [f"{key}={was.get(key)}" for key in changed]
     text = Store(out / CORPUS).index["fingerprint"]
-    if given.data and not changed and fingerprint(tasks.paths(recipe, given.data)) != text:
+    if given.data and not changed and fingerprint(tasks.labelled(recipe, given.data)) != text:
         differences.append("other text")
     if differences:
         raise InputError(f"{out}: holds a run with {', '.join(differences)}; choose a new --out")
+    recipe = replace(recipe, model=stored.model)
     _record(out, record, recipe)
     return recipe, model_folder.load(out, "cpu", dtype=torch.float32)

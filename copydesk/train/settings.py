@@ -78,7 +78,7 @@ class Recipe:
         recipe = self.with_settings(settings)
         for broken, rule in recipe.rules():
             if broken:
-                raise InputError(f"--set: {rule}")
+                raise InputError(f"these settings conflict: {rule}")
         return recipe
 
 
@@ -94,7 +94,7 @@ def _parse(key: str, kind: Any, text: str) -> Any:
         value = kind(text)
     except ValueError:
         value = math.nan
-    if not 0 <= value < math.inf or (value == 0 and key not in _MAY_BE_ZERO):
+    if not 0 <= value < 2**63 or (value == 0 and key not in _MAY_BE_ZERO):
         least = "0 or more" if key in _MAY_BE_ZERO else "above 0"
         raise ValueError(f"a {'whole ' * (kind is int)}number, {least}")
     return value

@@ -54,12 +54,12 @@ class Reading:
         self.digest, self.count = hashlib.sha256(), 0
         self.skipped: Counter[tuple[str, str]] = Counter()  # by "line" or "sentence", and why
 
-    def lines(self, path: str, paired: bool = False) -> Iterator[str]:
+    def lines(self, path: str, paired: bool = False, style: str = "") -> Iterator[str]:
         """The lines that have text."""
         lines = tqdm(read_lines(path), name_of(path), unit=" lines", disable=None, leave=False)
         for number, line in enumerate(lines, 1):
             self.count += 1
-            self.digest.update(line.encode() + b"\n")
+            self.digest.update((style + line).encode() + b"\n")
             if not line.strip():
                 self.skipped["line", "with no text"] += 1
             elif paired and line.count("\t") != 1:
@@ -81,10 +81,10 @@ class Reading:
         write_atomically(folder / _INDEX, json.dumps(index).encode())
 
 
-def fingerprint(paths: Iterable[str]) -> str:
+def fingerprint(files: Iterable[tuple[str, str]]) -> str:
     reading = Reading()
-    for path in paths:
-        for _ in reading.lines(path):
+    for style, path in files:
+        for _ in reading.lines(path, style=style):
             pass
     return reading.digest.hexdigest()
 

@@ -12,7 +12,7 @@ from numpy.random import Generator, default_rng
 from torch import Tensor
 
 from copydesk.kernels.attention import Segments
-from copydesk.models.rewriter import NO_BUDGET, Rewriter
+from copydesk.models.rewriter import Rewriter
 from copydesk.models.subwords import END, FIRST_TOKEN, MASK, START
 from copydesk.nn.loss import IGNORED
 from copydesk.nn.ragged import Ragged, flatten
@@ -44,7 +44,7 @@ class Pairs(NamedTuple):
     source_styles: Sequence[int]
     targets: Sequence[Sequence[int]]
     target_styles: Sequence[int]
-    countdowns: Sequence[Sequence[int]]  # before each target token, and before the end
+    budgeted: Sequence[bool]  # whether the countdown tells the target's length
 
     @property
     def tokens(self) -> int:
@@ -129,11 +129,5 @@ class StyledBatches:
     def _denoising(self, draws: Sequence[_Draw]) -> Pairs:
         """Half of the examples have no budget, so that the model can write without one."""
         targets, styles = [draw.example()[0] for draw in draws], [draw.style for draw in draws]
-        sources, countdowns = [], []
-        for target, draw in zip(targets, draws, strict=True):
-            sources.append(self._masked(target, draw.rng)[0])
-            countdown = self.model.subwords.countdown(target)
-            countdowns.append(
-                countdown if draw.rng.random() < 0.5 else [NO_BUDGET] * len(countdown)
-            )
-        return Pairs(sources, styles, targets, styles, countdowns)
+        sources = [self._masked(t, draw.rng)[0] for t, draw in zip(targets, draws, strict=True)]
+        return Pairs(sources, styles, targets, styles, [draw.rng.random() < 0.5 for draw in draws])

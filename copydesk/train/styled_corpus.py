@@ -39,7 +39,9 @@ class Spool:
             group = PAIRS if paired else style
             mode = "ab" if group in self.files else "wb"
             with self.files.setdefault(group, folder / f"{len(self.files)}.txt").open(mode) as file:
-                file.writelines(line.encode() + b"\n" for line in self.reading.lines(path, paired))
+                file.writelines(
+                    line.encode() + b"\n" for line in self.reading.lines(path, paired, style)
+                )
 
     def lines(self) -> Iterator[str]:
         """As `Subwords` will hand them to the BPE."""

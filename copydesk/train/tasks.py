@@ -77,11 +77,11 @@ def begin(
     return recipe.with_settings(asdict(model.config)), model
 
 
-def paths(recipe: Recipe, data: Sequence[str]) -> list[str]:
-    """The files that `--data` names."""
+def labelled(recipe: Recipe, data: Sequence[str]) -> list[tuple[str, str]]:
+    """The files that `--data` names, each after its style if it has one."""
     if isinstance(recipe, TransformerRecipe):
-        return [path for _, path in by_style(data, recipe.model.styles.split(","))]
-    return list(data)
+        return by_style(data, recipe.model.styles.split(","))
+    return [("", path) for path in data]
 
 
 def work(recipe: Recipe, model: Model, corpus: Path) -> tuple[Examples, Objective]:
@@ -139,6 +139,9 @@ def _compressor(
 def _transformer(
     recipe: TransformerRecipe, given: Materials, folder: Path, start: Rewriter | Checkpoint | None
 ) -> Rewriter:
+    inherited = 0 if start is None else start.config.decoder_layers
+    if recipe.model.decoder_layers > inherited and recipe.objective != "denoise":
+        raise InputError(f"objective={recipe.objective} would leave the new decoder untrained")
     spool = Spool(given.data, folder, recipe)
     if isinstance(start, Rewriter):
         subwords = start.subwords

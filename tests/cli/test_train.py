@@ -111,6 +111,12 @@ def test_the_model_is_the_one_with_the_lowest_held_out_loss(train, tmp_path):
     assert (tmp_path / "run" / "weights.safetensors").read_bytes() == best
 
 
+def test_training_that_only_does_harm_leaves_the_starting_model(train, tiny_model, tmp_path):
+    train("learning_rate=3", flags=["--from", tiny_model])
+    weights = (read_tensors(f / "weights.safetensors")[0] for f in (tiny_model, tmp_path / "run"))
+    torch.testing.assert_close(*weights, rtol=0, atol=0)
+
+
 def test_accumulating_equals_a_larger_batch(train, tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "choose_precision", lambda *_: torch.float32)
     train("steps=2", "batch=4", "accumulate=3", out="a")
@@ -170,6 +176,13 @@ def test_nothing_is_overwritten(train, tmp_path):
     assert "holds a run with other text" in train(data=other).err
     assert "choose a new --out" in train(out=".").err
     assert before == {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+
+def test_a_model_stripped_for_sharing_is_not_overwritten(train, tmp_path):
+    train()
+    for name in ("checkpoint.safetensors", "metrics.jsonl"):
+        (tmp_path / "run" / name).unlink()
+    assert "choose a new --out" in train().err
 
 
 def test_too_little_text_is_refused_and_leaves_the_folder_free(train, tmp_path):

@@ -21,7 +21,7 @@ def oracle(q, k, v, plan):
     out = q.new_zeros(q.shape) + 0 * sum(x.nan_to_num().sum() for x in (q, k, v))
     for q_start, n, k_start, m in zip(*plan.queries[:2], *plan.keys[:2], strict=True):
         blind = max(n - m, 0) if plan.causal or m == 0 else 0
-        mask = torch.ones(n - blind, m, dtype=torch.bool)
+        mask = torch.ones(n - blind, m, dtype=torch.bool, device=q.device)
         rows, keys = slice(q_start + blind, q_start + n), slice(k_start, k_start + m)
         if n > blind:
             heads = (x.transpose(0, 1) for x in (q[rows], k[keys], v[keys]))

@@ -6,9 +6,14 @@ import pytest
 import torch
 
 import copydesk
+from copydesk.bpe import BPE
+from copydesk.models.generation import generate_ids
+from copydesk.models.rewriter import Rewriter, RewriterConfig
+from copydesk.models.subwords import Subwords
 from copydesk.nn import recurrence
 from copydesk.train.loop import mean_loss
-from copydesk.train.objectives import reconstruction
+from copydesk.train.objectives import reconstruction, translation
+from copydesk.train.styled_batches import Pairs
 from tests.support import PAPER_LIKE, assert_near, made_up_news, untrained
 
 pytestmark = pytest.mark.gpu
@@ -27,7 +32,7 @@ def test_bfloat16_gradients_under_graphs(news, tmp_path, settings):
         actual = torch.cat([p.grad.flatten() for p in model.parameters()])
         expected = torch.autograd.grad(reconstruction(exact, batch), list(exact.parameters()))
         assert_near(actual, torch.cat([g.flatten() for g in expected]), torch.bfloat16)
-    assert all(any(loop.graphs.values()) for loop in recurrence._GRAPHED.values())
+    assert all(loop.graphs for loop in recurrence._GRAPHED.values())
 
 
 @pytest.mark.parametrize("beam", [1, 4])
@@ -39,3 +44,24 @@ def test_decoding_agrees_with_the_cpu_and_with_itself(beam):
     )
     assert first == second
     assert sum(map(str.__eq__, first, cpu)) >= 180  # The rest are ties in bfloat16.
+
+
+def test_a_transformer_step_in_bfloat16_is_right_and_repeats_exactly():
+    subwords = Subwords(BPE.learn(made_up_news(200), 330))
+    settings = {"encoder_layers": 2, "decoder_layers": 2, "copy": True, "countdown": True}
+    model = Rewriter(RewriterConfig(384, 12, 512, **settings), subwords).eval()
+    exact = copy.deepcopy(model).double()
+    exact.backend = "reference"
+    sentences = subwords.encode(made_up_news(64))
+    batch = Pairs(sentences, [0] * 64, sentences, [1] * 64, [True] * 64)
+    translation(exact, batch).backward()
+    model.cuda()
+    losses = [mean_loss(model, translation, [batch]) for _ in range(2)]
+    flat = (torch.cat([p.grad.flatten() for p in m.parameters()]) for m in (model, exact))
+    assert losses[0] == losses[1]
+    assert_near(next(flat) / 2, next(flat), torch.bfloat16)
+    for beam in (1, 3):
+        on_gpu, on_cpu = (
+            generate_ids(m, sentences[:8], 0, 1, beam=beam) for m in (model, exact.float())
+        )
+        assert sum(map(list.__eq__, on_gpu, on_cpu)) >= 7

@@ -1,5 +1,8 @@
 """The bookkeeping around CUDA graphs, with a stand-in for the device's recorder."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import torch
 from torch.utils._pytree import tree_leaves
 
@@ -40,12 +43,21 @@ def test_replays_see_new_and_changed_arguments_and_keep_old_results():
     assert (recorder.captures, recorder.replays) == (1, 3)
 
 
-def test_old_graphs_are_dropped(monkeypatch):
+def test_shapes_past_the_limit_run_as_usual(monkeypatch):
     monkeypatch.setattr(graphs, "MAX_GRAPHS", 2)
     negated = Graphed(torch.neg, Recorder())
-    for size in (1, 2, 1, 3):
-        negated(torch.ones(size))
-    assert [key[0][0] for key in negated.graphs] == [(1,), (3,)]
+    assert [negated(torch.ones(n)).sum() for n in (1, 2, 3) * 3] == [-1, -2, -3] * 3
+    assert [key[0][0] for key in negated.graphs] == [(1,), (2,)]
+
+
+def test_threads_do_not_mix_their_arguments():
+    def slowly(x):
+        time.sleep(0.001)
+        return x + 0
+
+    same = Graphed(slowly, Recorder())
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda n: same(torch.tensor(n)), range(40))) == list(range(40))
 
 
 def test_training_through_graphs_in_the_gpu_layout(news, tmp_path, monkeypatch):

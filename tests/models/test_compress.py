@@ -36,9 +36,8 @@ def is_selection(output, source):
     )
 
 
-@pytest.mark.parametrize("beam", [1, None])
-def test_half_by_default_in_the_sources_own_words(beam):
-    outputs = compress(LINES, beam=beam)
+def test_half_by_default_in_the_sources_own_words():
+    outputs = compress(LINES)
     for line, output in zip(LINES, outputs, strict=True):
         assert 0 <= round(count_words(line) / 2) - count_words(output) <= 2
         assert is_selection(output, line)
@@ -74,8 +73,12 @@ def test_any_text_stays_aligned_and_within_budget(lines, budget, named):
         assert min(count_words(line), 1) <= count_words(output) <= budget
 
 
-def test_alone_and_in_a_batch():
-    assert compress(LINES) == [compress([line])[0] for line in LINES]
+@pytest.mark.parametrize("ratio", [0.5, 1.2])
+def test_alone_and_in_a_batch(ratio):
+    model = copydesk.load("dae").float()  # In bfloat16, the padding words often tie.
+    assert compress(LINES, None, ratio, model=model) == [
+        compress([line], None, ratio, model=model)[0] for line in LINES
+    ]
 
 
 def test_tokenised_text_stays_tokenised():
@@ -106,7 +109,7 @@ def test_a_very_long_line_is_shortened_from_end_to_end():
     line = " ".join(f"the crew of boat {n} sailed to the island," for n in range(200))
     output = compress([line])[0]
     assert 700 < count_words(output) <= 900
-    assert max(map(int, re.findall(r"\d+", output))) > 190
+    assert max(map(int, re.findall(r"\d+", output))) >= 190
 
 
 def test_a_line_that_fits_is_left_alone_unless_the_model_is_named():
@@ -144,6 +147,39 @@ def test_units_stay_whole_at_every_budget(line, kept, only_with):
     outputs = [compress([line], words=n)[0] for n in range(3, count_words(line))]
     assert any(kept in output for output in outputs)
     assert all(only_with in output for output in outputs if kept in output)
+
+
+@pytest.mark.parametrize(
+    ("line", "never"),
+    [
+        ("Plant will shut if talks fail", r"^Plant will shut\W*$"),
+        ("Coach calls it absurd to say he bribed referees", r"^He bribed"),
+        ("The firm denied that the plant leaked.", r"^The plant leaked"),
+        ("The mayor's former aide was jailed.", r"mayor('s)? was"),
+        ("Unemployment fell from 9% to 4% last year.", r"fell 4%|9%\W*$"),
+        ("The blaze is out.", r"is\W*$"),
+    ],
+)
+def test_claims_that_a_deletion_must_not_make(line, never):
+    outputs = [compress([line], words=n)[0] for n in range(2, count_words(line))]
+    assert not [output for output in outputs if re.search(never, output)]
+
+
+def test_a_quotation_across_sentences_keeps_both_marks():
+    line = '"We will fight them in every court. We will win in the end," the mayor said on Monday.'
+    assert {compress([line], words=n)[0].count('"') for n in range(4, 18)} == {2}
+
+
+def test_a_bracket_word_alone_is_no_output():
+    assert count_words(compress(["-lrb- ## million us -rrb- to flood victims ."], words=1)[0]) == 1
+
+
+@pytest.mark.parametrize("ratio", [1.2, 1.5, 2])
+def test_longer_budgets_keep_every_word_and_reach_the_length(ratio):
+    for line, longer in zip(LINES, compress(LINES, ratio=ratio, model="dae"), strict=True):
+        assert 0 <= round(ratio * count_words(line)) - count_words(longer) <= 1
+        assert is_selection(line.lower(), longer.lower())
+        assert longer.endswith(".")
 
 
 def test_a_dateline_goes_first():

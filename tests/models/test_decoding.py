@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 import torch
 
-from copydesk.models import folder
-from copydesk.models.decoding import Drafts, rewrite, sources_of
+from copydesk.models import decoding, folder
+from copydesk.models.decoding import Drafts, sources_of
 from copydesk.study.stock_lstm import StockCompressor
 from copydesk.text.tokens import tokenize, words_in
 from copydesk.text.vocabulary import END
@@ -14,6 +14,11 @@ from tests.support import PAPER_LIKE, made_up_news, untrained
 
 SENTENCES = [tokenize(line) for line in made_up_news(12, seed=1)]
 HALVES = [words_in(sentence) // 2 + 1 for sentence in SENTENCES]
+
+
+def rewrite(model, sentences, *arguments):
+    outputs = zip(sentences, decoding.rewrite(model, sentences, *arguments), strict=True)
+    return [[s[c] if isinstance(c, int) else c for c in choices] for s, choices in outputs]
 
 
 @pytest.mark.parametrize("new_words", [True, False])
@@ -46,7 +51,7 @@ def test_a_model_without_a_copy_head_restores_any_number_of_unknown_words(news, 
     with torch.no_grad():
         drafts = Drafts(model, [source], [26], force_end=True)
     columns = [drafts.ids[0].tolist().index(i) for i in drafts.sources.ids[0]]
-    assert drafts.tokens(0, columns) == source
+    assert drafts.choices(0, columns) == list(range(26))
 
 
 def test_every_backend_decodes_alike(backend, tiny_model):

@@ -8,6 +8,7 @@ import torch
 import copydesk
 from copydesk import InputError
 from copydesk.models import folder
+from copydesk.models.generation import generate
 from tests.support import untrained
 
 
@@ -22,12 +23,29 @@ def test_round_trip(news, tmp_path, int8):
         assert error <= int8 * saved.float().abs().max() / 253
 
 
-def test_a_folder_of_format_1_loads_and_works():
-    line = "The old ferry of Tamuro closed the harbour in Belisa after a storm, police said."
-    model = Path(__file__).parent / "format1"
-    output = copydesk.compress([line], words=6, model=model)[0]
-    assert output.startswith("The ")
-    assert output.endswith("closed the harbour.")
+# Written by the first release. Never regenerate these: they stand for users' own folders.
+FORMAT_1 = Path(__file__).parent / "format1"
+
+
+def test_a_compressor_of_format_1_works():
+    line = "The union closed the harbour in Belisa after a storm."
+    output = copydesk.compress([line], words=5, model=FORMAT_1 / "compressor")
+    assert output == ["The union closed the harbour."]
+
+
+def test_a_rewriter_of_format_1_copies_as_it_was_trained_to():
+    lines = ["The union closed the harbour on Monday."]
+    assert generate(copydesk.load(FORMAT_1 / "rewriter"), lines, "news", "news", [7]) == lines
+
+
+@pytest.mark.parametrize(("kind", "recipe"), [("compressor", "tiny"), ("rewriter", "mlm-tiny")])
+def test_a_run_of_format_1_resumes_where_it_was(cli, tmp_path, kind, recipe):
+    log = shutil.copytree(FORMAT_1 / kind, tmp_path / "run") / "metrics.jsonl"
+    before = json.loads(log.read_text().splitlines()[-1])
+    cli("train", recipe, "--out", log.parent, "--set", f"steps={before['step'] + 1}")
+    after = json.loads(log.read_text().splitlines()[-1])
+    assert after["step"] == before["step"] + 1
+    assert after["held_out_loss"] == pytest.approx(before["held_out_loss"], abs=0.05)
 
 
 def test_a_custom_sentence_encoder_must_be_given_again(news, tmp_path):

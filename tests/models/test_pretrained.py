@@ -48,6 +48,11 @@ def test_our_tokens_are_spelled_in_theirs(tmp_path, family, expected):
     assert [[PIECES[family][i] for i in ids] for ids in spelled] == expected
 
 
+def test_robertas_pieces_are_bytes(tmp_path):
+    write_checkpoint(tmp_path, "roberta")
+    assert [PIECES["roberta"][i] for i in Checkpoint(tmp_path).spell("’s")] == ["âĢĻ", "s"]
+
+
 def test_a_token_starts_as_the_mean_of_its_pieces(tmp_path):
     theirs = write_checkpoint(tmp_path, "bert").get_input_embeddings().weight
     subwords = Subwords(BPE.learn([" floods"] * 2, 262))

@@ -10,7 +10,7 @@ from copydesk import InputError
 from copydesk.bpe import BPE
 from copydesk.models import folder
 from copydesk.models.generation import Drafts, generate, generate_ids
-from copydesk.models.rewriter import NO_BUDGET, Rewriter, RewriterConfig, grown
+from copydesk.models.rewriter import Rewriter, RewriterConfig, grown
 from copydesk.models.subwords import END, MASK, Subwords
 from copydesk.nn.taps import tapping
 from copydesk.text.tokens import count_words
@@ -37,24 +37,21 @@ def build(**settings):
 
 
 def pairs(sources, targets):
-    return Pairs(
-        sources,
-        [1] * len(sources),
-        targets,
-        [0] * len(targets),
-        [*map(SUBWORDS.countdown, targets)],
-    )
+    return Pairs(sources, [1] * len(sources), targets, [0] * len(targets), [True] * len(targets))
 
 
-@given(st.text())
-def test_text_comes_back_and_the_countdown_is_never_short(text):
-    (ids,) = SUBWORDS.encode([text])
-    assert SUBWORDS.decode(ids) == text
-    assert all(i > MASK for i in ids)
-    countdown = SUBWORDS.countdown(ids)
-    assert countdown[-1] == 0
-    assert countdown[0] >= count_words(text)
-    assert countdown[0] == count_words(text) or not text.isascii()
+@given(st.text(), st.integers(259, 333))
+def test_text_comes_back_however_it_is_spelled(text, listed):
+    (ids,) = SUBWORDS.encode([text + TEXTS[0]])
+    spelled = SUBWORDS.spelled_with(ids, listed, ids[-3:])
+    assert SUBWORDS.decode(ids) == SUBWORDS.decode(spelled) == text + TEXTS[0]
+    assert all(MASK < i < listed or i in ids[-3:] for i in spelled)
+
+
+@given(st.text(st.characters(codec="ascii") | st.characters(categories=["L"])))
+def test_the_countdown_counts_words_in_any_script(text):
+    countdown = SUBWORDS.countdown(SUBWORDS.encode([text])[0])
+    assert (countdown[0], countdown[-1]) == (count_words(text), 0)
 
 
 @pytest.mark.parametrize("name", ["plain", "copy", "all"])
@@ -85,7 +82,9 @@ def test_the_short_list_scores_its_tokens_and_the_sources_as_the_whole_vocabular
         scores = drafts.scores(False)
     for b, source in enumerate(sources):
         ids = drafts.ids[b][scores[b].isfinite()]
-        assert sorted(ids.tolist()) == sorted({0, *range(3, 270), *source})
+        assert sorted(ids.tolist()) == sorted(
+            {0, *range(3, 270), *source} - {*SUBWORDS.line_breaks}
+        )
         assert_near(scores[b][scores[b].isfinite()], expected[b, ids], torch.float32)
 
 
@@ -101,10 +100,13 @@ def test_alone_and_in_a_batch_within_the_budget(name, beam):
         assert count_words(output) <= budget
 
 
-def test_an_output_stops_at_xlms_limit_and_an_empty_source_does_no_harm():
+def test_an_output_stops_at_xlms_limit_and_is_one_line():
     model = build(**SETTINGS["all"]).train()
     model.output_bias.data[END] = -99
-    assert [len(ids) for ids in generate_ids(model, [[7] * 10, []], 0, 1)] == [18, 5]
+    model.output_bias.data[SUBWORDS.line_breaks] = 99
+    outputs = generate_ids(model, [[7] * 10, [], [7] * 120], 0, 1)
+    assert [len(ids) for ids in outputs] == [18, 0, 126]
+    assert "\n" not in SUBWORDS.decode(outputs[0])
     assert model.training
 
 
@@ -124,8 +126,7 @@ def test_every_backend_gives_the_float64_gradients(backend, name):
 def test_styles_and_the_countdown_reach_the_output():
     model, sentences = build(countdown=True), SUBWORDS.encode(TEXTS[:1])
     batch = pairs(sentences, sentences)
-    free = [[NO_BUDGET] * len(batch.countdowns[0])]
-    changes = [{}, {"source_styles": [0]}, {"target_styles": [1]}, {"countdowns": free}]
+    changes = [{}, {"source_styles": [0]}, {"target_styles": [1]}, {"budgeted": [False]}]
     assert len({translation(model, batch._replace(**change)).item() for change in changes}) == 4
 
 
@@ -167,6 +168,8 @@ def test_misuse_is_named():
         generate(build(), ["a", "\x01" * 200], "news", "news")
     with pytest.raises(InputError, match="unknown style 'poem'"):
         generate(build(), ["a"], "news", "poem")
+    with pytest.raises(InputError, match="2 texts need as many budgets"):
+        generate(build(), ["a", "b"], "news", "news", [3])
     with pytest.raises(InputError, match="no decoder"):
         generate(build(decoder_layers=0), ["a"], "news", "news")
     with pytest.raises(InputError, match="needs a compressor"):

@@ -47,6 +47,9 @@ def test_bad_input_is_named(tmp_path, monkeypatch):
     path.write_bytes(b"PK\x03\x04\0\0")
     with pytest.raises(InputError, match="not text"):
         list(read_lines(path))
+    path.write_bytes("José didn’t pay.\n".encode() + b"\xa35\n")
+    with pytest.raises(InputError, match="line 2: not UTF-8"):
+        list(read_lines(path))
     monkeypatch.setattr(files, "MAX_WHOLE_FILE_BYTES", 4)
     path.write_bytes(b"fine\ncaf\xe9\n")
     with pytest.raises(InputError, match="line 2: not UTF-8"):

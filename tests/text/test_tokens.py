@@ -73,14 +73,21 @@ def test_long_runs_are_cut_after_commas_and_nothing_is_lost():
 
 
 @pytest.mark.parametrize(
-    "dateline", ["OSLO (Wire) - ", "NEW DELHI, May 4 (Wire) -- ", "LIMA, Peru — ", "QUITO -- "]
+    "dateline",
+    ["OSLO (Wire) - ", "NEW DELHI, May 4 (Wire) -- ", "LIMA, Peru — ", "QUITO, Jan. 3 -- "],
 )
 def test_datelines(dateline):
     assert without_dateline(dateline + "Ferries stopped.") == "Ferries stopped."
 
 
 @pytest.mark.parametrize(
-    "line", ["NATO - which met today - agreed.", "NASA-JPL said so.", "FALSE -- Ferries stopped."]
+    "line",
+    [
+        "NATO - which met today - agreed.",
+        "NASA-JPL said so.",
+        "DEBUNKED -- Ferries stopped.",
+        "IBM—America's oldest—grew.",
+    ],
 )
 def test_other_capitals_are_no_dateline(line):
     assert without_dateline(line) == line
@@ -105,6 +112,7 @@ def test_shares_follow_length_and_scraps_go_to_earlier_sentences():
         ["at least 40 homes", "in", "San Remo", "burned"],
         ["Ana Ruiz 's", "aide", "did n't resign"],
         ["he", "was allegedly paid", "$ 2 million"],
+        ["Bank of Ghana", "rates", "fell", "from", "9% to 4%"],
         ["it", "took", "2 1/2 hours"],
         ["Storm", "Shuts", "Busy", "Port"],
     ],

@@ -154,6 +154,9 @@ def test_a_pretrained_encoder_serves_the_compressor_and_stays_frozen(cli, news, 
 
 
 def test_misuse_is_named(train, news, tiny_model):
+    assert "new decoder untrained" in train("a", "decoder_layers=1").err
+    train("b", "steps=1", data=[f"news={news}"])
+    assert "other text" in train("b", data=[f"tweet={news}"]).err
     assert "the styles are news, tweet" in train("a", data=[f"poem={news}"]).err
     assert "denoise needs decoder_layers" in train("a", "objective=denoise").err
     assert "not a transformer" in train("a", flags=["--from", tiny_model]).err

@@ -45,7 +45,9 @@ def _launch(kernel: Any, longest: int, plan: Plan, *tensors: Tensor) -> None:
     # Wide heads and float32 take more registers a token.
     widest = 16 if q.dtype is torch.float32 else 64 if width <= 32 else 32
     tile = min(max(triton.next_power_of_2(plan.queries.longest), 16), widest)
-    if longest:
+    if not longest:
+        return
+    with torch.cuda.device_of(q):  # Triton launches on the current card, wherever tensors lie.
         kernel[len(plan.queries.starts), H, triton.cdiv(longest, tile)](
             *tensors,
             *plan.queries[:2],

@@ -18,7 +18,7 @@ def _forward(logits: Any, targets: Any, sums: Any) -> None:
     V = logits.shape[1]
     padded, tops = np.full(V + -V % LANES, -np.inf, f32), np.empty(LANES, f32)
     for r in range(len(logits)):
-        row, target = logits[r], targets[r]
+        row, target = logits[r], targets[r] if targets[r] < V else -1
         if target < 0 and sums[r, 1] == -np.inf:
             row[:] = 0
             continue

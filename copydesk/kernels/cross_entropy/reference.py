@@ -10,7 +10,7 @@ from torch import Tensor
 
 def forward(
     logits: Tensor,  # [R, V] replaced by the gradient of the row's loss
-    targets: Tensor,  # [R] the right column; a negative number if none is
+    targets: Tensor,  # [R] the right column; a number outside them if none is
     sums: Tensor,  # [R, 2] the two log-sums over the other choices; replaced by those over all
 ) -> None:
     """A row with no right choice at all gets a gradient of zeros."""

@@ -1,5 +1,6 @@
 """In Triton: one program a row, one pass for its sum and one to write its gradient."""
 
+import torch
 import triton
 import triton.language as tl
 from torch import Tensor
@@ -8,7 +9,8 @@ BLOCK = 4096
 
 
 def forward(logits: Tensor, targets: Tensor, sums: Tensor) -> None:
-    forward_kernel[(len(logits),)](logits, targets, sums, logits.shape[1], BLOCK, num_warps=8)
+    with torch.cuda.device_of(logits):  # Triton launches on the current card.
+        forward_kernel[(len(logits),)](logits, targets, sums, logits.shape[1], BLOCK, num_warps=8)
 
 
 @triton.jit
@@ -29,6 +31,7 @@ def forward_kernel(
     p_logits += row * V
     p_sums += row * 2
     target = tl.load(p_targets + row)
+    target = tl.where(target < V, target, -1)
     right = tl.load(p_logits + target, mask=target >= 0, other=-float("inf")).to(tl.float32)
     log_right = _log_add(tl.load(p_sums + 1), right)
 
