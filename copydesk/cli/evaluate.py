@@ -47,7 +47,7 @@ def run(args: Namespace) -> None:
 
     # A line that fits its budget never reaches the countdown.
     long = [source for source in sources if count_words(source) > settings.budget(source)]
-    unforced = compress_lines(model, long, dataclasses.replace(settings, force_end=False))
+    unforced = compress_lines(model, long, dataclasses.replace(settings, constrained=False))
     close = sum(
         abs(count_words(text) - settings.budget(source)) <= 1
         for source, text in zip(long, unforced, strict=True)

@@ -28,7 +28,7 @@ class Settings:
     style: str = "sentence"
     beam: int | None = None  # None is the model's own
     expand: bool = False  # a budget longer than the line is a length to aim for (section 5.6)
-    force_end: bool = True
+    constrained: bool = True  # false only to measure the countdown: budgets may then be passed
 
     def __post_init__(self) -> None:
         for name, value in (("words", self.words), ("beam", self.beam)):
@@ -84,11 +84,11 @@ def _compress(model: Compressor, lines: Sequence[str], settings: Settings) -> li
     for start in range(0, len(jobs), size):
         batch = jobs[start : start + size]
         sources, budgets = [job.source for job in batch], [job.budget for job in batch]
-        outputs = rewrite(model, sources, budgets, beam, settings.force_end)
+        outputs = rewrite(model, sources, budgets, beam, settings.constrained)
         for job, output in zip(batch, outputs, strict=True):
             job.output = output
     return [
-        (line if line.strip() else "") if plan is None else _render(plan, settings.force_end)
+        (line if line.strip() else "") if plan is None else _render(plan, settings.constrained)
         for line, plan in zip(lines, plans, strict=True)
     ]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from copydesk.text.phrases import CONDITIONS, Gap, gaps, optional_spans
+from copydesk.text.phrases import CONDITIONS, Gap, gaps, main_verb, optional_spans
 from copydesk.text.roles import Role, role_of
 from copydesk.text.tokens import Token
 from copydesk.text.units import tied_gaps
@@ -12,7 +12,7 @@ from copydesk.text.units import tied_gaps
 # In nats. Finite, so that some output exists even when the budget is shorter than a name.
 HARMFUL = 30
 # Training inserts only optional spans, so the model's opinion of any other deletion is a guess.
-UNLIKE_THE_NOISE = 4
+UNLIKE_THE_NOISE = 2
 
 _CAN_END_A_PHRASE = (Role.CONTENT, Role.VERB, Role.COMMA)
 
@@ -23,14 +23,15 @@ def cut_costs(sentences: Sequence[Sequence[Token]], longest: int) -> tuple[np.nd
     Both i and j run from 0 to `longest`.
     """
     shape, size = (len(sentences), longest + 1), longest // 8 + 1
-    tied, ended, conditions = (np.zeros(shape, np.uint8) for _ in range(3))
+    tied, ended, needed = (np.zeros(shape, np.uint8) for _ in range(3))
     # What leaves the sentence's start or a function word hanging is worse than a guess.
     unusual, optional = np.full(shape, HARMFUL, np.uint8), bytearray()
     for b, tokens in enumerate(sentences):
         keys, n = [token.key for token in tokens], len(tokens)
+        verb = main_verb(keys)
         stop = next((position for position, kind in gaps(keys) if kind is Gap.ENDING), n)
         tied[b, : n + 1], ended[b, stop + 1 :] = tied_gaps(tokens), 1
-        conditions[b, 1 : n + 1] = [key in CONDITIONS for key in keys]
+        needed[b, 1 : n + 1] = [key in CONDITIONS or i == verb for i, key in enumerate(keys)]
         unusual[b, [i for i, key in enumerate(keys, 1) if role_of(key) in _CAN_END_A_PHRASE]] = (
             UNLIKE_THE_NOISE
         )
@@ -43,7 +44,7 @@ def cut_costs(sentences: Sequence[Sequence[Token]], longest: int) -> tuple[np.nd
 
     packed = np.frombuffer(optional, np.uint8).reshape(*shape, size)
     costs = unusual[:, :, None] * (1 - np.unpackbits(packed, 2, longest + 1, bitorder="little"))
-    passed = conditions.cumsum(axis=1, dtype=np.uint8)
+    passed = needed.cumsum(axis=1, dtype=np.uint8)
     costs += HARMFUL * (
         tied[:, :, None] + tied[:, None, :] + (passed[:, None, :] > passed[:, :, None])
     )

@@ -33,11 +33,11 @@ def rewrite(
     sentences: Sequence[Sequence[Token]],
     budgets: Sequence[int],
     beam: int = 1,
-    force_end: bool = True,
+    constrained: bool = True,
 ) -> list[list[Choice]]:
-    """One batch. Without `force_end`, only the countdown stops an output at its budget."""
+    """One batch. Unless `constrained`, no end is forced and no cut is charged: the model is alone."""
     with torch.inference_mode(False), torch.no_grad():
-        drafts = Drafts(model, sentences, budgets, force_end)
+        drafts = Drafts(model, sentences, budgets, constrained)
         found = search(drafts, beam, drop_finished=model.device.type != "cuda")
     return [drafts.choices(b, columns) for b, columns in enumerate(found)]
 
@@ -61,9 +61,9 @@ class Drafts:
         model: Compressor,
         sentences: Sequence[Sequence[Token]],
         budgets: Sequence[int],
-        force_end: bool,
+        constrained: bool,
     ):
-        self.model, self.sentences, self.force_end = model, sentences, force_end
+        self.model, self.sentences, self.constrained = model, sentences, constrained
         self.sources = sources = sources_of(model, sentences)
         self.encoded = model.encode(sources)
         B, S = self.encoded.memory.values.shape[:2]
@@ -94,7 +94,7 @@ class Drafts:
             in_head = torch.isin(source_ids, self.head.ids) & self.inventive[:, None]
             closed = repeated | in_head | (source_ids == END) | (source_ids != known)
             self.bias = model.output.bias[known].float().masked_fill(closed, -torch.inf)
-        if model.config.keep_order:
+        if constrained and model.config.keep_order:
             self.cuts, self.insertions = map(model.tensor, cut_costs(sentences, S))
             # A sentence that is to grow keeps all that it has.
             self.cuts[self.growing] = 8 * HARMFUL * (1 - torch.eye(S + 1).to(self.cuts))
@@ -133,7 +133,7 @@ class Drafts:
         owners = self.owners
         words_from, following = self.encoded.words_from, self.previous + 1
         unfinished = self.countdown == self.budgets[owners]  # It has no word yet.
-        if self.model.config.keep_order:
+        if self.constrained and self.model.config.keep_order:
             cuts = self.cuts[owners, following]
             scores[:, :1] -= cuts.gather(1, self.encoded.memory.lengths[owners, None])
             scores[:, self.K :] -= cuts[:, :-1]
@@ -141,12 +141,12 @@ class Drafts:
                 growing, room = self.growing[owners], self.countdown - words_from[owners, following]
                 costs = self.insertions[owners, following] + UNFINISHED * (growing & (room <= 0))
                 scores[:, 1 : self.K] -= costs[:, None]
-                unfinished |= growing & (room > 1) & self.force_end
+                unfinished |= growing & (room > 1)
         # An unfinished draft may neither end nor go past the source's last word.
         rows = unfinished.nonzero()[:, 0]
         scores[rows, END] -= UNFINISHED
         scores[rows, self.K :] -= UNFINISHED * (words_from[owners[rows], :-1] == 0)
-        if self.force_end:
+        if self.constrained:
             spent = (self.countdown <= 0).nonzero()[:, 0]
             scores[spent] = scores[spent].masked_fill_(self.costs[owners[spent]], -torch.inf)
         scores[(self.step >= self.limits[owners]).nonzero()[:, 0], 1:] = -torch.inf

@@ -21,6 +21,8 @@ _LONGEST_INNER_PHRASE = 14
 _VERBS = (Role.VERB, Role.AUXILIARY)
 # These hang on the word just before them. After a deletion they would hang on another.
 _BOUND = frozenset("of and or than to that who whom whose which where".split())
+_RELATIVE = frozenset("who whom whose which".split())
+_BEFORE_ADJECTIVE = (Role.DETERMINER, Role.PREPOSITION)
 # A claim without its condition is another claim.
 CONDITIONS = frozenset("if unless".split())
 
@@ -41,6 +43,25 @@ def gaps(keys: Sequence[str]) -> list[tuple[int, Gap]]:
         elif before in (Role.DETERMINER, Role.PREPOSITION) and after is Role.CONTENT:
             found.append((position, Gap.BEFORE_NOUN))
     return [*found, (end, Gap.ENDING)] if end else []
+
+
+def main_verb(keys: Sequence[str]) -> int | None:
+    """The first verb outside an opening phrase and outside relative clauses, if it is plain to see."""
+    roles = [*map(role_of, keys), Role.STOP]
+    opens = roles[0] in OPENS_PHRASE and Role.COMMA in roles
+    in_relative = False
+    for i in range(roles.index(Role.COMMA) + 1 if opens else 1, len(keys)):
+        if keys[i] in _RELATIVE:
+            in_relative = True
+        elif roles[i] is Role.LINK and keys[i] not in ("and", "or", "(", "--"):
+            return None  # A clause opens, so the main verb was one that no ending gives away.
+        elif roles[i] in _VERBS and roles[i - 1] not in _VERBS:
+            # "a man charged with": after a noun and before these, a past form describes the noun.
+            describes = roles[i] is Role.VERB and keys[i + 1 : i + 2] in (["by"], ["with"], ["of"])
+            if not (in_relative or describes or roles[i - 1] in _BEFORE_ADJECTIVE):
+                return i
+            in_relative = False
+    return None
 
 
 def optional_spans(keys: Sequence[str]) -> Iterator[tuple[Gap, int, int]]:

@@ -27,6 +27,8 @@ def tied_gaps(tokens: Sequence[Token]) -> list[bool]:
     for i, link in enumerate(tokens[1:-1], 1):  # "9% to 4%", "Bank of Ghana"
         left, right = tokens[i - 1], tokens[i + 1]
         named = cased and link.key == "of" and left.text[0].isupper() and right.text[0].isupper()
+        if left.key == ("a" if right.key[0] in "aeiou" else "an"):  # Never "an [old] man".
+            tied[i] = True
         if named or (link.key == "to" and _is_number(left) and _is_number(right)):
             tied[i] = tied[i + 1] = True
     return tied
@@ -55,7 +57,7 @@ def _tied(left: Token, right: Token, cased: bool) -> bool:
     if _is_number(left) and role_of(right.key) is Role.CONTENT:
         return True
     named = cased and left.text[0].isupper() and role_of(left.key) <= Role.VERB
-    return named and right.text[0].isupper()
+    return named and (right.text[0].isupper() or "#" in right.key)
 
 
 def balance(tokens: Sequence[Token], kept: Sequence[int]) -> list[int]:

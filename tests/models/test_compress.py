@@ -50,7 +50,7 @@ def test_the_countdown_alone_sets_the_length():
     misses = [
         abs(count_words(output) - budget)
         for budget in range(6, 14)
-        for output in compress_lines(model, LINES, Settings(budget, force_end=False))
+        for output in compress_lines(model, LINES, Settings(budget, constrained=False))
     ]
     assert sum(miss <= 1 for miss in misses) >= 0.95 * len(misses)
 

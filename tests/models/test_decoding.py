@@ -49,7 +49,7 @@ def test_a_model_without_a_copy_head_restores_any_number_of_unknown_words(news, 
     model, _ = untrained(news, tmp_path, *PAPER_LIKE)
     source = tokenize(" ".join(f"Name{letter} {n}" for n, letter in enumerate("abcdefghijklm", 10)))
     with torch.no_grad():
-        drafts = Drafts(model, [source], [26], force_end=True)
+        drafts = Drafts(model, [source], [26], constrained=True)
     columns = [drafts.ids[0].tolist().index(i) for i in drafts.sources.ids[0]]
     assert drafts.choices(0, columns) == list(range(26))
 

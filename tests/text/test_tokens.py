@@ -113,6 +113,7 @@ def test_shares_follow_length_and_scraps_go_to_earlier_sentences():
         ["Ana Ruiz 's", "aide", "did n't resign"],
         ["he", "was allegedly paid", "$ 2 million"],
         ["Bank of Ghana", "rates", "fell", "from", "9% to 4%"],
+        ["an old", "bus", "on", "Route 9"],
         ["it", "took", "2 1/2 hours"],
         ["Storm", "Shuts", "Busy", "Port"],
     ],
