@@ -35,7 +35,7 @@ def rewrite(
     beam: int = 1,
     constrained: bool = True,
 ) -> list[list[Choice]]:
-    """One batch. Unless `constrained`, no end is forced and no cut is charged: the model is alone."""
+    """One batch. Unless `constrained`, no end is forced and no cut is charged."""
     with torch.inference_mode(False), torch.no_grad():
         drafts = Drafts(model, sentences, budgets, constrained)
         found = search(drafts, beam, drop_finished=model.device.type != "cuda")
@@ -73,13 +73,13 @@ class Drafts:
 
         self.budgets = model.tensor(np.array(budgets))
         self.limits = 2 * self.budgets + self.encoded.memory.lengths  # steps before a forced end
+        self.first_limit = int(self.limits.min())
         # Who may write words of the vocabulary: an output longer than its source needs some.
         self.growing = self.budgets > self.encoded.words_from[:, 0]
         self.inventive = self.growing | model.config.new_words
         self.head = model.head(bool(self.inventive.any()))
-        self.multiply = kernel("linear", choose_backend(model.backend, model.device)).multiplier(
-            self.head.weight, self.head.bias
-        )
+        linear = kernel("linear", choose_backend(model.backend, model.device))
+        self.multiply = linear.multiplier(self.head.weight, self.head.bias)
         self.K = len(self.head.ids)
         source_ids = columns(sources.ids)
         self.ids = torch.cat([self.head.ids.expand(B, -1), source_ids], dim=1)  # [B, K + S]
@@ -111,12 +111,11 @@ class Drafts:
         outputs, self.state = model.decode(
             self.encoded, self.state, (len(owners),), owners, self.written, *place
         )
-        queries = (
-            outputs if model.copy is None else project(model.copy.query, outputs, model.backend)
-        )
-        matches = exact_products(queries.unflatten(0, (len(self.keys), -1)), self.keys).flatten(
-            0, 1
-        )
+        queries = outputs
+        if model.copy is not None:
+            queries = project(model.copy.query, outputs, model.backend)
+        by_source = queries.unflatten(0, (len(self.keys), -1))
+        matches = exact_products(by_source, self.keys).flatten(0, 1)
         if model.copy is None:
             copied = matches + self.bias[owners]
         else:
@@ -143,13 +142,16 @@ class Drafts:
                 scores[:, 1 : self.K] -= costs[:, None]
                 unfinished |= growing & (room > 1)
         # An unfinished draft may neither end nor go past the source's last word.
-        rows = unfinished.nonzero()[:, 0]
-        scores[rows, END] -= UNFINISHED
-        scores[rows, self.K :] -= UNFINISHED * (words_from[owners[rows], :-1] == 0)
-        if self.constrained:
-            spent = (self.countdown <= 0).nonzero()[:, 0]
-            scores[spent] = scores[spent].masked_fill_(self.costs[owners[spent]], -torch.inf)
-        scores[(self.step >= self.limits[owners]).nonzero()[:, 0], 1:] = -torch.inf
+        if len(rows := unfinished.nonzero()[:, 0]):
+            scores[rows, END] -= UNFINISHED
+            scores[rows, self.K :] -= UNFINISHED * (words_from[owners[rows], :-1] == 0)
+        if self.constrained and len(rows := (self.countdown <= 0).nonzero()[:, 0]):
+            costly = self.costs.index_select(0, owners[rows])
+            scores.index_copy_(
+                0, rows, scores.index_select(0, rows).masked_fill_(costly, -torch.inf)
+            )
+        if self.step >= self.first_limit:
+            scores[self.step >= self.limits[owners], 1:] = -torch.inf
         return scores
 
     def advance(self, parents: Tensor | None, columns: Tensor) -> None:

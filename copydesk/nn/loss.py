@@ -56,7 +56,11 @@ class _LinearCrossEntropy(torch.autograd.Function):
         backend: str,
         learning: bool,
     ) -> Tensor:
-        d_rows, d_weight, d_bias = (x.new_zeros(x.shape) for x in (rows, weight, bias))
+        d_rows, d_weight, d_bias = (
+            rows.new_zeros(rows.shape),
+            weight.new_zeros(()),
+            bias.new_zeros(bias.shape),
+        )
         weight, bias, sums = weight.to(rows.dtype), bias.to(rows.dtype), others.clone()
         size = max(CHUNK.get(rows.device.type, CHUNK["cpu"]) // len(weight) // 128, 1) * 128
         buffer = rows.new_empty(min(size, len(rows)), len(weight))
@@ -67,7 +71,8 @@ class _LinearCrossEntropy(torch.autograd.Function):
             kernel("cross_entropy", backend).forward(logits, targets[chunk], sums[chunk])
             if learning:
                 torch.mm(logits, weight, out=d_rows[chunk])
-                d_weight += logits.t() @ x
+                part = logits.t() @ x
+                d_weight = d_weight.add_(part) if start else part.to(d_weight.dtype)
                 d_bias += x.new_ones(len(x)) @ logits
         counted, signs = sums[:, 1:] != -torch.inf, torch.tensor([1, -1], device=rows.device)
         d_others = torch.where(counted, (others - sums).exp() * signs, 0)

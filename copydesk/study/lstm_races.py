@@ -74,7 +74,8 @@ def _of_length(lines: Sequence[str], length: int, rows: int) -> list[list[Token]
     found = []
     for tokens in map(tokenize, lines):
         if len(tokens) >= length and words_in(tokens[:length]) > length // 2:
-            found.append(tokens[:length])
+            # As tokenised text, so that whether a token is a word follows from its id alone.
+            found.append([Token(t.key, t.key, is_word(t.key), "") for t in tokens[:length]])
         if len(found) == rows:
             break
     if not found:
@@ -87,7 +88,7 @@ def _noised(
 ) -> Batch:
     with tempfile.TemporaryDirectory() as folder:
         text = Path(folder, "text.txt")
-        # As the same number of tokens again: no clitic rejoins its word, no stop parts the line.
+        # Every mark as a comma, so that no full stop parts the line.
         lines = (" ".join(t.key if t.is_word else "," for t in tokens) for tokens in sentences)
         text.write_text("\n".join(lines), encoding="utf-8")
         corpus = corpora.prepare([str(text)], Path(folder), replace(recipe, max_words=100))

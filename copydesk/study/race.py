@@ -1,5 +1,6 @@
 """Timing ours and its peers in turn."""
 
+import gc
 import statistics
 import time
 from collections.abc import Callable, Mapping
@@ -50,6 +51,7 @@ def race(
 
 
 def _seconds(work: Work) -> float:
+    gc.collect()  # Or one side pays for the other's garbage.
     start = time.perf_counter()
     work()
     if torch.accelerator.is_available():

@@ -46,7 +46,7 @@ def gaps(keys: Sequence[str]) -> list[tuple[int, Gap]]:
 
 
 def main_verb(keys: Sequence[str]) -> int | None:
-    """The first verb outside an opening phrase and outside relative clauses, if it is plain to see."""
+    """The first verb outside an opening phrase and relative clauses, if it is plain to see."""
     roles = [*map(role_of, keys), Role.STOP]
     opens = roles[0] in OPENS_PHRASE and Role.COMMA in roles
     in_relative = False

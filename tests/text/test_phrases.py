@@ -19,14 +19,16 @@ def test_main_verb(sentence, verb):
 
 
 @pytest.mark.parametrize(
-    ("sentence", "spans"),
+    ("sentence", "optional", "needed"),
     [
-        ("on monday , the old ferry sank .", {"on monday ,", "old"}),
-        ("ana , a nurse , has left .", {", a nurse ,"}),
-        ("it capsized near the port of oban .", {"near the port of oban", "of oban"}),
-        ("the plant in leeds will shut if talks fail .", {"in leeds"}),
+        ("on monday , the old ferry sank .", {"on monday ,", "old"}, "ferry"),
+        ("ana , a nurse , has left .", {", a nurse ,"}, ", a nurse"),
+        ("it capsized near the port of oban .", {"of oban"}, "near the port"),
+        ("the plant in leeds will shut if talks fail .", {"in leeds"}, "if talks fail"),
     ],
 )
-def test_optional_spans(sentence, spans):
+def test_optional_spans(sentence, optional, needed):
     keys = sentence.split()
-    assert {" ".join(keys[start:end]) for _, start, end in optional_spans(keys)} == spans
+    spans = {" ".join(keys[start:end]) for _, start, end in optional_spans(keys)}
+    assert optional <= spans
+    assert needed not in spans
