@@ -32,7 +32,8 @@ class Encoder:
     def _know(self, ids: dict[str, int]) -> None:
         data, bounds = pack(list(ids))
         _, rows, slots = distinct(data, split(data, bounds)[0])
-        self._known = slots, data, rows, np.array(list(ids.values()), np.int32)
+        # As an array: numba is slow to recognise a bytes object, which shows on a single line.
+        self._known = slots, np.frombuffer(data, np.uint8), rows, np.array(list(ids.values()), np.int32)
 
     def __call__(self, data: bytes, text_bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The ids of all the texts, end to end, and the bounds of each text among them."""
@@ -48,7 +49,7 @@ def _encode_one(
     data: bytes,
     table: np.ndarray,
     slots: np.ndarray,
-    known: bytes,
+    known: np.ndarray,
     rows: np.ndarray,
     ids: np.ndarray,
 ) -> list[int]:
@@ -61,7 +62,7 @@ def _encode(
     text_bounds: np.ndarray,
     table: np.ndarray,
     known_slots: np.ndarray,
-    known_data: bytes,
+    known_data: np.ndarray,
     known_rows: np.ndarray,
     known_ids: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
