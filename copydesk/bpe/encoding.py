@@ -33,7 +33,12 @@ class Encoder:
         data, bounds = pack(list(ids))
         _, rows, slots = distinct(data, split(data, bounds)[0])
         # As an array: numba is slow to recognise a bytes object, which shows on a single line.
-        self._known = slots, np.frombuffer(data, np.uint8), rows, np.array(list(ids.values()), np.int32)
+        self._known = (
+            slots,
+            np.frombuffer(data, np.uint8),
+            rows,
+            np.array(list(ids.values()), np.int32),
+        )
 
     def __call__(self, data: bytes, text_bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The ids of all the texts, end to end, and the bounds of each text among them."""

@@ -22,12 +22,15 @@ f32 = np.float32
 ONE = f32(1)
 
 
-def arrays(*tensors: Tensor | None) -> list[np.ndarray | None]:
-    """Views of the tensors' memory that a numba kernel can take."""
-    return [
-        None if t is None else (t.view(torch.uint16) if t.dtype is torch.bfloat16 else t).numpy()
-        for t in tensors
-    ]
+def array(x: Any) -> Any:
+    """A view of a tensor's memory that a numba kernel can take. Anything else stays as it is."""
+    if not isinstance(x, Tensor):
+        return x
+    return (x.view(torch.uint16) if x.dtype is torch.bfloat16 else x).numpy()
+
+
+def arrays(*tensors: Any) -> list[Any]:
+    return [x if type(x) is np.ndarray else array(x) for x in tensors]
 
 
 def load(row: np.ndarray, i: int) -> np.float32:

@@ -86,22 +86,27 @@ def _forward(backend: str, sizes: tuple[int, ...], x: Inputs, weights: Sequence[
     tape.hidden[:, :B], tape.cells[:, :B] = x.hidden, x.cells
     if x.feed is not None:
         tape.outputs[:B] = x.feed
-    known: tuple[Tensor | None, ...]  # before the loop: a base, a countdown and its weight
-    layers = list(zip(tape.hidden, tape.cells, tape.gates, strict=True))
+    hoisted, biases, countdown, countdown_weight, *buffers = map(
+        cell.operand, (x.hoisted, x.biases, x.countdown, x.countdown_weight, *tape[:3])
+    )
+    layers = list(zip(tape.hidden, *buffers, strict=True))
 
     for rows, before, after in _steps(sizes):
         below = tape.outputs[before] if attended else None
-        for layer, (hidden, cells, gates) in enumerate(layers):
-            read = hidden[before] if below is None else torch.cat([below, hidden[before]], dim=1)
-            below = hidden[after]
-            if layer > 0 and x.biases is not None:
-                known = x.biases[layer - 1 : layer], None, None
-            elif x.countdown is None:
-                known = x.hoisted[rows], None, None
+        for layer, (states, hidden, cells, gates) in enumerate(layers):
+            read = states[before] if below is None else torch.cat([below, states[before]], dim=1)
+            known: tuple[Any, ...]  # before the loop: a base, a countdown and its weight
+            if layer > 0:
+                known = biases[layer - 1 : layer], None, None
             else:
-                known = x.hoisted[rows], x.countdown[rows], x.countdown_weight
+                known = (
+                    hoisted[rows],
+                    None if countdown is None else countdown[rows],
+                    countdown_weight,
+                )
             product = multiply[layer](read)
-            cell.forward(product, *known, cells[before], gates[rows], cells[after], below)
+            cell.forward(product, *known, cells[before], gates[rows], cells[after], hidden[after])
+            below = states[after] if attended or layer + 1 < L else None
         if x.owners is not None and below is not None:
             source = x.keys, x.values, x.lengths, x.owners[: below.shape[0]]
             context = tape.context[rows]
@@ -129,7 +134,8 @@ def _backward(
     )
     d_summed, d_scores = torch.empty_like(tape.gates), torch.empty_like(tape.attention)
     d_mixed, d_context = torch.empty_like(tape.context), torch.empty_like(tape.context)
-    layers = list(zip(d_hidden, d_cells, tape.gates, tape.cells, d_summed, strict=True))
+    buffers = map(cell.operand, (d_hidden, d_cells, tape.gates, tape.cells, d_summed))
+    layers = list(zip(*buffers, strict=True))
 
     for rows, before, after in reversed(steps):
         if x.owners is not None:
@@ -142,11 +148,10 @@ def _backward(
             )
         for layer in reversed(range(L)):
             d_h, d_c, gates, cells, d_sum = layers[layer]
-            d_step = d_sum[rows]
             states = cells[before], cells[after]
-            cell.backward(d_h[after], d_c[after], gates[rows], *states, d_step, d_c[before])
-            d_read = multiply[layer](d_step)
-            d_h[before].add_(d_read[:, -H:])
+            cell.backward(d_h[after], d_c[after], gates[rows], *states, d_sum[rows], d_c[before])
+            d_read = multiply[layer](d_summed[layer, rows])
+            d_hidden[layer, before].add_(d_read[:, -H:])
             if d_read.shape[1] > H:
                 d_below = d_hidden[layer - 1, after] if layer else d_outputs[before]
                 d_below.add_(d_read[:, :H])

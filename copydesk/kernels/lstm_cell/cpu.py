@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from copydesk.kernels.simd import ONE, arrays, jit, load, sigmoid, store, tanh
+from copydesk.kernels.simd import ONE, array, arrays, jit, load, sigmoid, store, tanh
+
+# Slicing an array costs a tenth of slicing a tensor and converting it.
+operand = array
 
 
 def forward(*tensors: Tensor | None) -> None:

@@ -8,6 +8,11 @@ import torch
 from torch import Tensor
 
 
+def operand(buffer: Tensor | None) -> Tensor | None:
+    """A buffer in the form that this version likes best. A loop asks once, and then slices that."""
+    return buffer
+
+
 def forward(
     product: Tensor,  # [R, 4H] the recurrent inputs times their weights
     base: Tensor,  # [R, 4H] or [1, 4H] what was known before the loop: hoisted inputs, or a bias

@@ -8,7 +8,11 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
+from copydesk.kernels.lstm_cell import reference
+
 MAX_BLOCK = 256
+
+operand = reference.operand
 
 
 def forward(
