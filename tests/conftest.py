@@ -21,7 +21,9 @@ if not torch.cuda.is_available():
 # The models here are tiny, and a second thread only waits.
 torch.set_num_threads(1)
 
-settings.register_profile("default", deadline=None)
+# The same examples on every run. `--hypothesis-profile fresh` draws new ones.
+settings.register_profile("fresh", deadline=None, derandomize=False)
+settings.register_profile("default", deadline=None, derandomize=True)
 settings.load_profile("default")
 
 

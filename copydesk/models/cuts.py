@@ -31,7 +31,8 @@ def cut_costs(sentences: Sequence[Sequence[Token]], longest: int) -> tuple[np.nd
         verb = main_verb(keys)
         stop = next((position for position, kind in gaps(keys) if kind is Gap.ENDING), n)
         tied[b, : n + 1], ended[b, stop + 1 :] = tied_gaps(tokens), 1
-        needed[b, 1 : n + 1] = [key in CONDITIONS or i == verb for i, key in enumerate(keys)]
+        # A claim without its condition is false, which is worse than a fragment with no verb.
+        needed[b, 1 : n + 1] = [3 * (key in CONDITIONS) + (i == verb) for i, key in enumerate(keys)]
         unusual[b, [i for i, key in enumerate(keys, 1) if role_of(key) in _CAN_END_A_PHRASE]] = (
             UNLIKE_THE_NOISE
         )
@@ -44,8 +45,7 @@ def cut_costs(sentences: Sequence[Sequence[Token]], longest: int) -> tuple[np.nd
 
     packed = np.frombuffer(optional, np.uint8).reshape(*shape, size)
     costs = unusual[:, :, None] * (1 - np.unpackbits(packed, 2, longest + 1, bitorder="little"))
-    passed = needed.cumsum(axis=1, dtype=np.uint8)
-    costs += HARMFUL * (
-        tied[:, :, None] + tied[:, None, :] + (passed[:, None, :] > passed[:, :, None])
-    )
+    passed = needed.cumsum(axis=1, dtype=np.int16)
+    lost = (passed[:, None, :] - passed[:, :, None]).clip(0, 4).astype(np.uint8)
+    costs += HARMFUL * (tied[:, :, None] + tied[:, None, :] + lost)
     return costs * (1 - np.eye(longest + 1, dtype=np.uint8)), HARMFUL * (tied + ended)
