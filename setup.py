@@ -3,7 +3,7 @@ from setuptools import find_packages, setup
 setup(
     name="copydesk",
     version="0.1.0",
-    description="Sentence compression learned from unpaired text, written from scratch.",
+    description="Sentence compression and tweets to news, learned from unpaired text.",
     python_requires=">=3.11",
     packages=find_packages(include=["copydesk", "copydesk.*"]),
     package_data={"copydesk": ["py.typed"], "copydesk.models": ["shipped/*/*"]},
@@ -16,9 +16,10 @@ setup(
         "safetensors",
         "tqdm",
         "charset-normalizer>=3.4",
+        "scikit-learn",
     ],
     extras_require={
-        "prepare": ["huggingface_hub"],
+        "prepare": ["huggingface_hub", "spacy>=3.7", "transformers"],
         "dev": [
             "pytest",
             "hypothesis",

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from copydesk.models.compressor import SentenceEncoder
     from copydesk.models.folder import Model
 
-__all__ = ["InputError", "compress", "load"]
+__all__ = ["InputError", "compress", "load", "merge", "restyle", "write"]
 
-DEFAULT_COMPRESSOR = "dae"
+DEFAULT_COMPRESSOR, DEFAULT_REWRITER = "dae", "write"
 
 
 def load(
@@ -49,18 +49,66 @@ def compress(
     is a length to aim for, as in the paper. A single string counts as a list of one.
     """
     from copydesk.models.compress import Settings, compress_lines
-    from copydesk.models.folder import shipped_names
 
     settings = Settings(words, ratio, style, beam, expand=model is not None)
-    lines = [sentences] if isinstance(sentences, str) else list(sentences)
+    lines = _strings(sentences, "sentences")
+    return compress_lines(_model(model, DEFAULT_COMPRESSOR), lines, settings)
+
+
+def restyle(
+    texts: Iterable[str] | str, to: str = "news", model: Model | str | Path | None = None
+) -> list[str]:
+    """Each tweet as news, or with `to="tweet"` each news text as a tweet.
+
+    A tweet that is empty, is not English or states no fact gives "".
+    """
+    from copydesk.news.checked import as_rewriter
+    from copydesk.news.reader import Reader
+    from copydesk.news.restyle import restyle_texts
+
+    lines = _strings(texts, "texts")
+    rewriter = as_rewriter(_model(model, DEFAULT_REWRITER), "news", "tweet")
+    return [one.text for one in restyle_texts(rewriter, Reader.load(), lines, to)]
+
+
+def merge(sentences: Iterable[str] | str, model: Model | str | Path | None = None) -> str:
+    """The sentences as one line, fused where they belong together."""
+    from copydesk.news.checked import as_rewriter
+    from copydesk.news.reader import shipped_lexicon
+    from copydesk.news.write import merge_lines
+
+    lines = _strings(sentences, "sentences")
+    rewriter = as_rewriter(_model(model, DEFAULT_REWRITER), "news", "clauses")
+    return merge_lines(rewriter, shipped_lexicon(), [lines])[0].text
+
+
+def write(tweets: Iterable[str] | str, model: Model | str | Path | None = None) -> str:
+    """One news paragraph from any number of tweets; "" if none states a fact in English."""
+    from copydesk.news.checked import as_rewriter
+    from copydesk.news.reader import Reader
+    from copydesk.news.write import write_paragraphs
+
+    lines = _strings(tweets, "tweets")
+    rewriter = as_rewriter(_model(model, DEFAULT_REWRITER), "news", "tweet", "clauses")
+    return write_paragraphs(rewriter, Reader.load(), [lines])[0].text
+
+
+def _strings(given: Iterable[str] | str, name: str) -> list[str]:
+    lines = [given] if isinstance(given, str) else list(given)
     for number, line in enumerate(lines):
         if not isinstance(line, str):
-            raise TypeError(f"sentences[{number}] is {type(line).__name__}, not str")
-    model = DEFAULT_COMPRESSOR if model is None else model
-    if isinstance(model, str | os.PathLike):
-        # A folder is read afresh each time, since training may have changed it.
-        model = _load_shipped(model) if model in shipped_names() else load(model)
-    return compress_lines(model, lines, settings)
+            raise TypeError(f"{name}[{number}] is {type(line).__name__}, not str")
+    return lines
+
+
+def _model(given: Model | str | Path | None, default: str) -> Model:
+    from copydesk.models.folder import shipped_names
+
+    model = default if given is None else given
+    if not isinstance(model, str | os.PathLike):
+        return model
+    # A folder is read afresh each time, since training may have changed it.
+    return _load_shipped(model) if model in shipped_names() else load(model)
 
 
 _load_shipped = cache(load)

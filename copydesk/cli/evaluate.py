@@ -9,17 +9,22 @@ from typing import Any
 
 from copydesk import DEFAULT_COMPRESSOR, load
 from copydesk.cli import options
+from copydesk.cli.evaluate_writing import SEPARATOR, Peers, evaluate_merging, evaluate_tweets
 from copydesk.cli.output import print_table
 from copydesk.text.errors import InputError
 from copydesk.text.files import name_of, read_lines
+from copydesk.text.groups import is_json
 from copydesk.text.tokens import count_words
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "Each line of the file is a source and its references, parted by tabs."
+    parser.epilog = (
+        "For compress, a line is a source and its references, parted by tabs. For merge, it is "
+        f'A {SEPARATOR} B, a tab and their fusion. For write, JSON with "tweets" and "paragraph".'
+    )
     options.add_input(parser)
     options.add_budget(parser)
-    parser.add_argument("--model", metavar="NAME|DIR", help=f"default: {DEFAULT_COMPRESSOR}")
+    parser.add_argument("--model", metavar="NAME|DIR", help="default: the shipped one")
     parser.add_argument(
         "--peer", action="append", default=[], metavar="FILE", help="another system's outputs"
     )
@@ -29,8 +34,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    sources, references = _read_set(args.file)
-    peers = {path: _read_peer(path, len(sources)) for path in args.peer}
+    lines = list(read_lines(args.file))
+    head = [line for line in lines if line.strip()][:2]
+
+    def read_peers(count: int) -> dict[str, list[str]]:
+        return {path: _read_peer(path, count) for path in args.peer}
+
+    if head and is_json(head[0]):
+        evaluate_tweets(args, lines, read_peers)
+    elif any(SEPARATOR in line for line in head):
+        evaluate_merging(args, lines, read_peers)
+    else:
+        _evaluate_compression(args, lines, read_peers)
+
+
+def _evaluate_compression(args: Namespace, lines: Sequence[str], read_peers: Peers) -> None:
+    sources, references = _read_set(lines, args.file)
+    peers = read_peers(len(sources))
     from copydesk.eval import corpus_rouge
     from copydesk.eval.compression import baselines, judge
     from copydesk.models.compress import Settings, compress_lines
@@ -67,9 +87,9 @@ def run(args: Namespace) -> None:
     print(f"F1 with 95% bootstrap intervals; {report['signature']}")
 
 
-def _read_set(path: str) -> tuple[list[str], list[list[str]]]:
+def _read_set(lines: Sequence[str], path: str) -> tuple[list[str], list[list[str]]]:
     sources, references = [], []
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         source, *rest = line.split("\t")

@@ -11,10 +11,14 @@ from copydesk.text.errors import InputError
 
 COMMANDS = {
     "compress": "shorten each line to a budget",
+    "restyle": "rewrite each tweet as news, or news as a tweet",
+    "merge": "fuse each group of sentences",
+    "write": "write a news paragraph from each group of tweets",
     "score": "score a file against references",
     "evaluate": "compare a model with the trivial baselines",
     "bpe": "learn a tokenizer, or encode and decode with one",
     "noise": "show what a noise function does to each line",
+    "prepare": "filter, select, parse and paraphrase training text",
     "train": "train a model, or resume training",
     "bench": "race copydesk against its peers",
 }

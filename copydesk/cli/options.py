@@ -28,6 +28,12 @@ def add_budget(parser: ArgumentParser) -> None:
     parser.add_argument("--beam", type=int, metavar="K", help="1 is greedy; default: the model's")
 
 
+def add_classifier(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--classifier", metavar="FILE", help="from `prepare classifier`; default: the shipped one"
+    )
+
+
 def add_seed(parser: ArgumentParser, default: int | None = 0) -> None:
     parser.add_argument("--seed", type=seed, default=default, help="default 0")
 

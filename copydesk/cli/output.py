@@ -1,7 +1,10 @@
 """What commands print: progress, users' text and tables."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _SPELLED_OUT = {c: f"\\x{c:02x}" for c in (*range(9), *range(10, 32), *range(127, 160))}
 
@@ -11,6 +14,13 @@ def say(message: str) -> None:
     from tqdm import tqdm
 
     tqdm.write(message, sys.stderr)
+
+
+def progress(lines: Iterable[T], name: str) -> Iterable[T]:
+    """The lines, counted on standard error if that is a terminal and they take a while."""
+    from tqdm import tqdm
+
+    return tqdm(lines, name, unit=" lines", disable=None, leave=False, delay=1)
 
 
 def print_text(line: str) -> None:

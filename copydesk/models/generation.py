@@ -1,20 +1,22 @@
 """The rewriter's side of a search: text in, text out, through the KV cache.
 
-The columns of a step are the short list (the whole vocabulary if there is none) and then the
-source's positions. A token's probability is gathered into one column: its own if it is listed,
+The columns of a step are the listed tokens (the short list, or those allowed, or else all) and then
+the source's positions. A token's probability is gathered into one column: its own if it is listed,
 else that of its first place in the source.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from copydesk.kernels.attention import Segments
 from copydesk.kernels.dispatch import choose_backend, kernel
 from copydesk.models.rewriter import NO_BUDGET, Rewriter
-from copydesk.models.search import search
-from copydesk.models.subwords import MASK, START
+from copydesk.models.search import n_best, search
+from copydesk.models.subwords import END, MASK, START
 from copydesk.nn.attention import KeyValueCache
 from copydesk.nn.projection import exact_products
 from copydesk.nn.ragged import Ragged
@@ -63,14 +65,38 @@ def generate_ids(
         raise InputError(f"{len(sentences)} texts need as many budgets, each 1 or more")
     if not sentences:
         return []
+    with _searching(model):
+        drafts = Drafts(model, sentences, source_style, target_style, budgets)
+        found = search(drafts, beam)
+    return [drafts.ids[b, columns].tolist() for b, columns in enumerate(found)]
+
+
+def candidates(
+    model: Rewriter,
+    sentences: Sequence[Sequence[int]],
+    styles: tuple[int, int],
+    allowed: Sequence[Mapping[int, int]],
+    beam: int,
+) -> list[list[list[int]]]:
+    """Up to `beam` outputs for each sentence, best first.
+
+    `allowed` has, for each sentence, the only tokens that may be written, and how often.
+    """
+    with _searching(model):
+        drafts = Drafts(model, sentences, *styles, None, allowed)
+        found = n_best(drafts, beam, beam) if beam > 1 else [[one] for one in search(drafts, 1)]
+    return [[drafts.ids[b, one].tolist() for one in ranked] for b, ranked in enumerate(found)]
+
+
+@contextmanager
+def _searching(model: Rewriter) -> Iterator[None]:
     training = model.training
     try:
         with torch.inference_mode(False), torch.no_grad():
-            drafts = Drafts(model.eval(), sentences, source_style, target_style, budgets)
-            found = search(drafts, beam)
+            model.eval()
+            yield
     finally:
         model.train(training)
-    return [drafts.ids[b, columns].tolist() for b, columns in enumerate(found)]
 
 
 class Drafts:
@@ -83,29 +109,44 @@ class Drafts:
         source_style: int,
         target_style: int,
         budgets: Sequence[int] | None,
+        allowed: Sequence[Mapping[int, int]] | None = None,
     ):
         self.model, self.style, device = model, target_style, model.device
         text = model.framed(sentences, [source_style] * len(sentences))
         self.source = model.remember(text, model.encode(text))
         lengths = text.segments.lengths - 2
         # No longer than the encoder can take back in.
-        self.limits = (13 * lengths // 10 + 5).clamp(max=model.config.positions - 2) * (lengths > 0)
+        longest = 13 * lengths // 10 + 5 if allowed is None else 2 * lengths + 8
+        self.limits = longest.clamp(max=model.config.positions - 2) * (lengths > 0)
 
-        ids, K, table = self.source.ids, model.listed, model.embeddings.token.weight
-        B, S = ids.shape
-        self.ids = torch.cat([torch.arange(K, device=device).expand(B, -1), ids], dim=1)
+        ids, table = self.source.ids, model.embeddings.token.weight
+        listed, self.left = torch.arange(model.listed, device=device), None
+        if allowed is not None:
+            counts = np.zeros((len(ids), len(table)), np.int16)
+            for row, tokens in zip(counts, allowed, strict=True):
+                row[[END, *tokens]] = [1, *tokens.values()]
+            permitted = torch.from_numpy(counts).to(device)
+            listed = listed[permitted[:, : model.listed].any(dim=0)]
+        (B, S), K = ids.shape, len(listed)
+        self.ids, self.listed = torch.cat([listed.expand(B, -1), ids], dim=1), K
+        if allowed is not None:
+            self.left = permitted.gather(1, self.ids)  # [R, C]
         first = (ids[:, :, None] == ids[:, None, :]).byte().argmax(dim=2)
-        self.columns = torch.where(ids < K, ids, K + first)  # [B, S] where each position counts
+        # [B, S] where each position counts
+        self.columns = torch.where(
+            torch.isin(ids, listed), torch.searchsorted(listed, ids), K + first
+        )
         self.unlisted = None
         if model.copy is None and len(table) > K:
             repeated = self.columns != K + torch.arange(S, device=device)
             bias = model.output_bias[ids].float().masked_fill(repeated, -torch.inf)
             self.unlisted = table[ids].float(), bias
         linear = kernel("linear", choose_backend(model.backend, device))
-        head = (table, model.output_bias) if len(table) == K else (table[:K], model.output_bias[:K])
-        self.multiply = linear.multiplier(*head)
+        head = table, model.output_bias
+        self.multiply = linear.multiplier(*(x if len(x) == K else x[listed] for x in head))
 
-        self.unwritten = torch.tensor([START, MASK, *model.subwords.line_breaks], device=device)
+        unwritten = torch.tensor([START, MASK, *model.subwords.line_breaks], device=device)
+        self.unwritten = torch.isin(listed, unwritten).nonzero()[:, 0]
         self.budgeted = budgets is not None
         self.countdown = torch.tensor(
             [NO_BUDGET] * B if budgets is None else budgets, device=device
@@ -116,10 +157,11 @@ class Drafts:
         self.step, self.caches = 0, [KeyValueCache() for _ in model.decoder]
         self.owners = self.batch = torch.arange(B, device=device)
         self.written = torch.full_like(self.owners, START)
+        self.copied = torch.full_like(self.owners, END)
         self.paid = torch.zeros_like(self.owners, dtype=torch.bool)  # for the word being written
 
     def scores(self, normalised: bool) -> Tensor:
-        model, owners, K = self.model, self.owners, self.model.listed
+        model, owners, K = self.model, self.owners, self.listed
         R, B = len(owners), len(self.batch)
         rows, ones = torch.arange(R, device=model.device), torch.ones_like(owners)
         text = Ragged(self.written, ones * self.step, ones * self.style, Segments(rows, ones, 1))
@@ -131,7 +173,7 @@ class Drafts:
         if model.copy is not None:
             # Probabilities add, so this works on e^logit, less the copy head's highest.
             copied, columns = (
-                model.copy_scores(outputs, self.source, readers).flatten(0, 1),
+                model.copy_scores(outputs, self.copied, self.source, readers).flatten(0, 1),
                 self.columns[owners],
             )
             top = copied.amax(dim=1, keepdim=True).clamp(min=-1e30)
@@ -142,6 +184,8 @@ class Drafts:
             vectors, bias = self.unlisted
             matches = exact_products(outputs.unflatten(0, (B, -1)), vectors)
             scores[:, K:] = (matches + bias[:, None]).flatten(0, 1)
+        if self.left is not None:
+            scores.masked_fill_(self.left <= 0, -torch.inf)
         scores = tap("scores", scores.log_softmax(dim=1) if normalised else scores)
 
         scores[:, self.unwritten] = -torch.inf
@@ -159,12 +203,17 @@ class Drafts:
         if parents is not None:
             for cache in self.caches:
                 cache.select(parents)
-            self.owners, self.countdown, self.paid = (
-                x[parents] for x in (self.owners, self.countdown, self.paid)
+            self.owners, self.countdown, self.paid, self.copied = (
+                x[parents] for x in (self.owners, self.countdown, self.paid, self.copied)
             )
+            self.left = None if self.left is None else self.left[parents]
             self._keep(self.owners.unique_consecutive())
         self.step += 1
         self.written = ids = self.ids[self.owners, columns]
+        in_source = (self.ids[self.owners, self.listed :] == ids[:, None]).any(dim=1)
+        self.copied = torch.where(in_source, ids, self.copied)
+        if self.left is not None:
+            self.left[torch.arange(len(ids), device=ids.device), columns] -= 1
         if self.budgeted:
             self.countdown = self.countdown - self._costs(ids, self.paid).long()
             self.paid = self.wordy[ids] | (self.paid & ~self.opens[ids])

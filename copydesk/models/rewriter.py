@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from copydesk.kernels.attention import Plan, Segments
 from copydesk.models.subwords import END, START, Subwords
 from copydesk.nn.attention import KeyValueCache
+from copydesk.nn.gru import Discriminator
 from copydesk.nn.projection import exact_products, project
 from copydesk.nn.ragged import Ragged
 from copydesk.nn.taps import tap
@@ -24,6 +25,7 @@ from copydesk.text.errors import InputError
 NO_BUDGET = -(2**30)
 # The countdown's embedding tells these values apart.
 COUNTDOWN_RANGE = (-4, 122)
+FOLLOW_SCALE = 4
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class RewriterConfig(Shape):
     copy: bool = False  # source positions compete with the vocabulary in one softmax
     short_list: int = 0  # if not 0, only so many commonest tokens, and the source's, are scored
     countdown: bool = False  # the decoder is told how many words are left
+    follow: bool = False  # the copy head favours the place after the token last copied
+    discriminator: int = 0  # if not 0, the units of a GRU that tells styles apart in training
 
 
 class Source(NamedTuple):
@@ -56,6 +60,10 @@ class Rewriter(nn.Module):
         self.encoder = nn.ModuleList(Block(config, False) for _ in range(config.encoder_layers))
         self.decoder = nn.ModuleList(Block(config, True) for _ in range(config.decoder_layers))
         self.copy = nn.Linear(E, E) if config.copy else None
+        self.follow = nn.Linear(E, 1) if config.follow else None
+        self.discriminator = (
+            Discriminator(E, config.discriminator) if config.discriminator else None
+        )
         low, high = COUNTDOWN_RANGE
         self.countdown = nn.Embedding(high - low + 2, E) if config.countdown else None
         if self.countdown is not None:
@@ -115,13 +123,21 @@ class Rewriter(nn.Module):
             x = block(x, text.segments, True, context, self.backend, f"decoder.{layer}")
         return x
 
-    def copy_scores(self, outputs: Tensor, source: Source, readers: Segments) -> Tensor:
-        """The copy head's logits [B, readers, S]."""
+    def copy_scores(
+        self, outputs: Tensor, copied: Tensor, source: Source, readers: Segments
+    ) -> Tensor:
+        """The copy head's logits [B, readers, S].
+
+        `copied` [N] is the last token written that the source has too; END if there is none yet.
+        """
         assert self.copy is not None and source.states is not None
-        queries = nn.functional.embedding(
-            readers.grid()[0], project(self.copy, outputs, self.backend)
-        )
+        rows = readers.grid()[0]
+        queries = nn.functional.embedding(rows, project(self.copy, outputs, self.backend))
         scores = exact_products(queries, source.states) / self.config.width**0.5
+        if self.follow is not None:
+            # Most of a rewrite goes on where it was. This spares the steps that learning it takes.
+            follows = source.ids.roll(1, dims=1)[:, None] == copied[rows][:, :, None]
+            scores = scores + follows * FOLLOW_SCALE * (1 + self.follow(outputs).float()[rows])
         return tap("copy.scores", scores.masked_fill(source.ids[:, None] == END, -torch.inf))
 
     @property

@@ -56,34 +56,42 @@ def _best(scores: Tensor) -> Tensor:
 
 
 def beam_search(hypotheses: Hypotheses, beam: int, drop_finished: bool = True) -> list[list[int]]:
-    """The most probable output found for each input.
+    """The most probable output found for each input."""
+    return [ranked[0] if ranked else [] for ranked in n_best(hypotheses, beam, 1, drop_finished)]
 
-    Scores are plain sums: the countdown, not a length penalty, sets the length. A sum only falls,
-    so an input is done when its best ended hypothesis beats all that go on.
+
+def n_best(
+    hypotheses: Hypotheses, beam: int, count: int, drop_finished: bool = True
+) -> list[list[list[int]]]:
+    """Up to `count` outputs for each input, the most probable first.
+
+    Scores are plain sums, with no length penalty. A sum only falls, so an input is done when
+    `count` ended hypotheses beat all that go on.
     """
     scores = hypotheses.scores(normalised=True)
     B, C = scores.shape
-    outputs: list[list[int]] = [[] for _ in range(B)]
+    outputs: list[list[tuple[float, list[int]]]] = [[] for _ in range(B)]
     inputs = torch.arange(B, device=scores.device)  # [B] those still in the batch
-    best = scores.new_full((B,), -torch.inf)
+    best = scores.new_full((B, count), -torch.inf)
     totals = scores.new_zeros(B, 1)  # [B, K]
     history = inputs.new_empty(B, 0)  # [B * K, steps]
     while True:
         B, K = totals.shape
         totals = scores.view(B, K, C) + totals[..., None]
         first_row = torch.arange(0, B * K, K, device=scores.device)
-        ended, which = totals[..., 0].max(dim=1)
-        better = (ended > best).nonzero()[:, 0]
-        endings = history[(first_row + which)[better]]
-        for i, output in zip(inputs[better].tolist(), endings.tolist(), strict=True):
-            outputs[i] = output
-        best = torch.maximum(best, ended)
+        ended = totals[..., 0]
+        best, bar = torch.cat([best, ended], dim=1).topk(count).values, best[:, -1:]
+        better, which = ((ended > bar) & (ended >= best[:, -1:])).nonzero().unbind(1)
+        found = inputs[better], ended[better, which], history[first_row[better] + which]
+        for i, total, output in zip(*(x.tolist() for x in found), strict=True):
+            outputs[i].append((total, output))
 
         totals[..., 0] = -torch.inf
         totals, picks = totals.flatten(1).topk(min(beam, K * C))
-        going = (totals[:, 0] > best).nonzero()[:, 0]
+        going = (totals[:, 0] > best[:, -1]).nonzero()[:, 0]
         if len(going) == 0:
-            return outputs
+            ranked = (sorted(each, key=lambda pair: -pair[0]) for each in outputs)
+            return [[output for _, output in each[:count]] for each in ranked]
         if drop_finished and len(going) < B:
             inputs, best, totals, picks, first_row = (
                 x[going] for x in (inputs, best, totals, picks, first_row)

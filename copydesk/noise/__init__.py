@@ -1,19 +1,33 @@
-"""Noise: pure functions of tokens and a numpy Generator. No torch.
+"""Noise: pure functions of tokens, or of a parsed sentence, and a numpy Generator. No torch.
 
-Tokens may be of any type. Training passes indices, and so learns where each token went.
+Where tokens may be of any type, training passes indices, and so learns where each one went.
 """
 
 from copydesk.noise.additive import add_words
+from copydesk.noise.debris import add_debris
 from copydesk.noise.drop import drop_words
-from copydesk.noise.masking import mask_tokens
+from copydesk.noise.headline import headline_style
+from copydesk.noise.masking import blank_tokens, mask_tokens
 from copydesk.noise.phrases import insert_phrases
-from copydesk.noise.shuffle import shuffle_bigrams, shuffle_unigrams
+from copydesk.noise.shuffle import shuffle_bigrams, shuffle_locally, shuffle_unigrams
+from copydesk.noise.splitting import shorten, split_in_two
+from copydesk.noise.tweetish import abbreviate, inject_hashtag, misspell, tag_entities
 
 __all__ = [
+    "abbreviate",
+    "add_debris",
     "add_words",
+    "blank_tokens",
     "drop_words",
+    "headline_style",
+    "inject_hashtag",
     "insert_phrases",
     "mask_tokens",
+    "misspell",
+    "shorten",
     "shuffle_bigrams",
+    "shuffle_locally",
     "shuffle_unigrams",
+    "split_in_two",
+    "tag_entities",
 ]

@@ -23,3 +23,12 @@ def mask_tokens(
         if fate < 0.9:
             noised[position] = mask if fate < 0.8 else vocabulary[int(pick * len(vocabulary))]
     return noised, chosen
+
+
+def blank_tokens(tokens: Sequence[T], rng: Generator, mask: T, rate: float = 0.1) -> list[T]:
+    """Denoising's plainer mask (section III-B1): each token, with probability `rate`.
+
+    a b c d e  ->  a b [MASK] d e
+    """
+    blanked = (rng.random(len(tokens)) < rate).tolist()
+    return [mask if blank else token for token, blank in zip(tokens, blanked, strict=True)]

@@ -24,3 +24,12 @@ def shuffle_bigrams(tokens: Sequence[T], rng: Generator) -> list[T]:
     starts = range(-int(rng.random() < 0.5), len(tokens), 2)
     pairs = [tokens[max(start, 0) : start + 2] for start in starts]
     return [token for pair in shuffle_unigrams(pairs, rng) for token in pair]
+
+
+def shuffle_locally(tokens: Sequence[T], rng: Generator, reach: float = 3) -> list[T]:
+    """XLM's shuffle: sort by position + U(0, reach), so that no token moves `reach` places.
+
+    a b c d e  ->  b a c e d
+    """
+    places = rng.random(len(tokens)) * reach + range(len(tokens))
+    return [tokens[i] for i in places.argsort(kind="stable").tolist()]

@@ -13,7 +13,7 @@ import math
 import os
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -26,7 +26,7 @@ MAX_LINE_BYTES = 1 << 24
 MAX_WHOLE_FILE_BYTES = 1 << 23
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_PACKERS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 
 
 def name_of(path: str | Path) -> str:
@@ -63,13 +63,20 @@ def write_atomically(path: Path, data: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """Atomically, and compressed if the name says so."""
+    data = "".join(line + "\n" for line in lines).encode()
+    packer = _PACKERS.get(path.suffix.lower())
+    write_atomically(path, packer.compress(data) if packer else data)
+
+
 @contextmanager
 def _open(path: str | Path) -> Iterator[IO[bytes]]:
     if path == STDIN:
         yield sys.stdin.buffer
         return
     try:
-        with _OPENERS.get(Path(path).suffix.lower(), open)(path, "rb") as file:
+        with _PACKERS.get(Path(path).suffix.lower(), io).open(path, "rb") as file:
             yield file
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error

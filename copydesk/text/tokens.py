@@ -64,9 +64,14 @@ def words_in(tokens: Iterable[Token]) -> int:
     return sum(token.is_word for token in tokens)
 
 
+def fold(text: str) -> str:
+    """A token in lower case, with one form for each kind of quote and dash."""
+    folded = unicodedata.normalize("NFC", text.lower()).replace("’", "'")
+    return _SAME_MARK.get(folded, folded)
+
+
 def key_of(text: str) -> str:
-    key = _DIGIT.sub("#", unicodedata.normalize("NFC", text.lower())).replace("’", "'")
-    return _SAME_MARK.get(key, key)
+    return _DIGIT.sub("#", fold(text))
 
 
 def is_abbreviation(word: str) -> bool:

@@ -18,6 +18,7 @@ from copydesk.nn.loss import IGNORED
 from copydesk.text.vocabulary import END, START, Vocabulary, follow
 from copydesk.train.corpus import Corpus
 from copydesk.train.donors import RelatedDonors
+from copydesk.train.loop import Examples
 from copydesk.train.recipes import CompressorRecipe
 from copydesk.train.store import Permutation, Split
 
@@ -46,7 +47,7 @@ class _Example(NamedTuple):
     given: int = 0  # the target's first tokens are read but not learned
 
 
-class Batches:
+class Batches(Examples):
     def __init__(self, corpus: Corpus, vocabulary: Vocabulary, recipe: CompressorRecipe):
         self.corpus, self.vocabulary, self.recipe = corpus, vocabulary, recipe
         self.related = RelatedDonors(corpus, vocabulary) if recipe.related_donors else None

@@ -43,6 +43,10 @@ class Examples(Protocol):
 
     def validation(self) -> Mapping[str, Sequence[Batch]]: ...
 
+    def measures(self) -> dict[str, float]:
+        """Whatever else is to be logged with the held-out loss."""
+        return {}
+
 
 METRICS = "metrics.jsonl"
 LOG_EVERY = 50
@@ -87,13 +91,14 @@ def update(
 
 
 def _validate(
-    model: Model, objective: Objective, held_out: Mapping[str, Sequence[Batch]]
+    model: Model, objective: Objective, held_out: Mapping[str, Sequence[Batch]], examples: Examples
 ) -> dict[str, float]:
     """The mean loss of the held-out sets and, if there are several, each one's."""
     model.eval()
     with torch.no_grad():
         each = {f"held_out_loss_{k}": mean_loss(model, objective, v) for k, v in held_out.items()}
-    return {"held_out_loss": sum(each.values()) / len(each)} | (each if len(each) > 1 else {})
+    losses = {"held_out_loss": sum(each.values()) / len(each)} | (each if len(each) > 1 else {})
+    return losses | examples.measures()
 
 
 def train(
@@ -123,7 +128,7 @@ def train(
             say(f"step {row['step']:,}: {', '.join(losses)}")
 
     if progress.step == 0:
-        log(row := {"step": 0, **_validate(model, objective, held_out)})
+        log(row := {"step": 0, **_validate(model, objective, held_out, examples)})
         progress.best_loss = row["held_out_loss"]
     started, seconds_before = time.monotonic(), progress.seconds
     losses: list[float] = []
@@ -153,7 +158,9 @@ def train(
             row = {"step": progress.step, "seconds": round(progress.seconds, 2), "rate": rate}
             row |= {"loss": sum(losses) / len(losses), "gradient_norm": norm}
             losses.clear()
-            log(row := row | (_validate(model, objective, held_out) if validating else {}))
+            log(
+                row := row | (_validate(model, objective, held_out, examples) if validating else {})
+            )
             if validating:
                 if row["held_out_loss"] < progress.best_loss:
                     progress.best_loss = row["held_out_loss"]

@@ -1,5 +1,7 @@
 """Objectives: functions from a model and a batch to a loss."""
 
+from itertools import accumulate
+
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
@@ -62,15 +64,17 @@ def translation(model: Rewriter, batch: Pairs) -> Tensor:
     source = model.remember(sources, model.encode(sources))
     # Without a copy head the short list serves only the search: the whole vocabulary is trained.
     V, copies = len(model.subwords) if model.copy is None else model.listed, None
-    inputs, wanted, countdowns = [], [], []
+    inputs, wanted, countdowns, copied = [], [], [], []
     for given, target, budgeted in zip(batch.sources, batch.targets, batch.budgeted, strict=True):
         # What can be neither generated nor copied is spelled out. What then passes the position
         # table is left unlearned.
-        ids, limit = model.subwords.spelled_with(target, V, set(given)), model.config.positions
+        held = set(given)
+        ids, limit = model.subwords.spelled_with(target, V, held), model.config.positions
         countdown = model.subwords.countdown(ids) if budgeted else [NO_BUDGET] * (len(ids) + 1)
         inputs.append([START, *ids][:limit])
         wanted.append([*ids, END][:limit])
         countdowns.append(countdown[:limit])
+        copied.append(_last_among(ids, held)[:limit])
     text = Ragged.of(inputs, batch.target_styles).to(device)
     targets = flatten(wanted, IGNORED).to(device)
     outputs = model.decode(text, flatten(countdowns).to(device), source, text.segments)
@@ -78,9 +82,15 @@ def translation(model: Rewriter, batch: Pairs) -> Tensor:
         # Generating a token and copying it from any of its places are all right.
         _, real = text.segments.grid()
         owners, places = (pad(x, (0, len(targets) - len(x))) for x in real.nonzero().unbind(1))
-        scores = model.copy_scores(outputs, source, text.segments)[owners, places]
-        copies = scores, (source.ids[owners] == targets[:, None]) & (targets[:, None] != END)
+        scores = model.copy_scores(outputs, flatten(copied).to(device), source, text.segments)
+        is_right = (source.ids[owners] == targets[:, None]) & (targets[:, None] != END)
+        copies = scores[owners, places], is_right
     weight, bias = model.embeddings.token.weight[:V], model.output_bias[:V]
     return (
         linear_cross_entropy(outputs, weight, bias, targets, model.backend, copies) / batch.tokens
     )
+
+
+def _last_among(ids: list[int], held: set[int]) -> list[int]:
+    """Before each token, and before the end."""
+    return list(accumulate(ids, lambda last, i: i if i in held else last, initial=END))

@@ -17,6 +17,7 @@ from copydesk.models.subwords import END, FIRST_TOKEN, MASK, START
 from copydesk.nn.loss import IGNORED
 from copydesk.nn.ragged import Ragged, flatten
 from copydesk.noise import mask_tokens
+from copydesk.train.loop import Examples
 from copydesk.train.recipes import TransformerRecipe
 from copydesk.train.store import Split, Store
 from copydesk.train.styled_corpus import PAIRS
@@ -57,7 +58,7 @@ class _Draw(NamedTuple):
     rng: Generator
 
 
-class StyledBatches:
+class StyledBatches(Examples):
     def __init__(self, store: Store, model: Rewriter, recipe: TransformerRecipe):
         self.store, self.model, self.recipe = store, model, recipe
         counts = store.index["groups"]

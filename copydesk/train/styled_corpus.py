@@ -1,13 +1,14 @@
 """The transformer's corpus: lines of each style as BPE tokens, one style after another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from copydesk.models.subwords import Subwords
 from copydesk.text.errors import InputError
 from copydesk.text.files import stream_lines
-from copydesk.train.recipes import TransformerRecipe
+from copydesk.train.recipes import RewriterRecipe
 from copydesk.train.store import Reading, Store, write_sentences
 
 # The one group of a corpus for the translation LM. Its lines hold the first two styles.
@@ -30,18 +31,21 @@ def by_style(data: Sequence[str], styles: Sequence[str]) -> list[tuple[str, str]
 class Spool:
     """The user's text, read once and kept in the corpus's folder while the BPE is learned."""
 
-    def __init__(self, data: Sequence[str], folder: Path, recipe: TransformerRecipe):
+    def __init__(self, data: Sequence[str], folder: Path, recipe: RewriterRecipe, paired: bool):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder, self.recipe, self.reading = folder, recipe, Reading()
         self.files: dict[str, Path] = {}
-        paired = recipe.objective == "tlm"
+        self.index: dict[str, Any] = {}
         for style, path in by_style(data, recipe.model.styles.split(",")):
             group = PAIRS if paired else style
             mode = "ab" if group in self.files else "wb"
             with self.files.setdefault(group, folder / f"{len(self.files)}.txt").open(mode) as file:
-                file.writelines(
-                    line.encode() + b"\n" for line in self.reading.lines(path, paired, style)
-                )
+                texts = self.texts(self.reading.lines(path, paired, style), style, path)
+                file.writelines(text.encode() + b"\n" for text in texts)
+
+    def texts(self, lines: Iterable[str], style: str, path: str) -> Iterable[str]:
+        """What the model is to read of one file's lines."""
+        return lines
 
     def lines(self) -> Iterator[str]:
         """As `Subwords` will hand them to the BPE."""
@@ -55,7 +59,7 @@ class Spool:
         for path in self.files.values():
             path.unlink()
         named = {group if group == PAIRS else f"{group} lines": n for group, n in kept.items()}
-        self.reading.finish(self.folder, named, groups=kept)
+        self.reading.finish(self.folder, named, groups=kept, **self.index)
         return Store(self.folder)
 
     def _sentences(

@@ -20,17 +20,18 @@ from copydesk.train import corpus as corpora
 from copydesk.train import objectives
 from copydesk.train.batches import Batches
 from copydesk.train.loop import Examples, Objective
-from copydesk.train.recipes import CompressorRecipe, TransformerRecipe
+from copydesk.train.recipes import CompressorRecipe, RewriterRecipe, TransformerRecipe, WriterRecipe
 from copydesk.train.settings import Recipe
 from copydesk.train.store import Store
 from copydesk.train.styled_batches import StyledBatches
 from copydesk.train.styled_corpus import Spool, by_style
+from copydesk.train.tweet_batches import TweetBatches
+from copydesk.train.tweet_corpus import TweetSpool
+from copydesk.train.tweet_objectives import take_turn
 
 # What a run may change in the model that it starts from. The rest fixes the shape of its weights.
-_FREE = {
-    CompressorRecipe: ("beam", "new_words", "keep_order"),
-    TransformerRecipe: ("dropout", "decoder_layers", "styles", "copy", "short_list", "countdown"),
-}
+_FREE_IN_COMPRESSOR = "beam new_words keep_order".split()
+_FREE = "dropout decoder_layers styles copy follow short_list countdown discriminator".split()
 _SENTENCE_ENCODER_TOKENS = 16_000
 
 
@@ -59,10 +60,14 @@ def begin(
             raise InputError(f"--{flag.replace('_', '-')} has no use in this run")
 
     if start is not None:
-        kept = {"decoder_layers": recipe.model.decoder_layers} if _lacks_decoder(start) else {}
+        # An encoder alone says nothing about the decoder or about what it will be trained for.
+        own = _FREE if isinstance(recipe, WriterRecipe) else ["decoder_layers"]
+        kept = {key: getattr(recipe.model, key) for key in own if _lacks_decoder(start)}
         recipe = replace(recipe, model=replace(start.config, **kept))
     before, recipe = recipe, recipe.change(assignments)
-    free = {key: getattr(before.model, key) for key in _FREE[type(recipe)]}
+    free = {
+        key: getattr(before.model, key) for key in (_FREE_IN_COMPRESSOR if is_compressor else _FREE)
+    }
     if start is not None and replace(recipe.model, **free) != before.model:
         raise InputError("--set cannot change the shape of the model that --from names")
 
@@ -72,14 +77,14 @@ def begin(
         assert start is None or isinstance(start, Compressor)
         model = _compressor(recipe, given, corpus, start)
     else:
-        assert isinstance(recipe, TransformerRecipe) and not isinstance(start, Compressor)
+        assert isinstance(recipe, RewriterRecipe) and not isinstance(start, Compressor)
         model = _transformer(recipe, given, corpus, start)
     return recipe.with_settings(asdict(model.config)), model
 
 
 def labelled(recipe: Recipe, data: Sequence[str]) -> list[tuple[str, str]]:
     """The files that `--data` names, each after its style if it has one."""
-    if isinstance(recipe, TransformerRecipe):
+    if isinstance(recipe, RewriterRecipe):
         return by_style(data, recipe.model.styles.split(","))
     return [("", path) for path in data]
 
@@ -88,6 +93,8 @@ def work(recipe: Recipe, model: Model, corpus: Path) -> tuple[Examples, Objectiv
     if isinstance(model, Compressor):
         assert isinstance(recipe, CompressorRecipe)
         return Batches(corpora.Corpus(corpus), model.vocabulary, recipe), objectives.reconstruction
+    if isinstance(recipe, WriterRecipe):
+        return TweetBatches(corpus, model, recipe), take_turn
     assert isinstance(recipe, TransformerRecipe)
     objective = (
         objectives.translation if recipe.objective == "denoise" else objectives.language_model
@@ -137,12 +144,16 @@ def _compressor(
 
 
 def _transformer(
-    recipe: TransformerRecipe, given: Materials, folder: Path, start: Rewriter | Checkpoint | None
+    recipe: RewriterRecipe, given: Materials, folder: Path, start: Rewriter | Checkpoint | None
 ) -> Rewriter:
-    inherited = 0 if start is None else start.config.decoder_layers
-    if recipe.model.decoder_layers > inherited and recipe.objective != "denoise":
-        raise InputError(f"objective={recipe.objective} would leave the new decoder untrained")
-    spool = Spool(given.data, folder, recipe)
+    if isinstance(recipe, TransformerRecipe):
+        inherited = 0 if start is None else start.config.decoder_layers
+        if recipe.model.decoder_layers > inherited and recipe.objective != "denoise":
+            raise InputError(f"objective={recipe.objective} would leave the new decoder untrained")
+        spool = Spool(given.data, folder, recipe, paired=recipe.objective == "tlm")
+    else:
+        assert isinstance(recipe, WriterRecipe)
+        spool = TweetSpool(given.data, folder, recipe)
     if isinstance(start, Rewriter):
         subwords = start.subwords
     elif given.codes:

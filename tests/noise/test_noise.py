@@ -9,12 +9,15 @@ from numpy.random import default_rng
 from copydesk import noise
 from copydesk.noise import (
     add_words,
+    blank_tokens,
     drop_words,
     insert_phrases,
     mask_tokens,
     shuffle_bigrams,
+    shuffle_locally,
     shuffle_unigrams,
 )
+from tests.noise.test_tweet_noise import EVERY_TWEET_NOISE
 
 WORDS = ["the", "a", "of", "in", "and", "who", ",", ".", "was", "sailed", "ship", "port", "old"]
 seeds = st.integers(0, 2**32)
@@ -37,6 +40,8 @@ EVERY_NOISE = {
     "insert_phrases": add_phrases,
     "drop_words": lambda tokens, _, rng: drop_words(tokens, rng, 0.3),
     "mask_tokens": lambda tokens, _, rng: mask_tokens(tokens, rng, "MASK", WORDS)[0],
+    "blank_tokens": lambda tokens, _, rng: blank_tokens(tokens, rng, "MASK", 0.3),
+    "shuffle_locally": lambda tokens, _, rng: shuffle_locally(tokens, rng),
     "shuffle_unigrams": lambda tokens, _, rng: shuffle_unigrams(tokens, rng),
     "shuffle_bigrams": lambda tokens, _, rng: shuffle_bigrams(tokens, rng),
 }
@@ -47,7 +52,7 @@ def example(words, donors):
 
 
 def test_every_public_function_is_under_property_test():
-    assert set(noise.__all__) == set(EVERY_NOISE)
+    assert set(noise.__all__) == {*EVERY_NOISE, *EVERY_TWEET_NOISE}
 
 
 @pytest.mark.parametrize("name", EVERY_NOISE)
@@ -195,3 +200,27 @@ def test_phrases_reach_the_rate_when_donors_have_enough():
     donors = ["the old port in town closed on friday after a long storm .".split()] * 6
     added = [len(insert_phrases(tokens, donors, rng)) / len(tokens) - 1 for _ in range(500)]
     assert 0.45 < np.mean(added) <= 0.55
+
+
+@given(st.integers(0, 60), seeds, st.integers(0, 6))
+def test_a_local_shuffle_moves_no_token_as_far_as_its_reach(n, seed, reach):
+    shuffled = shuffle_locally(range(n), default_rng(seed), reach)
+    assert sorted(shuffled) == list(range(n))
+    assert all(abs(place - token) < max(reach, 1) for place, token in enumerate(shuffled))
+
+
+def test_a_local_shuffle_swaps_neighbours_at_the_rate_of_its_uniform_draws():
+    # P(U - V > 1) for U and V in (0, 3) is 2/9.
+    places = np.argsort(shuffle_locally(range(20_000), default_rng(0)))
+    assert (np.diff(places) < 0).mean() == pytest.approx(2 / 9, abs=0.01)
+
+
+@given(sentences, seeds, st.floats(0, 1))
+def test_blanking_keeps_every_place(words, seed, rate):
+    blanked = blank_tokens(words, default_rng(seed), "MASK", rate)
+    assert all(new in (old, "MASK") for new, old in zip(blanked, words, strict=True))
+    assert rate > 0 or blanked == words
+
+
+def test_a_tenth_is_blanked():
+    assert blank_tokens([0] * 20_000, default_rng(0), 1).count(1) == pytest.approx(2000, abs=120)

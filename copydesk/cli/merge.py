@@ -1,0 +1,23 @@
+"""copydesk merge"""
+
+from argparse import ArgumentParser, Namespace
+
+from copydesk.cli import rewriting
+from copydesk.text.files import read_lines
+from copydesk.text.groups import blank_line_groups
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "A blank line parts the groups."
+    rewriting.add_arguments(parser)
+
+
+def run(args: Namespace) -> None:
+    groups = blank_line_groups(read_lines(args.file))
+    from copydesk.news.reader import shipped_lexicon
+    from copydesk.news.write import merge_lines
+
+    model = rewriting.load_rewriter(args, "news", "clauses")
+    for window in rewriting.windows(groups, args.file):
+        for paragraph in merge_lines(model, shipped_lexicon(), window):
+            rewriting.show(args, paragraph.text, paragraph.sentences)

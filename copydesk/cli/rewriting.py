@@ -1,0 +1,72 @@
+"""What `restyle`, `merge` and `write` share."""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from copydesk import DEFAULT_REWRITER, load
+from copydesk.cli import options
+from copydesk.cli.output import print_text, progress
+from copydesk.text.files import STDIN, name_of
+from copydesk.text.groups import Group
+
+if TYPE_CHECKING:
+    from copydesk.models.rewriter import Rewriter
+    from copydesk.news.restyle import Sentence
+
+# Texts that are rewritten together. Memory follows this, not the file.
+WINDOW = 2048
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_input(parser)
+    parser.add_argument("--model", metavar="NAME|DIR", help=f"default: {DEFAULT_REWRITER}")
+    options.add_device(parser)
+    parser.add_argument("--json", action="store_true", help="one JSON object a line")
+
+
+def load_rewriter(args: Namespace, *styles: str) -> Rewriter:
+    from copydesk.news.checked import as_rewriter
+
+    return as_rewriter(load(args.model or DEFAULT_REWRITER, args.device, args.backend), *styles)
+
+
+def windows(groups: Iterable[Group], path: str) -> Iterator[list[list[str]]]:
+    """The groups' texts, some at a time. Someone who is typing gets each answer at once."""
+    from copydesk.news.reader import check_length
+
+    size = 1 if path == STDIN and sys.stdin.isatty() else WINDOW
+    window: list[list[str]] = []
+    count = 0
+    for group in progress(groups, name_of(path)):
+        for offset, text in enumerate(group.texts):
+            check_length(text, f"{name_of(path)}, line {group.line + offset * (not group.fields)}")
+        window.append(group.texts)
+        count += max(len(group.texts), 1)
+        if count >= size:
+            yield window
+            window, count = [], 0
+    if window:
+        yield window
+
+
+def show(args: Namespace, text: str, sentences: Sequence[Sentence], **more: Any) -> None:
+    if not args.json:
+        print_text(text)
+        return
+    details = [
+        {"text": s.text, "sources": s.sources, "outcome": s.outcome, "faults": s.faults}
+        for s in sentences
+    ]
+    print(json.dumps({"text": text, "sentences": details, **more}))
+
+
+def report_left_out(reasons: Counter[str], total: int) -> None:
+    if reasons:
+        causes = ", ".join(f"{n:,} {reason}" for reason, n in sorted(reasons.items()))
+        print(f"left out {reasons.total():,} of {total:,} tweets: {causes}", file=sys.stderr)

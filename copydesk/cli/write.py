@@ -1,0 +1,47 @@
+"""copydesk write"""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+
+from copydesk import DEFAULT_REWRITER, load
+from copydesk.cli import options, rewriting
+from copydesk.text.files import name_of, read_lines
+from copydesk.text.groups import tweet_groups
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = 'Groups are parted by a blank line, or are JSON Lines with a "tweets" list.'
+    rewriting.add_arguments(parser)
+    options.add_classifier(parser)
+    parser.add_argument(
+        "--paper",
+        nargs="?",
+        const="",
+        metavar="MERGER",
+        help="the paper's pipeline, which checks nothing; MERGER is a second model, for merging",
+    )
+
+
+def run(args: Namespace) -> None:
+    groups = tweet_groups(read_lines(args.file), name_of(args.file))
+    from copydesk.news.checked import as_rewriter
+    from copydesk.news.plain import plain_paragraphs
+    from copydesk.news.reader import Reader
+    from copydesk.news.write import write_paragraphs
+
+    reader, reasons, total = Reader.load(args.classifier), Counter[str](), 0
+    if args.paper is not None:
+        names = filter(None, [args.model or DEFAULT_REWRITER, args.paper])
+        models = [as_rewriter(load(name, args.device, args.backend), "news") for name in names]
+        for window in rewriting.windows(groups, args.file):
+            for text in plain_paragraphs(models, reader, window):
+                rewriting.show(args, text, [])
+        return
+    model = rewriting.load_rewriter(args, "news", "tweet", "clauses")
+    for window in rewriting.windows(groups, args.file):
+        for paragraph in write_paragraphs(model, reader, window):
+            left_out = [{"source": n, "reason": why} for n, why in paragraph.left_out.items()]
+            rewriting.show(args, paragraph.text, paragraph.sentences, left_out=left_out)
+            reasons.update(paragraph.left_out.values())
+        total += sum(map(len, window))
+    rewriting.report_left_out(reasons, total)

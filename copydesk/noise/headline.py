@@ -1,0 +1,206 @@
+"""Headline style: what people do to a news sentence when they post it.
+
+    Six people were killed when a bus hit a wall in Lima, police said.
+    ->  Lima: six killed when bus hits wall - police
+
+Each habit is a small function that edits slots, one for each word of the tree.
+"""
+
+from numpy.random import Generator
+
+from copydesk.text.cues import SPEAKERS
+from copydesk.text.lexicon import Lexicon
+from copydesk.text.tree import AUXILIARIES, Tree
+
+Slots = list[list[str]]
+
+_DAYS = frozenset("monday tuesday wednesday thursday friday saturday sunday".split())
+_AFTER_A_TOPIC = ([], ["."], ["as"], ["after"], ["when"], ["and"])
+_NOUNS = ("NN", "NNS")
+_PRESENT_BE = ("is", "are")
+
+
+def headline_style(tree: Tree, lexicon: Lexicon, rng: Generator, rate: float = 1.0) -> list[str]:
+    """`rate` scales how often every habit shows. Names, numbers and negations always stay."""
+    slots = [[word] for word in tree.words]
+    if slots:
+        draws = _Draws(rng, rate)
+        _drop_small_words(tree, slots, draws)
+        _drop_auxiliaries(tree, slots, lexicon, draws)
+        _use_present_tense(tree, slots, lexicon, draws)
+        _put_places_before_nouns(tree, slots, draws)
+        if not _shorten_attribution(tree, slots, draws):
+            _put_topic_first(tree, slots, draws)
+    return [word for slot in slots for word in slot]
+
+
+class _Draws:
+    def __init__(self, rng: Generator, rate: float):
+        self.rng, self.rate = rng, rate
+
+    def __call__(self, chance: float) -> bool:
+        return self.rng.random() < chance * self.rate
+
+
+def _drop_small_words(tree: Tree, slots: Slots, often: _Draws) -> None:
+    words = [word.lower() for word in tree.words] + [""]
+    for i, (word, label, head) in enumerate(zip(words, tree.labels, tree.heads, strict=False)):
+        counted = any(c < i for c in tree.children(i, "nummod")) or tree.tags[i - 1] == "CD"
+        if word in ("a", "an", "the") and label == "det":
+            # News has "the ferry" for one already named. A post's bare "ferry" is seldom that.
+            is_known = word == "the" and tree.tags[head] == "NN" and words[head + 1] != "of"
+            chance = 0.6 if is_known else 0.95
+        elif (word == "people" and counted and i) or (word, label) == ("that", "mark"):
+            chance = 0.7
+        elif word == "on":
+            chance = 0.7 * (words[i + 1] in _DAYS)
+        elif word == "of" and words[i + 1] == "people" and words[i - 1].endswith("s"):
+            slots[i : i + 2] = [[], []] if often(0.5) else slots[i : i + 2]  # "dozens of people"
+            continue
+        elif word in ("its", "their") or word == "," and tree.tags[i - 1] == "NNP":
+            chance = 0.3
+        else:
+            chance = 0.7 * (word == "." and not words[i + 1])
+        if chance and often(chance):
+            slots[i] = []
+        elif word == "and" and not _is_named(tree, i) and often(0.5 if head == tree.root else 0.15):
+            slots[i] = [] if words[i - 1] == "," else [","]
+        elif "-" in word[1:-1] and tree.tags[i] != "NNP" and word[-1].isalpha() and often(0.25):
+            slots[i] = tree.words[i].split("-") if not word.startswith("non") else slots[i]
+
+
+def _drop_auxiliaries(tree: Tree, slots: Slots, lexicon: Lexicon, often: _Draws) -> None:
+    for verb, word in enumerate(tree.words):
+        helpers = tree.children(verb, *AUXILIARIES)
+        said = [tree.words[i].lower() for i in helpers]
+        if word in _PRESENT_BE and not helpers and tree.labels[verb] in ("ROOT", "conj", "ccomp"):
+            there = tree.children(verb, "expl")
+            # Before a noun, "is" mostly stays, unless "it" goes too: "Worst flood since 1990".
+            if there or not tree.children(verb, "attr"):
+                _drop(slots, [verb, *there] * often(0.7))
+            elif verb == 1 and tree.words[0].lower() == "it":
+                _drop(slots, [0, 1] * often(0.5))
+            else:
+                _drop(slots, [verb] * often(0.2))
+        elif word == "occurred" and verb == tree.root and not helpers:
+            _drop(slots, [verb] * often(0.6))
+        elif not helpers or tree.labels[verb] == "relcl":
+            continue
+        elif said[0] in ("was", "were") and tree.labels[helpers[0]] == "auxpass":
+            _drop(slots, helpers * often(0.85))
+        elif said[0] in _PRESENT_BE:
+            _drop(slots, helpers[:1] * often(0.75))
+        elif said in (["has", "been"], ["have", "been"]):
+            _drop(slots, helpers * often(0.3))
+        elif tree.children(verb, "neg"):
+            continue
+        elif said in (["has"], ["have"]) and tree.lemmas[verb] != "be" and often(0.25):
+            if present := _present(tree, verb, lexicon):
+                slots[helpers[0]], slots[verb] = [], [present]
+        elif said[0] == "will" and verb == tree.root and often(0.5):
+            slots[helpers[0]] = ["to"]
+
+
+def _use_present_tense(tree: Tree, slots: Slots, lexicon: Lexicon, often: _Draws) -> None:
+    if not often(0.9):
+        return
+    for verb, (tag, label) in enumerate(zip(tree.tags, tree.labels, strict=True)):
+        if not slots[verb] or label in AUXILIARIES or tree.children(verb, *AUXILIARIES):
+            continue
+        if tag == "VBD" and (label not in ("relcl", "ccomp") or often(0.3)):
+            slots[verb] = [_present(tree, verb, lexicon) or tree.words[verb]]
+        elif tag == "VBG" and label == "advcl" and tree.words[verb - 1] == "," and often(0.35):
+            for i in [verb, *tree.children(verb, "conj")]:  # ", killing six" -> ", kills six"
+                present = tree.tags[i] == "VBG" and _present(tree, i, lexicon, tree.heads[verb])
+                slots[i] = [present] if present else slots[i]
+
+
+def _put_places_before_nouns(tree: Tree, slots: Slots, often: _Draws) -> None:
+    """ "a bus crash in Lima" -> "Lima bus crash" """
+    for start, end, kind in tree.entities:
+        noun = start - 2 - (tree.words[start - 1] == "the")
+        follows_noun = noun >= 0 and tree.words[noun + 1] == "in" and tree.tags[noun] in _NOUNS
+        stands_alone = tree.words[end : end + 1] not in ([","], ["'s"], ["and"])
+        if kind == "GPE" and follows_noun and stands_alone and tree.labels[end - 1] == "pobj":
+            first = min([noun, *tree.children(noun, "compound")])
+            if tree.words[noun] != "people" and not tree.children(noun, "nummod") and often(0.25):
+                slots[first] = tree.words[start:end] + slots[first]
+                _drop(slots, list(range(noun + 1, end)))
+
+
+def _shorten_attribution(tree: Tree, slots: Slots, often: _Draws) -> bool:
+    """ "X, police said" and "police said X" become "X - police", "X: police" or "police: X"."""
+    root, end = tree.root, len(slots) - (tree.words[-1] == ".")
+    if tree.lemmas[root] == "say" and tree.children(root, "ccomp"):
+        subject = tree.subject(root)
+        if subject is None or tree.children(root, "neg", *AUXILIARIES):
+            return False
+        speaker = tree.below(subject)
+        span = range(min(speaker[0], root), max(speaker[-1], root) + 1)
+    elif (first := _position(tree, "according")) is not None and tree.heads[first] == root:
+        span = range(first, tree.below(first)[-1] + 1)
+        speaker = list(span[2:])
+    else:
+        return False
+    is_named = any(
+        tree.tags[i].startswith("NNP") or tree.words[i].lower() in SPEAKERS for i in speaker
+    )
+    at_an_end = span.start == 0 or (span.stop == end and tree.words[span.start - 1] == ",")
+    fits = 0 < len(speaker) < 6 and len(span) <= len(speaker) + 2
+    if not (is_named and at_an_end and fits and often(0.6)):
+        return False
+    name = [word for i in speaker for word in slots[i]]
+    beside = [i for i in (span.start - 1, span.stop) if tree.words[i : i + 1] in ([","], ["that"])]
+    _drop(slots, [*span, *beside, *range(end, len(slots))])
+    # Mostly it stays on its own side, so that the model need not guess the order.
+    if (span.start == 0) == (often.rng.random() < 0.9):
+        slots[0] = [*name, ":", *slots[0]]
+    else:
+        slots[-1] += ["-" if often.rng.random() < 0.5 else ":", *name]
+    return True
+
+
+def _put_topic_first(tree: Tree, slots: Slots, often: _Draws) -> None:
+    """ "Six died in the Lima bus crash" -> "Lima bus crash: six died" """
+    topics = [
+        tree.below(i)
+        for i, word in enumerate(tree.words)
+        if word in ("in", "after", "from") and tree.children(i, "pobj") and i > tree.root
+    ]
+    topics = [
+        span
+        for span in topics
+        if len(span) < 9 and all(tree.words[i].isalpha() for i in span)
+        if slots[span[0]] and tree.words[span[-1] + 1 : span[-1] + 2] in _AFTER_A_TOPIC
+        if any(tree.tags[i] == "NNP" for i in span) and tree.lemmas[tree.heads[span[0]]] != "be"
+    ]
+    topics += [  # "in Lima, Peru" -> "Peru: ... in Lima"
+        [start - 1, start]
+        for start, end, kind in tree.entities
+        if kind == "GPE" and end == start + 1 and tree.labels[start] == "appos"
+        if tree.words[start - 1] == "," and tree.words[end : end + 1] == ["."]
+    ]
+    if topics and often(0.3):
+        span = topics[often.rng.integers(len(topics))]
+        topic = [word for i in span[1:] for word in slots[i]]
+        _drop(slots, span)
+        slots[0] = [*topic, ":" if often.rng.random() < 0.8 else "-", *slots[0]]
+
+
+def _present(tree: Tree, verb: int, lexicon: Lexicon, agreeing: int | None = None) -> str | None:
+    subject = tree.subject(verb if agreeing is None else agreeing)
+    plural = subject is not None and tree.is_plural(subject)
+    return lexicon.inflect(tree.lemmas[verb], "VBP" if plural else "VBZ")
+
+
+def _position(tree: Tree, word: str) -> int | None:
+    return next((i for i, other in enumerate(tree.words) if other.lower() == word), None)
+
+
+def _is_named(tree: Tree, i: int) -> bool:
+    return any(start <= i < end for start, end, _ in tree.entities)
+
+
+def _drop(slots: Slots, places: list[int]) -> None:
+    for i in places:
+        slots[i] = []

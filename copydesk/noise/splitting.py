@@ -1,0 +1,176 @@
+"""Taking a sentence apart into shorter ones, so that a model learns to put it together.
+
+Propositions overlap and are many. What merging meets in use is two whole sentences, so this makes
+two whole sentences, which may repeat a subject or a fact.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from numpy.random import Generator
+
+from copydesk.text.lexicon import Lexicon
+from copydesk.text.tree import AUXILIARIES, SUBJECTS, Tree
+
+Sentence = list[str]
+
+_FINITE = ("VBD", "VBZ", "VBP", "MD")
+
+
+def split_in_two(tree: Tree, lexicon: Lexicon, rng: Generator) -> list[Sentence]:
+    """Two sentences that say what the one does; none if it has no seam.
+
+    A storm hit Peru, killing six.  ->  A storm hit Peru.  The storm killed six.
+    """
+    seams = [*_clause_seams(tree, lexicon, rng), *_noun_seams(tree, rng)]
+    if not seams or rng.random() < 0.12:
+        seams = list(_repeats(tree, rng)) or seams
+    return [_closed(part) for part in seams[rng.integers(len(seams))]] if seams else []
+
+
+def shorten(tree: Tree, rng: Generator) -> Tree:
+    """One of its clauses, or the sentence less one branch: posts are shorter than news."""
+    branches = list(_branches(tree))
+    inner = [
+        tree.only(_bare(tree, i))
+        for i, label in enumerate(tree.labels)
+        if label in ("conj", "advcl", "ccomp") and _is_clause(tree, i)
+    ]
+    pick = int(rng.integers(max(len(branches) + len(inner), 1)))
+    if pick < len(branches):
+        return tree.only(_without(tree, branches[pick]))
+    return inner[pick - len(branches)] if inner else tree
+
+
+def _clause_seams(tree: Tree, lexicon: Lexicon, rng: Generator) -> Iterator[list[Sentence]]:
+    root, subject = tree.root, tree.subject(tree.root)
+    if subject is None:
+        return
+    for verb in tree.children(root, "conj", "advcl"):
+        rest, own = tree.text(_without(tree, verb)), _bare(tree, verb)
+        is_conjunct = tree.labels[verb] == "conj" and _conjunction(tree, verb) == "and"
+        if is_conjunct and _is_clause(tree, verb):
+            yield [rest, tree.text(own)]
+        elif is_conjunct and tree.tags[verb].startswith("VB") and tree.subject(verb) == subject:
+            shared = [] if _is_finite(tree, verb) else tree.children(root, *AUXILIARIES)
+            yield [rest, _mention(tree, subject, rng) + tree.text(shared + own)]
+        elif tree.tags[verb] == "VBG" and own[0] == verb and tree.words[verb - 1] == ",":
+            past = {
+                i: lexicon.inflect(tree.lemmas[i], "VBD")
+                for i in [verb, *tree.children(verb, "conj")]
+                if tree.tags[i] == "VBG"
+            }
+            if all(past.values()):
+                told = [past.get(i) or tree.words[i] for i in own]
+                yield [rest, _mention(tree, subject, rng) + told]
+
+
+def _noun_seams(tree: Tree, rng: Generator) -> Iterator[list[Sentence]]:
+    """Relative clauses, appositions and participles."""
+    for i, (label, noun) in enumerate(zip(tree.labels, tree.heads, strict=True)):
+        if label not in ("relcl", "appos", "acl"):
+            continue
+        own = _bare(tree, i)
+        if label == "relcl" and tree.words[own[0]] in ("who", "which", "that"):
+            if tree.labels[own[0]] not in SUBJECTS:
+                continue
+            told = tree.text(own[1:])
+        elif tree.words[own[0] - 1] == "," and (tree.tags[i] == "VBN" or tree.children(i, "det")):
+            be = ("is", "are") if label == "appos" else ("was", "were")
+            told = [be[tree.is_plural(noun)], *tree.text(own)]
+        else:
+            continue
+        is_subject = noun == tree.subject(tree.root)
+        rest = _without(tree, i)
+        if is_subject and rest[0] == tree.below(noun)[0] and rng.random() < 0.5:
+            # The aside is told first, and the main clause then refers back to it.
+            whole = set(tree.below(noun))
+            first, second = [j for j in rest if j in whole], [j for j in rest if j not in whole]
+            yield [tree.text(first) + told, _mention(tree, noun, rng) + tree.text(second)]
+        elif label != "relcl" or tree.words[own[0]] != "that":
+            yield [tree.text(rest), _mention(tree, noun, rng, pronoun=is_subject) + told]
+
+
+def _repeats(tree: Tree, rng: Generator) -> Iterator[list[Sentence]]:
+    """The same fact twice, each time without another of its details."""
+    details = [i for i in _branches(tree) if tree.labels[i] == "prep"] + [
+        i
+        for i, label in enumerate(tree.labels)
+        if label in ("amod", "compound") and tree.tags[tree.heads[i]] in ("NN", "NNS")
+        if i and tree.words[i - 1].lower() not in ("a", "an")
+    ]
+    if len(details) > 1:
+        a, b = (details[i] for i in rng.choice(len(details), 2, replace=False))
+        if not set(tree.below(a)) & set(tree.below(b)):
+            yield [tree.text(_without(tree, a)), tree.text(_without(tree, b))]
+
+
+def _mention(tree: Tree, noun: int, rng: Generator, pronoun: bool = True) -> Sentence:
+    """A noun phrase as a second sentence might name it."""
+    draw, word, plural = rng.random(), tree.words[noun], tree.is_plural(noun)
+    is_person = any(s <= noun < e and kind == "PERSON" for s, e, kind in tree.entities)
+    if tree.tags[noun] == "PRP":
+        return [word]
+    if pronoun and draw < 0.4:
+        return ["they" if plural else ("he", "she")[int(draw < 0.15)] if is_person else "it"]
+    if draw < 0.75 and is_person:
+        return [word]
+    if draw < 0.75 and tree.tags[noun] in ("NN", "NNS") and not tree.children(noun, "conj"):
+        return ["the", word]
+    return tree.text(tree.below(noun, ("relcl", "appos", "acl", "punct")))
+
+
+def _branches(tree: Tree) -> Iterator[int]:
+    """The heads of phrases that the sentence can most often do without."""
+    for i, (label, head) in enumerate(zip(tree.labels, tree.heads, strict=True)):
+        if label not in ("prep", "relcl", "appos", "advcl", "conj"):
+            continue
+        before = tree.below(i)[0] - 1
+        is_aside = before < 0 or tree.words[before] == ","
+        if label == "prep" and tree.words[i].lower() in ("in", "on", "at", "near", "after"):
+            # Straight after its verb, it may be the verb's complement: "lives in", "relied on".
+            if before != head or not tree.tags[head].startswith("VB"):
+                yield i
+        elif (is_aside and label != "conj") or (head == tree.root and label != "prep"):
+            yield i
+
+
+def _is_finite(tree: Tree, verb: int) -> bool:
+    return any(tree.tags[i] in _FINITE for i in [verb, *tree.children(verb, *AUXILIARIES)])
+
+
+def _is_clause(tree: Tree, verb: int) -> bool:
+    subjects = tree.children(verb, *SUBJECTS)
+    plain = bool(subjects) and tree.tags[subjects[0]] not in ("WP", "WDT")
+    return plain and _is_finite(tree, verb)
+
+
+def _conjunction(tree: Tree, conjunct: int) -> str:
+    words = tree.text(i for i in tree.children(tree.heads[conjunct], "cc") if i < conjunct)
+    return words[-1] if words else ""
+
+
+def _bare(tree: Tree, head: int) -> list[int]:
+    """Its phrase, without the word that links it or the marks at its ends."""
+    links = [i for i in tree.children(head) if tree.labels[i] == "mark" or tree.tags[i] == "WRB"]
+    return _stripped(tree, (i for i in tree.below(head) if i not in links)) or [head]
+
+
+def _stripped(tree: Tree, places: Iterable[int]) -> list[int]:
+    kept = list(places)
+    firm = [n for n, i in enumerate(kept) if tree.words[i] not in (",", ".", ";", ":")]
+    return kept[firm[0] : firm[-1] + 1] if firm else []
+
+
+def _without(tree: Tree, head: int) -> list[int]:
+    """All places but a phrase, its conjunction and the commas that set it off."""
+    gone = set(tree.below(head))
+    first, last = min(gone), max(gone)
+    while first and tree.words[first - 1] in (",", "and", "but", "or", ";"):
+        first -= 1
+    set_off = first == 0 or tree.words[first] == ","
+    last += set_off and tree.words[last + 1 : last + 2] == [","]
+    return _stripped(tree, (i for i in range(len(tree.words)) if not first <= i <= last))
+
+
+def _closed(words: Sentence) -> Sentence:
+    return words if words[-1:] == ["."] else [*words, "."]

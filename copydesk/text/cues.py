@@ -1,0 +1,34 @@
+"""Closed lists of the English words that change what a claim commits to."""
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+NEGATIONS = _set(
+    """not n't no never neither nor cannot without none nobody nothing dont doesnt didnt isnt
+    wasnt arent cant wont hasnt havent"""
+)
+HEDGES = _set(
+    """allegedly alleged reportedly suspected possibly possible may might could would former
+    feared believed thought unconfirmed unverified apparently apparent appears appeared seems
+    likely unlikely probably perhaps maybe expected estimated presumed if unless"""
+)
+DENIALS = _set(
+    """fake false falsely hoax untrue rumor rumors rumour rumours deny denies denied denying
+    debunked debunks absurd myth incorrect baseless misinformation"""
+)
+BOUNDS = _set("least most than about around nearly almost over under up approximately nearer")
+SAYING = _set(
+    """say says said saying according report reports reported reporting claim claims claimed tell
+    tells told warn warns warned confirm confirms confirmed announce announces announced"""
+)
+# Alone before a colon or after a dash, these attribute: "Dam is safe - officials".
+SPEAKERS = _set(
+    """police official officials authorities source sources witness witnesses minister ministry
+    government govt mayor governor spokesman spokeswoman spokesperson sheriff army military agency
+    expert experts coroner medics rescuers firefighters hospital media study president chief
+    report reports"""
+)
+# A sentence that opens with one of these points to news, and tells none.
+TEASERS = _set("watch see read click follow check look listen join view retweet share")

@@ -1,0 +1,54 @@
+"""Groups of lines: parted by blank lines, or one JSON object a line with a `tweets` list."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+from typing import Any, NamedTuple
+
+from copydesk.text.errors import InputError
+
+_JSON_START = re.compile(r'\s*(?:\{\s*(?:"|\}|$)|\[\s*(?:[{"\[]|$))')
+
+
+class Group(NamedTuple):
+    line: int  # where it starts, from 1
+    texts: list[str]
+    fields: dict[str, Any]  # the whole JSON object, if it was one
+
+
+def is_json(line: str) -> bool:
+    return _JSON_START.match(line) is not None
+
+
+def blank_line_groups(lines: Iterable[str]) -> Iterator[Group]:
+    for has_text, run in groupby(enumerate(lines, 1), key=lambda pair: bool(pair[1].strip())):
+        if has_text:
+            numbers, texts = zip(*run, strict=True)
+            yield Group(numbers[0], list(texts), {})
+
+
+def tweet_groups(lines: Iterable[str], name: str) -> Iterator[Group]:
+    """The first line with text tells which of the two forms the file has."""
+    lines, head = iter(lines), []
+    for line in lines:
+        head.append(line)
+        if line.strip():
+            break
+    if not (head and is_json(head[-1])):
+        yield from blank_line_groups(chain(head, lines))
+        return
+    for number, line in enumerate(chain(head, lines), 1):
+        if line.strip():
+            yield _json_group(line, number, name)
+
+
+def _json_group(line: str, number: int, name: str) -> Group:
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name}, line {number}: not one whole JSON object") from error
+    tweets = fields.get("tweets") if isinstance(fields, dict) else None
+    if not isinstance(tweets, list) or not all(isinstance(t, str | None) for t in tweets):
+        raise InputError(f'{name}, line {number}: needs an object with "tweets", a list of texts')
+    return Group(number, [tweet or "" for tweet in tweets], fields)

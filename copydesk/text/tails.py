@@ -1,0 +1,64 @@
+"""The cut-off end of a post. "killing 1…" may have been 1, 12 or 1,200, so none of it is used."""
+
+import re
+
+from copydesk.text.lexicon import Lexicon
+from copydesk.text.roles import OPENS_PHRASE, Role, role_of
+from copydesk.text.tokens import count_words, is_abbreviation, key_of
+
+# Services cut a post near its limit. Three dots after a shorter text are the writer's own.
+SHORTEST_CUT = 90
+
+_ELLIPSIS = re.compile(r"\s*(?:…|\.\.\.+)[\s\"”'’)\]]*\Z")
+# The cut fell in a link, a hashtag or a handle, so the words before it are whole.
+_IN_TRIMMINGS = re.compile(r"(?:^|\s)(?:h|ht|htt|https?:?/?|[#@]\w*)\Z")
+_CLAUSE_END = re.compile(r"(\w*)([.!?:;])[\"”’']?(?:\s|\Z)|\s[-–—|]+(?:\s|\Z)|\n")
+
+
+def without_tail(text: str, lexicon: Lexicon) -> str:
+    """ "Ferry sinks, killing 1…" -> "Ferry sinks" """
+    if not (dots := _ELLIPSIS.search(text)):
+        return text
+    text = text[: dots.start()]
+    if trimming := _IN_TRIMMINGS.search(text):
+        text = text[: trimming.start()]
+        if not (dots := _ELLIPSIS.search(text)):
+            return _whole_phrases(text.split(" "))
+        text = text[: dots.start()]
+    last = key_of(text.rsplit(maxsplit=1)[-1]) if text.strip() else ""
+    ends_well = last in lexicon.forms and role_of(last) <= Role.VERB and not last.endswith("ing")
+    if "…" not in dots.group() and len(text) < SHORTEST_CUT and ends_well:
+        return text
+
+    ends = [m for m in _CLAUSE_END.finditer(text) if not (m[2] == "." and is_abbreviation(m[1]))]
+    start = ends[-1].end() if ends else 0
+    pieces = text[start:].split()
+    breaks = [
+        i + piece.endswith(",")
+        for i, piece in enumerate(pieces)
+        if piece.endswith(",") or role_of(piece.lower()) in OPENS_PHRASE
+    ]
+    kept = _whole_phrases(_before(pieces, breaks[-1] if breaks else max(len(pieces) - 1, 0)))
+    # A feed may run its name into the headline again: "Daily NewsDam bursts".
+    again = " ".join(text.split()[:2]) in text[start:] and start > 0
+    enough = count_words(kept) >= (4 if count_words(text[:start]) > 1 else 2)
+    return text[:start] + (kept if enough and not again else "")
+
+
+def _before(pieces: list[str], end: int) -> list[str]:
+    """ "killing 2 hund…" must leave neither "killing 2" nor "killing"."""
+    end -= 0 < end == len(pieces) - 1 and pieces[end - 1][-1].isdigit()
+    counts = any(map(str.isdigit, "".join(pieces[end : end + 3])))
+    return pieces[: end - (end > 0 and counts and pieces[end - 1].endswith("ing"))]
+
+
+def _whole_phrases(pieces: list[str]) -> str:
+    """Without the last words that lean on what was cut."""
+    while pieces:
+        last, before = pieces[-1].lower(), pieces[-2].lower() if len(pieces) > 1 else ""
+        participle = last.endswith("ing") and (before.endswith(",") or before == "and")
+        half_range = before in ("between", "from") and last[0].isdigit()
+        if not (role_of(last) > Role.VERB or participle or half_range):
+            break
+        pieces = pieces[:-1]
+    return " ".join(pieces).rstrip(",")

@@ -1,0 +1,164 @@
+import copy
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.random import default_rng
+
+from copydesk import noise
+from copydesk.noise.debris import Debris
+from copydesk.noise.tweetish import drop_letter, drop_vowels, swap_letters
+from copydesk.text.shorthand import LONG_FORMS
+from tests.trees import CRASH, LEXICON, STORM, trees, typed
+
+seeds = st.integers(0, 2**32)
+spellings = st.text("abeiorstQ", min_size=1, max_size=9)
+DEBRIS = Debris(["update"], ["Daily Courier"], ["so sad"], ["#stay_safe"])
+
+# Each takes a tree, a generator and a rate.
+EVERY_TWEET_NOISE = {
+    "abbreviate": lambda tree, rng, rate: noise.abbreviate(tree.words, rng, rate),
+    "add_debris": lambda tree, rng, rate: noise.add_debris(tree.words, DEBRIS, rng, rate),
+    "headline_style": lambda tree, rng, rate: noise.headline_style(tree, LEXICON, rng, rate),
+    "inject_hashtag": lambda tree, rng, rate: noise.inject_hashtag(tree.words, ["#x"], rng, rate),
+    "misspell": lambda tree, rng, rate: noise.misspell(tree.words, rng, rate),
+    "tag_entities": lambda tree, rng, rate: noise.tag_entities(tree.words, [(0, 1)], rng, rate),
+    "shorten": lambda tree, rng, _: noise.shorten(tree, rng).words,
+    "split_in_two": lambda tree, rng, _: noise.split_in_two(tree, LEXICON, rng),
+}
+
+
+def outcomes(function, count=400):
+    return Counter(" ".join(function(default_rng(seed))) for seed in range(count))
+
+
+@pytest.mark.parametrize("name", EVERY_TWEET_NOISE)
+@given(trees, seeds)
+def test_same_seed_same_result_and_the_tree_untouched(name, tree, seed):
+    before = copy.deepcopy(tree)
+    first, second = (EVERY_TWEET_NOISE[name](tree, default_rng(seed), 0.7) for _ in range(2))
+    assert first == second
+    assert tree == before
+
+
+@pytest.mark.parametrize("name", sorted(set(EVERY_TWEET_NOISE) - {"shorten", "split_in_two"}))
+@given(trees, seeds)
+def test_zero_rate_is_the_identity(name, tree, seed):
+    assert EVERY_TWEET_NOISE[name](tree, default_rng(seed), 0) == tree.words
+
+
+@given(spellings, seeds)
+def test_the_three_spelling_mistakes(word, seed):
+    swapped, dropped, bare = (
+        f(word, default_rng(seed)) for f in (swap_letters, drop_letter, drop_vowels)
+    )
+    moved = [i for i, (a, b) in enumerate(zip(word, swapped, strict=True)) if a != b]
+    assert sorted(swapped) == sorted(word)
+    assert not moved or moved == [moved[0], moved[0] + 1]
+    assert dropped in ([word[:i] + word[i + 1 :] for i in range(len(word))] if word[1:] else [word])
+    assert bare == ("".join(c for c in word if c in "brstQ") or word)
+
+
+@given(st.lists(spellings | st.sampled_from(["1,200", "4-1", "."])), seeds)
+def test_misspelling_spares_figures_and_keeps_every_word(words, seed):
+    for old, new in zip(words, noise.misspell(words, default_rng(seed), 1), strict=True):
+        assert new and Counter(new) <= Counter(old)
+        assert old.isalpha() or new == old
+
+
+def test_the_papers_rates_are_15_percent():
+    rng, n = default_rng(0), 9000
+    wrong = Counter(noise.misspell(["mudslide"] * n, rng))
+    assert n - wrong["mudslide"] == pytest.approx(0.15 * n, rel=0.08)
+    assert wrong["mdsld"] == pytest.approx(0.05 * n, rel=0.15)
+    tagged = noise.tag_entities(["Peru"] * n, [(i, i + 1) for i in range(n)], rng)
+    assert tagged.count("#Peru") == pytest.approx(0.15 * n, rel=0.08)
+    injected = sum(len(noise.inject_hashtag([], ["#x"], rng)) for _ in range(n))
+    assert injected == pytest.approx(0.15 * n, rel=0.08)
+
+
+@given(st.lists(spellings, min_size=5), seeds, st.floats(0, 1))
+def test_only_entities_are_tagged_and_no_word_is_lost(words, seed, rate):
+    noised = noise.tag_entities(words, [(0, 1), (2, 4)], default_rng(seed), rate)
+    assert " ".join(noised).replace("#", "").replace("_", " ").split() == words
+    assert {w for w in noised if "#" in w} <= {f"#{words[0]}", f"#{words[2]}_{words[3]}"}
+
+
+@given(st.lists(spellings), seeds)
+def test_one_hashtag_is_injected(words, seed):
+    noised = noise.inject_hashtag(words, ["#a", "#b"], default_rng(seed), 1)
+    assert [word for word in noised if word[0] != "#"] == words
+    assert len(noised) == len(words) + 1
+
+
+@given(st.lists(st.sampled_from(["people", "Government", "near", "dam", "12"])), seeds)
+def test_shorthand_can_be_spelled_out_again(words, seed):
+    for old, new in zip(words, noise.abbreviate(words, default_rng(seed), 1), strict=True):
+        assert old.lower() in LONG_FORMS[new] if old not in ("dam", "12") else new == old
+
+
+@given(st.lists(st.sampled_from("xyz"), min_size=1), seeds)
+def test_debris_goes_around_the_words(words, seed):
+    noised = noise.add_debris(words, DEBRIS, default_rng(seed), 5)
+    start = next(i for i, word in enumerate(noised) if word in "xyz")
+    assert noised[start : start + len(words)] == words
+    assert sum(word in "xyz" for word in noised) == len(words)
+
+
+@given(trees, seeds)
+def test_headlines_keep_names_numbers_negations_and_hedges(tree, seed):
+    noised = noise.headline_style(tree, LEXICON, default_rng(seed))
+    for word in ("Lima", "12", "six", "not", "may", "police"):
+        assert noised.count(word) == tree.words.count(word)
+
+
+def test_headline_habits():
+    seen = outcomes(lambda rng: noise.headline_style(CRASH, LEXICON, rng))
+    assert seen.most_common(1)[0][0].startswith("Six killed when bus hits wall in Lima")
+    assert seen["Six killed when bus hits wall in Lima - police"] > 20
+    assert any(line.startswith("police : Six") for line in seen)
+    assert outcomes(lambda rng: noise.headline_style(STORM, LEXICON, rng))[
+        "storm hits Peru , kills six"
+    ]
+
+
+@given(trees, seeds)
+def test_a_shortened_tree_is_a_tree_of_words_in_their_order(tree, seed):
+    less, rest = noise.shorten(tree, default_rng(seed)), iter(tree.words)
+    assert all(word in rest for word in less.words)
+    assert all(0 <= head < len(less.words) for head in less.heads)
+
+
+@given(trees, seeds)
+def test_two_parts_add_no_name_or_number(tree, seed):
+    parts = noise.split_in_two(tree, LEXICON, default_rng(seed))
+    assert len(parts) in (0, 2)
+    assert all(part[-1] == "." for part in parts)
+    new = {word for part in parts for word in part} - set(tree.words)
+    assert new <= {*"the it they he she is are was were killed hit shut .".split(), "accorded"}
+
+
+@pytest.mark.parametrize(
+    ("tree", "expected"),
+    [
+        (STORM, "A storm hit Peru . the storm killed six people ."),
+        (STORM, "A storm hit Peru . it killed six people ."),
+        (
+            typed(
+                """Roads/NNS/nsubjpass/closed were/VBD/auxpass/closed closed/VBN/ROOT/closed
+                and/CC/cc/closed schools/NNS/nsubj/shut shut/VBD/conj/closed ././punct/closed"""
+            ),
+            "Roads were closed . schools shut .",
+        ),
+        (
+            typed(
+                """Rain/NN/nsubj/hit hit/VBD/ROOT/hit Ica/NNP/dobj/hit ,/,/punct/Ica
+                which/WDT/nsubj/lost lost/VBD/relcl/Ica power/NN/dobj/lost ././punct/hit"""
+            ),
+            "Rain hit Ica . Ica lost power .",
+        ),
+    ],
+)
+def test_seams(tree, expected):
+    assert expected in outcomes(lambda rng: sum(noise.split_in_two(tree, LEXICON, rng), []), 30)
