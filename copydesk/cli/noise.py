@@ -2,14 +2,15 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby, islice
 
 from copydesk.cli import options
 from copydesk.cli.output import print_text
 from copydesk.text.errors import InputError
 from copydesk.text.files import name_of, read_lines
 from copydesk.text.tokens import key_of, tokenize
+from copydesk.text.tree import read_trees
 
 NAMES = {
     "additive": "append words from two donor lines",
@@ -18,7 +19,17 @@ NAMES = {
     "paper": "additive, then bigram: the paper's training input",
     "phrases": "insert phrases from two donor lines, as for the shipped dae",
     "drop": "drop words",
+    "mask": "mask words",
+    "local": "shuffle nearby words",
+    "spelling": "swap or drop letters, or drop vowels",
+    "shorthand": "abbreviate words",
+    "entities": "turn names into hashtags",
+    "hashtag": "inject a hashtag made from another line",
+    "headline": "headline style, from the trees of `prepare parse`",
+    "split": "split in two sentences, from such trees",
 }
+_SHARES = "drop mask spelling shorthand entities hashtag headline".split()
+_NO_RATE = "unigram bigram local split".split()
 # Donors come from the same block of lines, so that any length of input streams.
 BLOCK_LINES = 10_000
 # The phrases of a line are as many as the pairs of its gaps.
@@ -30,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", choices=NAMES, metavar="NAME", help=summary)
     options.add_input(parser)
     parser.add_argument(
-        "--rate", type=float, help="the share added (default: 0.4 to 0.6) or dropped (0.1)"
+        "--rate", type=float, help="the share added or changed (default: as in training)"
     )
     options.add_seed(parser)
     parser.add_argument("--json", action="store_true", help="one JSON object a line")
@@ -41,11 +52,36 @@ def run(args: Namespace) -> None:
 
     from copydesk import noise
 
-    most = {"drop": 1, "unigram": 0, "bigram": 0}.get(args.name, 100)
+    most = 0 if args.name in _NO_RATE else 1 if args.name in _SHARES else 100
     if args.rate is not None and not (most and 0 <= args.rate <= most):
-        raise InputError(f"--rate must be from 0 to {most}" if most else "a shuffle has no --rate")
+        raise InputError(
+            f"--rate must be from 0 to {most}" if most else f"{args.name} has no --rate"
+        )
     rate = (0.4, 0.6) if args.rate is None else (args.rate, args.rate)
     rng = np.random.default_rng(args.seed)
+
+    share = () if args.rate is None else (args.rate,)
+    if args.name in ("headline", "split"):
+        from copydesk.news.reader import shipped_lexicon
+
+        for tree in read_trees(read_lines(args.file), name_of(args.file)):
+            if args.name == "headline":
+                noised = noise.headline_style(tree, shipped_lexicon(), rng, *share)
+            else:
+                parts = noise.split_in_two(tree, shipped_lexicon(), rng) if tree.words else []
+                noised = [word for part in parts for word in part] or tree.words
+            _show(args, " ".join(tree.words), noised)
+        return
+
+    simple: dict[str, Callable[[list[str]], list[str]]] = {
+        "drop": lambda tokens: noise.drop_words(tokens, rng, *share),
+        "mask": lambda tokens: noise.blank_tokens(tokens, rng, "[MASK]", *share),
+        "unigram": lambda tokens: noise.shuffle_unigrams(tokens, rng),
+        "local": lambda tokens: noise.shuffle_locally(tokens, rng),
+        "spelling": lambda tokens: noise.misspell(tokens, rng, *share),
+        "shorthand": lambda tokens: noise.abbreviate(tokens, rng, *share),
+        "entities": lambda tokens: noise.tag_entities(tokens, _capitalised(tokens), rng, *share),
+    }
 
     def donors(tokens: list[str], pool: Sequence[list[str]]) -> list[list[str]]:
         if len(pool) < 2:
@@ -62,16 +98,29 @@ def run(args: Namespace) -> None:
             if len(tokens) > MAX_PHRASED:
                 raise InputError(f"{name_of(args.file)}, line {number}: over {MAX_PHRASED} tokens")
             noised = noise.insert_phrases(tokens, given, rng, rate, key_of)
-        elif args.name == "drop":
-            noised = noise.drop_words(tokens, rng, 0.1 if args.rate is None else args.rate)
-        elif args.name == "unigram":
-            noised = noise.shuffle_unigrams(tokens, rng)
+        elif tokens and args.name == "hashtag":
+            tags = ["#" + word for word in donors(tokens, pool)[0] if word.isalpha()]
+            noised = noise.inject_hashtag(tokens, tags, rng, *share)
+        elif args.name in simple:
+            noised = simple[args.name](tokens)
         if args.name in ("bigram", "paper"):
             noised = noise.shuffle_bigrams(noised, rng)
-        if args.json:
-            print(json.dumps({"source": line, "tokens": noised}, ensure_ascii=False))
-        else:
-            print_text(" ".join(noised))
+        _show(args, line, noised)
+
+
+def _show(args: Namespace, source: str, noised: list[str]) -> None:
+    if args.json:
+        print(json.dumps({"source": source, "tokens": noised}, ensure_ascii=False))
+    else:
+        print_text(" ".join(noised))
+
+
+def _capitalised(tokens: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """With no parser at hand, runs of capitals after the first word stand in for entities."""
+    for is_name, run in groupby(range(1, len(tokens)), key=lambda i: tokens[i][0].isupper()):
+        if is_name:
+            places = list(run)
+            yield places[0], places[-1] + 1
 
 
 def _with_pool(lines: Iterator[str]) -> Iterator[tuple[str, list[str], list[list[str]]]]:

@@ -24,7 +24,7 @@ _MEASURES = {
     "missing": "missing unaccounted",
     "displaced": "displaced displaces displacing homeless",
     "evacuated": "evacuated evacuate evacuates evacuees flee flees fled",
-    "magnitude": "magnitude mag quake earthquake tremor",
+    "magnitude": "magnitude mag m ml quake earthquake tremor",
 }
 MEASURE_OF = {word: measure for measure, words in _MEASURES.items() for word in words.split()}
 # A number that is followed by one of these is no count of people.
@@ -58,7 +58,7 @@ def figures(words: Sequence[Word]) -> list[Figure]:
         i += 1
         if value < 0 or (keys[start] == "one" and keys[i] == "of") or keys[start - 1] == "no":
             continue
-        while keys[i] in _SCALES:
+        while keys[i] in _SCALES and len(keys[i]) > 1:
             value, i = value * _SCALES[keys[i]], i + 1
         found.append(Figure(value, _measure(keys, start, i, value), start))
     return found
@@ -83,12 +83,15 @@ def _measure(keys: Sequence[str], start: int, end: int, value: float) -> str:
     if following in _UNITS:
         return following
     is_year = keys[start].isdigit() and 1900 <= value < 2100 and keys[start - 1] in ("in", "since")
+    is_age = keys[start - 1] + following in ("()", ",,")
+    if is_year or is_age or following in ("more", "other", "of"):  # "4 more died" is no toll.
+        return ""
     nearest = []
     for places in (range(end, min(end + 5, len(keys))), range(start - 1, max(start - 8, -1), -1)):
         for distance, i in enumerate(places):
-            if keys[i] in _FENCES or is_number(keys[i]) or is_year:
+            if keys[i] in _FENCES or is_number(keys[i]):
                 break
-            measure = MEASURE_OF.get(keys[i])
+            measure = MEASURE_OF.get(keys[i]) if len(keys[i]) > 2 or i == start - 1 else None
             if measure and (measure == "magnitude") == ("." in keys[start] and value < 10):
                 # Only a toll can stand far before its number: "toll in the floods rises to 6".
                 if i >= end or distance < 4 or keys[i] == "toll":

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from copydesk.eval.figures import is_number
-from copydesk.text.words import keys_of
 
 _MARKUP = re.compile(r"https?://\S*|\bRT\b|@\w+:?|#")
 _LINK = re.compile(r"https?://\S*")
@@ -47,5 +46,5 @@ def number_scores(
 
 def _numbers(text: str) -> set[str]:
     """As written, in digits or in words."""
-    words = {key for key in keys_of(text) if key.isalpha() and is_number(key)}
+    words = set(filter(is_number, re.findall("[a-z]+", text.lower())))
     return {*words, *(number.replace(",", "") for number in _DIGITS.findall(text))}

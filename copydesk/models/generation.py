@@ -7,6 +7,7 @@ else that of its first place in the source.
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -23,6 +24,14 @@ from copydesk.nn.ragged import Ragged
 from copydesk.nn.taps import tap
 from copydesk.text.errors import InputError
 from copydesk.text.tokens import count_words, first_words
+
+
+class Allowance(NamedTuple):
+    """What a search may write for one sentence."""
+
+    counts: Mapping[int, int]  # the only tokens that it may write, and how often
+    stop: int = END  # Neither this token nor the end may come...
+    after: int = END  # ...before this one has; END for no such rule.
 
 
 def generate(
@@ -75,13 +84,10 @@ def candidates(
     model: Rewriter,
     sentences: Sequence[Sequence[int]],
     styles: tuple[int, int],
-    allowed: Sequence[Mapping[int, int]],
+    allowed: Sequence[Allowance],
     beam: int,
 ) -> list[list[list[int]]]:
-    """Up to `beam` outputs for each sentence, best first.
-
-    `allowed` has, for each sentence, the only tokens that may be written, and how often.
-    """
+    """Up to `beam` outputs for each sentence, best first."""
     with _searching(model):
         drafts = Drafts(model, sentences, *styles, None, allowed)
         found = n_best(drafts, beam, beam) if beam > 1 else [[one] for one in search(drafts, 1)]
@@ -109,7 +115,7 @@ class Drafts:
         source_style: int,
         target_style: int,
         budgets: Sequence[int] | None,
-        allowed: Sequence[Mapping[int, int]] | None = None,
+        allowed: Sequence[Allowance] | None = None,
     ):
         self.model, self.style, device = model, target_style, model.device
         text = model.framed(sentences, [source_style] * len(sentences))
@@ -123,7 +129,7 @@ class Drafts:
         listed, self.left = torch.arange(model.listed, device=device), None
         if allowed is not None:
             counts = np.zeros((len(ids), len(table)), np.int16)
-            for row, tokens in zip(counts, allowed, strict=True):
+            for row, (tokens, _, _) in zip(counts, allowed, strict=True):
                 row[[END, *tokens]] = [1, *tokens.values()]
             permitted = torch.from_numpy(counts).to(device)
             listed = listed[permitted[:, : model.listed].any(dim=0)]
@@ -131,6 +137,7 @@ class Drafts:
         self.ids, self.listed = torch.cat([listed.expand(B, -1), ids], dim=1), K
         if allowed is not None:
             self.left = permitted.gather(1, self.ids)  # [R, C]
+            self.stop, self.after = torch.tensor([x[1:] for x in allowed], device=device).unbind(1)
         first = (ids[:, :, None] == ids[:, None, :]).byte().argmax(dim=2)
         # [B, S] where each position counts
         self.columns = torch.where(
@@ -185,7 +192,12 @@ class Drafts:
             matches = exact_products(outputs.unflatten(0, (B, -1)), vectors)
             scores[:, K:] = (matches + bias[:, None]).flatten(0, 1)
         if self.left is not None:
-            scores.masked_fill_(self.left <= 0, -torch.inf)
+            ids, after = self.ids[owners], self.after[owners, None]
+            # A token counts in the first of its columns.
+            awaited = self.left.gather(1, (ids == after).byte().argmax(dim=1, keepdim=True)) > 0
+            waiting = awaited & (after != END) & (self.step < self.limits[owners, None])
+            closes = (ids == END) | (ids == self.stop[owners, None])
+            scores.masked_fill_((self.left <= 0) | (waiting & closes), -torch.inf)
         scores = tap("scores", scores.log_softmax(dim=1) if normalised else scores)
 
         scores[:, self.unwritten] = -torch.inf

@@ -1,15 +1,15 @@
 """Rewriting that can be trusted: only the source's words and glue, and every candidate checked."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from copydesk.eval.facts import Checker
 from copydesk.models.folder import Model
-from copydesk.models.generation import candidates
+from copydesk.models.generation import Allowance, candidates
 from copydesk.models.rewriter import Rewriter
-from copydesk.models.subwords import FIRST_TOKEN
+from copydesk.models.subwords import END, FIRST_TOKEN
 from copydesk.text.endings import MARKS, without_marks
 from copydesk.text.errors import InputError
 from copydesk.text.lexicon import Lexicon
@@ -23,7 +23,7 @@ BATCH = 64
 MAX_WORDS = 90
 _IN_TWEETS = {TAG, JOINT, DASH, ":"}
 
-Outcome = Literal["first candidate", "later candidate", "unchanged"]
+Outcome = Literal["first candidate", "later candidate", "source", "quoted"]
 
 
 class Rewritten(NamedTuple):
@@ -46,17 +46,18 @@ def rewrite(
     sources: Sequence[Sequence[Word]],
     styles: tuple[str, str],
     faults: Callable[[Sequence[Word], Sequence[Word]], list[str]],
+    unbroken: Container[tuple[Word, ...]] = (),
 ) -> list[Rewritten]:
-    """Each source's best candidate that has no faults."""
-    results = {tuple(source): Rewritten([], "unchanged", ("is too long",)) for source in sources}
+    """Each source's best candidate that has no faults. Those in `unbroken` become one sentence."""
+    results = {tuple(source): Rewritten([], "source", ("is too long",)) for source in sources}
     pending = [source for source in results if len(source) <= MAX_WORDS]
     for beam in (1, BEAM):
-        for source, outputs in _search(model, checker, pending, styles, beam):
+        for source, outputs in _search(model, checker, pending, styles, beam, unbroken):
             for words in outputs:
                 found = faults(source, words)
                 first_faults = tuple(found) if beam == 1 else results[source].faults
                 outcome: Outcome = "first candidate" if beam == 1 else "later candidate"
-                results[source] = Rewritten([], "unchanged", first_faults)
+                results[source] = Rewritten([], "source", first_faults)
                 if not found:
                     results[source] = Rewritten(words, outcome, first_faults)
                     break
@@ -70,6 +71,7 @@ def _search(
     sources: Sequence[tuple[Word, ...]],
     styles: tuple[str, str],
     beam: int,
+    unbroken: Container[tuple[Word, ...]],
 ) -> Iterator[tuple[tuple[Word, ...], Iterator[list[Word]]]]:
     subwords, style_ids = model.subwords, (model.style(styles[0]), model.style(styles[1]))
     encoded = subwords.encode(" ".join(word.key for word in source) for source in sources)
@@ -78,7 +80,13 @@ def _search(
     ]
     by_length = iter(sorted(fitting, key=lambda pair: len(pair[1])))
     while batch := list(islice(by_length, BATCH)):
-        allowed = [_allowed(model, checker, source, ids, styles[1]) for source, ids in batch]
+        allowed = [
+            Allowance(
+                _allowed(model, checker, source, ids, styles[1]),
+                *_no_early_stop(ids) if source in unbroken else (),
+            )
+            for source, ids in batch
+        ]
         found = candidates(model, [ids for _, ids in batch], style_ids, allowed, beam)
         for (source, _), ranked in zip(batch, found, strict=True):
             yield source, (in_words(subwords.decode(i), source, checker.lexicon) for i in ranked)
@@ -95,6 +103,12 @@ def _allowed(
     allowed.update(dict.fromkeys(model.subwords.encode([" ".join(free)])[0], len(ids)))
     allowed.update({FIRST_TOKEN + ord(mark): len(ids) for mark in MARKS})
     return allowed
+
+
+def _no_early_stop(ids: list[int]) -> tuple[int, int]:
+    """The source's closing token, and the last that it has only once."""
+    counts = Counter(ids)
+    return ids[-1], next((i for i in reversed(ids[:-1]) if counts[i] == 1), END)
 
 
 def in_words(output: str, source: Sequence[Word], lexicon: Lexicon) -> list[Word]:

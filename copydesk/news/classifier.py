@@ -76,7 +76,7 @@ def is_english(words: Sequence[Word], lexicon: Lexicon) -> bool:
             )
         elif word.key not in lexicon.forms:
             unknown += 0.3 if word.text[0].isupper() else 1 if word.key.isascii() else 2
-    return known >= 1.25 * unknown
+    return unknown < 1 or known >= 1.25 * unknown
 
 
 def _kind(word: Word, lexicon: Lexicon) -> str:

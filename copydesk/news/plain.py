@@ -7,7 +7,7 @@ from copydesk.models.generation import generate
 from copydesk.models.rewriter import Rewriter
 from copydesk.news.checked import BATCH, in_words
 from copydesk.news.reader import Reader, shipped_lexicon
-from copydesk.text.words import Word, as_sentences
+from copydesk.text.words import FULL_STOP, Word, as_sentences
 
 
 def plain_paragraphs(
@@ -21,8 +21,7 @@ def plain_paragraphs(
     for restyler in [model for model in models if "tweet" in model.styles][:1]:
         texts = _rewritten(restyler, texts, "tweet")
     for merger in [model for model in models if "clauses" in model.styles][-1:]:
-        stop = Word(".", ".", left=True)
-        closed = [[w + [stop] * (w[-1].key != ".") for w in group if w] for group in texts]
+        closed = [[w + [FULL_STOP] * (w[-1].key != ".") for w in group if w] for group in texts]
         pairs = [[sum(g[i : i + 2], []) for i in range(0, len(g), 2)] for g in closed]
         texts = _rewritten(merger, pairs, "clauses")
     return [" ".join(as_sentences(words) for words in group if words) for group in texts]

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from copydesk.eval.figures import tolls
 from copydesk.news.classifier import Classifier, is_english
-from copydesk.text.cues import DENIALS, TEASERS
+from copydesk.text.cues import DENIALS, PERSONAL, SPEAKERS, TEASERS
 from copydesk.text.errors import InputError
 from copydesk.text.lexicon import Lexicon
 from copydesk.text.posts import sentences_of, untagged
@@ -18,7 +18,7 @@ SHIPPED = Path(__file__).parents[1] / "models" / "shipped" / "posts"
 LEXICON, CLASSIFIER = "lexicon.txt.xz", "classifier.txt.xz"
 MAX_POST_CHARACTERS = 10_000
 # The chance of a fact that a sentence needs. Printing chatter costs less than losing a fact.
-FACT = 0.3
+FACT = 0.25
 
 Reason = Literal["", "empty", "not English", "no fact"]
 
@@ -54,6 +54,9 @@ class Reader:
         reason: Reason = "no fact" if english else "not English" if sentences else "empty"
         return Post(facts, [s for s in english if s not in facts], "" if facts else reason)
 
+    def is_chatter(self, words: Sequence[Word]) -> bool:
+        return self.classifier(words).fact < FACT
+
     def informs_of_disaster(self, text: str) -> float:
         """The chance that it is an informative English post about a disaster."""
         post = self.read(text)
@@ -69,13 +72,18 @@ class Reader:
             return False
         if tolls(words):
             return True
-        if marks[0] in TEASERS and not {":", DASH} & set(marks[1:4]):
+        is_aside = words[0].key + words[-1].key in ("()", "[]")
+        labelled = next((i + 1 for i, key in enumerate(marks[:4]) if key in (":", DASH)), 0)
+        if is_aside or not TEASERS.isdisjoint(marks[labelled : labelled + 1]):
             return False
         content = [w for w in words if w.key[0].isalnum() and role_of(w.key) <= Role.VERB]
         if len(content) < 2 or not any(word.text[0].islower() for word in content):
             return False
-        precious = any(word.key in DENIALS or word.key[0].isdigit() for word in words)
-        return self.classifier(words).fact >= (FACT / 3 if precious else FACT)
+        precious = any(key in DENIALS or key in SPEAKERS or key[0].isdigit() for key in marks)
+        fact, topic = self.classifier(words)
+        if precious:
+            return fact >= FACT / (10 if topic > 0.5 else 3)
+        return fact >= (FACT if PERSONAL.isdisjoint(marks) else 2 * FACT)
 
 
 def check_length(text: str, where: str) -> None:

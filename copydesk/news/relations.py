@@ -18,7 +18,6 @@ TOLD = 0.6
 RELATED = 0.2
 MAX_FUSED_WORDS = 45
 _COMPARED = 30  # sentences for each shared word
-_PRONOUNS = ("it", "he", "she", "they", "its", "his", "her", "their")
 _STANCE = cues.NEGATIONS | cues.DENIALS | cues.HEDGES
 
 
@@ -53,12 +52,12 @@ def related_pairs(
     checker: Checker,
     may_join: Callable[[Sentence, Sentence], bool],
     neighbours: bool,
-) -> Iterator[tuple[int, int]]:
-    """The most related first. No sentence is in two pairs."""
+) -> Iterator[tuple[int, int, float]]:
+    """Pairs and their scores, the most related first. No sentence is in two pairs."""
     gists, index = [_gist(sentence, checker) for sentence in sentences], _Index()
     scores: dict[tuple[int, int], float] = {}
     for j, gist in enumerate(gists):
-        if j and sentences[j].words[0].key in _PRONOUNS:
+        if j and sentences[j].words[0].key in cues.PRONOUNS:
             # It can only mean the sentence before it.
             is_close = neighbours or set(sentences[j].sources) & set(sentences[j - 1].sources)
             scores |= {(j - 1, j): 1} if is_close else {}
@@ -73,7 +72,7 @@ def related_pairs(
         fits = neighbours or len(sentences[i].words) + len(sentences[j].words) <= MAX_FUSED_WORDS
         if not {i, j} & used and fits and may_join(sentences[i], sentences[j]):
             used |= {i, j}
-            yield i, j
+            yield i, j, scores[i, j]
 
 
 def disagreeing(sentences: Sequence[Sentence]) -> Iterator[bool]:

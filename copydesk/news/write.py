@@ -9,7 +9,7 @@ from copydesk.models.rewriter import Rewriter
 from copydesk.news.merge import merge_groups
 from copydesk.news.reader import Reader, Reason
 from copydesk.news.relations import disagreeing
-from copydesk.news.restyle import Sentence, to_news
+from copydesk.news.restyle import Sentence, to_news, with_headings, without_fragments
 from copydesk.text import cues
 from copydesk.text.lexicon import Lexicon
 from copydesk.text.posts import edited_sentences
@@ -38,7 +38,9 @@ def write_paragraphs(
         [s._replace(sources=(number,)) for number, one in enumerate(group) for s in one.sentences]
         for group in each
     ]
-    merged = merge_groups(model, Checker(reader.lexicon), sentences, eager=False)
+    checker = Checker(reader.lexicon)
+    sentences = [list(with_headings(without_fragments(own), checker)) for own in sentences]
+    merged = merge_groups(model, checker, sentences, eager=False)
     return [
         Paragraph(list(_marked(own)), {n: r.left_out for n, r in enumerate(group) if r.left_out})
         for own, group in zip(merged, each, strict=True)
@@ -63,6 +65,6 @@ def merge_lines(
 
 def _marked(sentences: Sequence[Sentence]) -> Iterator[Sentence]:
     for sentence, differs in zip(sentences, disagreeing(sentences), strict=True):
-        is_attributed = any(word.key in cues.SAYING for word in sentence.words)
+        is_attributed = any(word.key in (*cues.SAYING, ":") for word in sentence.words)
         opening = ANOTHER_REPORT if differs and not is_attributed else []
         yield sentence._replace(words=opening + sentence.words)

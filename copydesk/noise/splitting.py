@@ -52,7 +52,7 @@ def _clause_seams(tree: Tree, lexicon: Lexicon, rng: Generator) -> Iterator[list
             yield [rest, tree.text(own)]
         elif is_conjunct and tree.tags[verb].startswith("VB") and tree.subject(verb) == subject:
             shared = [] if _is_finite(tree, verb) else tree.children(root, *AUXILIARIES)
-            yield [rest, _mention(tree, subject, rng) + tree.text(shared + own)]
+            yield [rest, mention(tree, subject, rng) + tree.text(shared + own)]
         elif tree.tags[verb] == "VBG" and own[0] == verb and tree.words[verb - 1] == ",":
             past = {
                 i: lexicon.inflect(tree.lemmas[i], "VBD")
@@ -61,7 +61,7 @@ def _clause_seams(tree: Tree, lexicon: Lexicon, rng: Generator) -> Iterator[list
             }
             if all(past.values()):
                 told = [past.get(i) or tree.words[i] for i in own]
-                yield [rest, _mention(tree, subject, rng) + told]
+                yield [rest, mention(tree, subject, rng) + told]
 
 
 def _noun_seams(tree: Tree, rng: Generator) -> Iterator[list[Sentence]]:
@@ -85,9 +85,9 @@ def _noun_seams(tree: Tree, rng: Generator) -> Iterator[list[Sentence]]:
             # The aside is told first, and the main clause then refers back to it.
             whole = set(tree.below(noun))
             first, second = [j for j in rest if j in whole], [j for j in rest if j not in whole]
-            yield [tree.text(first) + told, _mention(tree, noun, rng) + tree.text(second)]
+            yield [tree.text(first) + told, mention(tree, noun, rng) + tree.text(second)]
         elif label != "relcl" or tree.words[own[0]] != "that":
-            yield [tree.text(rest), _mention(tree, noun, rng, pronoun=is_subject) + told]
+            yield [tree.text(rest), mention(tree, noun, rng, pronoun=is_subject) + told]
 
 
 def _repeats(tree: Tree, rng: Generator) -> Iterator[list[Sentence]]:
@@ -104,7 +104,7 @@ def _repeats(tree: Tree, rng: Generator) -> Iterator[list[Sentence]]:
             yield [tree.text(_without(tree, a)), tree.text(_without(tree, b))]
 
 
-def _mention(tree: Tree, noun: int, rng: Generator, pronoun: bool = True) -> Sentence:
+def mention(tree: Tree, noun: int, rng: Generator, pronoun: bool = True) -> Sentence:
     """A noun phrase as a second sentence might name it."""
     draw, word, plural = rng.random(), tree.words[noun], tree.is_plural(noun)
     is_person = any(s <= noun < e and kind == "PERSON" for s, e, kind in tree.entities)

@@ -1,6 +1,7 @@
 """Case from corpus counts. Afterwards a capital marks a name, even at the start of a sentence."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from copydesk.text.lexicon import ACRONYM, AFTER_NAME, BEFORE_NAME, NAME, Lexicon
 from copydesk.text.roles import Role, role_of
@@ -12,11 +13,12 @@ _BREAKS = (":", DASH, "(", ")", *STOPS)
 def true_case(words: Sequence[Word], lexicon: Lexicon) -> list[Word]:
     """ "Floods Shut Red Cross Depot In PERU" -> "floods shut Red Cross depot in Peru" """
     cased: list[Word] = []
-    start = 0
+    start, is_title = 0, False
     for end in range(1, len(words) + 1):
         if end == len(words) or words[end - 1].key in _BREAKS:
             opens = start == 0 or words[start - 1].key not in ("(", ")")
-            cased += _segment(words[start:end], lexicon, opens)
+            is_title = _is_title(words[start:end], lexicon, is_title)
+            cased += _segment(words[start:end], lexicon, opens, is_title)
             start = end
     return cased
 
@@ -27,17 +29,20 @@ def first_in_true_case(words: Sequence[Word], lexicon: Lexicon) -> list[Word]:
     return _decide(words, set() if first is None else {first}, lexicon)
 
 
-def _segment(words: Sequence[Word], lexicon: Lexicon, opens: bool) -> list[Word]:
+def _is_title(words: Sequence[Word], lexicon: Lexicon, otherwise: bool) -> bool:
+    """Whether its longer common words have capitals; `otherwise` if it has none to go by."""
+    telling = [
+        word.text
+        for before, word in pairwise(word for word in words if word.text[0] not in "\"'“‘")
+        if before.key not in (TAG, JOINT) and len(word.key) > 3 and lexicon.is_common(word.key)
+    ]
+    capitals = (text[0].isupper() or role_of(text) > Role.VERB for text in telling)
+    return all(capitals) and any(text[0].isupper() for text in telling) if telling else otherwise
+
+
+def _segment(words: Sequence[Word], lexicon: Lexicon, opens: bool, is_title: bool) -> list[Word]:
     lettered = [i for i, word in enumerate(words) if word.text[0].isalpha()]
     tagged = {i for i in lettered if i and words[i - 1].key in (TAG, JOINT)}
-    telling = [
-        words[i].text
-        for i in lettered[1:]
-        if i not in tagged and len(words[i].key) > 3 and lexicon.is_common(words[i].key)
-    ]
-    is_title = bool(telling) and all(
-        text[0].isupper() or role_of(text) > Role.VERB for text in telling
-    )
     shouted = all(words[i].text.isupper() for i in lettered if i not in tagged) and is_title
     doubtful = set(lettered if is_title else [])
     for i in [i for i in lettered if i not in tagged][:opens]:
@@ -63,7 +68,7 @@ def _decide(
     ]
     places = [i for i, word in enumerate(words) if word.key != JOINT]
     named = [text[0].isupper() for text in texts]
-    for a, b in zip(places, places[1:], strict=False):
+    for a, b in pairwise(places):
         left, right = words[a], words[b]
         if not (left.text[0].isupper() and right.text[0].isupper()):
             continue
@@ -81,7 +86,8 @@ def _decide(
 
 def _usual(word: Word, lexicon: Lexicon, shouted: bool) -> str:
     text, key = word.text, word.key
-    if text.isupper() and (lexicon.has(key, ACRONYM) or not text.isalpha()):
+    is_letter = len(key) == 1 and key != "a"
+    if text.isupper() and (lexicon.has(key, ACRONYM) or is_letter or not text.isalpha()):
         return text
     if (form := lexicon.forms.get(key)) is not None:
         odd = lexicon.counts[key] < 100 or (len(key) == 2 and role_of(key) is Role.CONTENT)

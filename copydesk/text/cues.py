@@ -32,3 +32,5 @@ SPEAKERS = _set(
 )
 # A sentence that opens with one of these points to news, and tells none.
 TEASERS = _set("watch see read click follow check look listen join view retweet share")
+PERSONAL = _set("i im me my we our you your")
+PRONOUNS = ("it", "he", "she", "they", "its", "his", "her", "their")

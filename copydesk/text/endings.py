@@ -37,7 +37,7 @@ def without_marks(keys: Sequence[str], source: Collection[str], lexicon: Lexicon
     """A mark that does not apply is dropped. What the source itself has is text, not a mark."""
     return [
         _changed(key[:-1], key[-1], lexicon)
-        if key[-1] in MARKS and key not in source and key[:-1] in source
+        if key[-1] in MARKS and key[:-1] and key not in source
         else key
         for key in keys
     ]
@@ -46,5 +46,4 @@ def without_marks(keys: Sequence[str], source: Collection[str], lexicon: Lexicon
 def _changed(key: str, mark: str, lexicon: Lexicon) -> str:
     if mark == _IN_FULL:
         return LONG_FORMS.get(key, [key])[0]
-    lemma = max(lexicon.lemmas(key), key=lambda lemma: lexicon.counts.get(lemma, 0), default=key)
-    return lexicon.inflect(lemma, _TAGS[mark]) or key
+    return lexicon.inflect(lexicon.lemma(key), _TAGS[mark]) or key

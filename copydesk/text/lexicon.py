@@ -80,6 +80,14 @@ class Lexicon:
         """The verbs that it may be a form of."""
         return self._lemmas.get(key, [])
 
+    def lemma(self, key: str) -> str:
+        """The likeliest of those; the key itself if it is no verb."""
+
+        def standing(lemma: str) -> tuple[int, int]:
+            return len({*self.verbs[lemma]} - {UNSEEN}) > 2, self.counts.get(lemma, 0)
+
+        return max(self.lemmas(key), key=standing, default=key)
+
     def relatives(self, keys: Iterable[str]) -> set[str]:
         """Every form of every verb among the keys."""
         lemmas = {lemma for key in keys for lemma in self.lemmas(key)}

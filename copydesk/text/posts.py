@@ -19,9 +19,10 @@ from copydesk.text.hashtags import split_hashtag
 from copydesk.text.lexicon import Lexicon
 from copydesk.text.roles import Role, role_of
 from copydesk.text.sentences import split_sentences, without_dateline
+from copydesk.text.shorthand import LONG_FORMS
 from copydesk.text.tails import without_tail
 from copydesk.text.tokens import count_words, detokenize, is_word, tokenize
-from copydesk.text.words import DASH, JOINT, TAG, Word, words_of
+from copydesk.text.words import DASH, FULL_STOP, JOINT, TAG, Word, words_of
 
 # What stands for a handle that acts in its sentence and spells no name.
 SOMEONE = "an account"
@@ -31,10 +32,10 @@ CLAUSE_WORDS = 5
 _HANDLE = r"(?<![\w@])\.?@\w+(?:@[\w.]+\w)?"
 _HANDLES = rf"{_HANDLE}(?:[ ,&]{{1,4}}{_HANDLE}){{0,30}}"
 _TAGS_TO_END = r"(?: #\w+){0,30} *$"
-_LINK = regex.compile(r"(?i)(?:https?://|\bwww\.|\bpic\.twitter\.com/)\S*(?: ?(?:…|\.\.\.))?")
+_LINK = regex.compile(r"(?i)(?:https?:/|\bwww\.|\bpic\.twitter\.com/)\S*(?: ?(?:…|\.\.\.))?")
 # In a feed's post, the story's dateline follows its headline.
 _DATELINE = regex.compile(
-    r"(?<=^|: )\p{Lu}[\w.,' -]{1,40} \(\p{Lu}\w{1,12}\) ?[-–—]+", regex.MULTILINE
+    r"(?<=^|: )\p{Lu}[\w.,' -]{1,40} \(\p{Lu}\w{1,12}\) ?[-–—?]+", regex.MULTILINE
 )
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Cs}\p{Co}\p{Variation_Selector}\ufffd]")
 _RETWEET = regex.compile(
@@ -49,7 +50,7 @@ _LAST_HANDLES = regex.compile(rf"{_HANDLES}(?={_TAGS_TO_END})", regex.MULTILINE)
 _FIRST_HANDLES = regex.compile(rf"^ ?{_HANDLES}[ ,.]*(?=(\w*))", regex.MULTILINE)
 _BREAK = regex.compile(
     r"(?:(?![#*\d©®™])[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}►•])+"
-    r"|(?<!\S)(?:[:;=][-']?[()DPp/]+|<3|\|+|//+|[-=]*>+|<<+|~+)(?!\S)|\.{2,}|…|\*{2,}|>>+|\\+"
+    r"|(?<!\S)(?:[:;=][-']?[()DPp/]+|<3|//+|[-=]*>+|<<+|~+)(?!\S)|\.{2,}|…|\*{2,}|>>+|\|+|\\+"
 )
 _SPACINGS = [
     (regex.compile(pattern), replacement)
@@ -60,9 +61,11 @@ _SPACINGS = [
         (r"(?<=\D)(?:—|–|--+)(?=\D)|(?<=\w)-(?= )(?! (?:and|or|to) )|(?<= )-(?=\p{L})", " - "),
         (r"[!?]*\?[!?]*", "?"),
         (r"!+", "!"),
+        (rf"(?<=\b(?:{'|'.join(filter(str.isalpha, LONG_FORMS))}))\.(?= \p{{Ll}})", ""),
         (r" (?=[,.!?:;](?: |$))", ""),
     )
 ]
+_DOUBTS = {*"true real really right sure so it this that confirm confirmed verify source".split()}
 _LOOSE = frozenset([",", ":", ";", "!", "&", "/", DASH])
 
 
@@ -85,8 +88,7 @@ def sentences_of(post: str, lexicon: Lexicon) -> list[list[Word]]:
     ]
     sentences = [true_case(s, lexicon) for s in map(_trimmed, sentences) if untagged(s)]
     if any(word.key in DENIALS for sentence in sentences for word in sentence):
-        stop = Word(".", ".", left=True)
-        return [[w for s in sentences for w in (s if s[-1].key in ".?" else [*s, stop])]]
+        return [[w for s in sentences for w in (s if s[-1].key in ".?" else [*s, FULL_STOP])]]
     return [clause for s in sentences for clause in map(_trimmed, _clauses(s)) if clause]
 
 
@@ -109,10 +111,10 @@ def idle_tags(words: Sequence[Word]) -> set[int]:
     after = [i for i in range(plain[-1], len(words)) if words[i].key == TAG]
     if after and role_of(words[after[0] - 1].key) not in (Role.CONTENT, Role.STOP, Role.COMMA):
         after = after[1:] if is_word(words[after[0] - 1].text) else after
-    return {i for i in range(len(words)) if tagged[i]} & {
-        *range(before[-1] if before else 0),
-        *range(after[0] if after else len(words), len(words)),
-    }
+    # "#Mill_Fire now 40% contained" needs its tag, and "#news Fire spreads" does not.
+    is_subject = bool(before) and words[before[-1] + 1].text[0].isupper() and tagged[plain[0] - 1]
+    start, end = before[-1] if is_subject else plain[0], after[0] if after else len(words)
+    return {i for i in range(len(words)) if tagged[i] and not start <= i < end}
 
 
 def untagged(words: Sequence[Word]) -> list[Word]:
@@ -144,11 +146,21 @@ def _clauses(words: list[Word]) -> Iterator[list[Word]]:
     start = quotes = 0
     for i, word in enumerate(words):
         quotes += word.key in ('"', "(", ")")
-        if word.key not in (":", DASH) or quotes % 2 or words[-1].key == "?":
+        if word.key not in (":", DASH) or quotes % 2:
+            continue
+        if words[-1].key == "?":
+            # "Flood kills 20: who is to blame?" has a fact. "Flood kills 20: true?" has none.
+            asks = role_of(words[start].key) in (Role.AUXILIARY, Role.LINK)
+            question = {w.key for w in words[i + 1 : i + 40]}
+            if not (asks or question & {":", DASH, *_DOUBTS} or i - start < CLAUSE_WORDS):
+                yield words[start:i]
+                start = i + 1
             continue
         sides = [untagged(side) for side in (words[start:i], words[i + 1 : i + 40])]
         if min(count_words(" ".join(w.key for w in side)) for side in sides) < CLAUSE_WORDS:
             continue
+        if not all(any(w.text.islower() for w in side) for side in sides):
+            continue  # Names and dates alone are no sentence.
         in_aside = word.key == DASH and sum(w.key == DASH for w in words[start : i + 40]) == 2
         if not (in_aside or {sides[0][-1].key, sides[1][-1].key} & SAYING):
             yield words[start:i]

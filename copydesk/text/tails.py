@@ -9,6 +9,7 @@ from copydesk.text.tokens import count_words, is_abbreviation, key_of
 # Services cut a post near its limit. Three dots after a shorter text are the writer's own.
 SHORTEST_CUT = 90
 
+_CONJUNCTIONS = "and but that as when while because".split()
 _ELLIPSIS = re.compile(r"\s*(?:…|\.\.\.+)[\s\"”'’)\]]*\Z")
 # The cut fell in a link, a hashtag or a handle, so the words before it are whole.
 _IN_TRIMMINGS = re.compile(r"(?:^|\s)(?:h|ht|htt|https?:?/?|[#@]\w*)\Z")
@@ -27,7 +28,8 @@ def without_tail(text: str, lexicon: Lexicon) -> str:
         text = text[: dots.start()]
     last = key_of(text.rsplit(maxsplit=1)[-1]) if text.strip() else ""
     ends_well = last in lexicon.forms and role_of(last) <= Role.VERB and not last.endswith("ing")
-    if "…" not in dots.group() and len(text) < SHORTEST_CUT and ends_well:
+    is_own = "…" not in dots.group() and len(text) < SHORTEST_CUT and ends_well
+    if is_own or text.endswith((")", "!", "?")):
         return text
 
     ends = [m for m in _CLAUSE_END.finditer(text) if not (m[2] == "." and is_abbreviation(m[1]))]
@@ -39,10 +41,22 @@ def without_tail(text: str, lexicon: Lexicon) -> str:
         if piece.endswith(",") or role_of(piece.lower()) in OPENS_PHRASE
     ]
     kept = _whole_phrases(_before(pieces, breaks[-1] if breaks else max(len(pieces) - 1, 0)))
+    kept = _with_a_verb_in_each_clause(kept.split(), lexicon)
     # A feed may run its name into the headline again: "Daily NewsDam bursts".
     again = " ".join(text.split()[:2]) in text[start:] and start > 0
-    enough = count_words(kept) >= (4 if count_words(text[:start]) > 1 else 2)
+    enough = count_words(kept) >= (5 if count_words(text[:start]) > 1 else 2)
     return text[:start] + (kept if enough and not again else "")
+
+
+def _with_a_verb_in_each_clause(pieces: list[str], lexicon: Lexicon) -> str:
+    """ "Officials said that hundreds" has lost the verb of its last clause."""
+    for i in reversed(range(max(len(pieces) - 5, 2), len(pieces))):
+        key = pieces[i].lower()
+        if role_of(key) in (Role.VERB, Role.AUXILIARY) or set(lexicon.lemmas(key)) - {key}:
+            break
+        if key in _CONJUNCTIONS or (pieces[i - 1][-1] == "," and role_of(key) is Role.DETERMINER):
+            return _whole_phrases(pieces[:i])
+    return " ".join(pieces)
 
 
 def _before(pieces: list[str], end: int) -> list[str]:

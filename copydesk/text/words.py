@@ -10,6 +10,7 @@ that was copied gets its case and spacing from the source.
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from copydesk.text.tokens import fold, is_word, tokenize
@@ -18,6 +19,10 @@ TAG, JOINT, HYPHEN, DASH = "#", "_", "-", "--"  # "#Flood_Alert" is a hashtag, s
 STOPS = (".", "!", "?")
 
 _HYPHENS = re.compile(r"(?<=\w)(-)(?=[^\W\d])")
+_VOWEL_SOUND = re.compile(
+    r"(?i:(?!eu|one\b|uni[^mnd]|u[bcdfgklmrst][aeiou]|u\.?[skn]\b)[aeiou]|hour|hono|heir)"
+    r"|8|1[18](?!\d)|[FHLMNRSX][A-Z]{1,2}\b"
+)
 _IN_TAG = re.compile(r"([#_])")
 
 
@@ -26,6 +31,9 @@ class Word(NamedTuple):
     key: str
     left: bool = False  # no space before it
     right: bool = False  # no space after it
+
+
+FULL_STOP = Word(".", ".", left=True)
 
 
 def words_of(text: str) -> list[Word]:
@@ -64,6 +72,7 @@ def restore(keys: Sequence[str], source: Sequence[Word]) -> list[Word]:
     for position, word in enumerate(source):
         places.setdefault(word.key, []).append(position)
     tokenised = any(word.key == "." and not word.left for word in source)
+    pairs = set(pairwise(word.key for word in source))
     words, last = [], -1
     for key in keys:
         if key in (TAG, JOINT, HYPHEN):
@@ -73,6 +82,10 @@ def restore(keys: Sequence[str], source: Sequence[Word]) -> list[Word]:
             words.append(source[last])
         else:
             words.append(Word(key, key, not tokenised and (key in ",.;:!?" or key == "'s")))
+    for i, (word, following) in enumerate(pairwise(words)):
+        if word.key in ("a", "an") and (word.key, following.key) not in pairs:
+            article = "an" if _VOWEL_SOUND.match(following.text) else "a"
+            words[i] = Word(article, article)
     return words
 
 

@@ -12,7 +12,8 @@ from copydesk import noise
 from copydesk.eval.figures import SMALL_NUMBERS, is_number
 from copydesk.noise.debris import Debris
 from copydesk.noise.propositions import propositions
-from copydesk.text.cues import SAYING, SPEAKERS
+from copydesk.noise.splitting import mention
+from copydesk.text.cues import PRONOUNS, SAYING, SPEAKERS
 from copydesk.text.lexicon import Lexicon
 from copydesk.text.tree import Tree
 
@@ -47,7 +48,8 @@ def merge(draw: Draw) -> Pair:
     for _ in range(_TRIES):
         if len(found := propositions(tree := draw.tree())) > 1:
             break
-    return [word for one in found for word in (*one.triple(), ".")] or tree.words, tree.words
+    told = [word for one in found for word in " ".join([*one.triple(), "."]).split()]
+    return told or tree.words, tree.words
 
 
 def headline(draw: Draw) -> Pair:
@@ -92,6 +94,8 @@ def post(draw: Draw) -> Pair:
 def fuse(draw: Draw) -> Pair:
     """Two sentences, and one sentence if they belong together; else the two as they are."""
     kind = draw.rng.random()
+    if kind < 0.22 and (pair := _two_predicates(draw)):
+        return pair
     if kind < 0.7:
         for _ in range(_TRIES):
             tree = _short_tree(draw, 50)
@@ -104,10 +108,31 @@ def fuse(draw: Draw) -> Pair:
         less = _closed(noise.shorten(tree, draw.rng)).words
         return (tree.words + less if draw.chance(0.5) else less + tree.words), tree.words
     other = _short_tree(draw, 30).words
+    if other[0].lower() in PRONOUNS:  # It would seem to go on from the first.
+        tree, other = _short_tree(draw, 50), tree.words
     if kind < 0.84 and (places := [i for i, w in enumerate(tree.words) if is_number(w)]):
         other = list(tree.words)  # The same fact with another figure.
         other[places[draw.rng.integers(len(places))]] = str(draw.rng.integers(2, 300))
     return tree.words + other, tree.words + other
+
+
+def _two_predicates(draw: Draw) -> Pair | None:
+    """One sentence's subject, given another's predicate too. Such pairs are longer than any seam's."""
+    for _ in range(_TRIES):
+        first, second = _short_tree(draw, 50), _short_tree(draw, 30)
+        own, other = first.subject(first.root), second.subject(second.root)
+        if (
+            own is None
+            or other is None
+            or second.below(other)[0]
+            or first.children(first.root, "ccomp")
+        ):
+            continue
+        if first.is_plural(own) == second.is_plural(other):
+            predicate = second.words[second.below(other)[-1] + 1 :]
+            again = mention(first, own, draw.rng)
+            return first.words + again + predicate, [*first.words[:-1], "and", *predicate]
+    return None
 
 
 def _short_tree(draw: Draw, most: int) -> Tree:
@@ -149,8 +174,9 @@ def _speaker(draw: Draw) -> list[str]:
         tree = draw.tree()
         if tree.words[tree.root] in SAYING and (subject := tree.subject(tree.root)) is not None:
             words = tree.text(tree.below(subject, ("punct",)))
-            if len(words) < 6 and (words[-1].lower() in SPEAKERS or words[-1].isupper()):
-                return words if tree.tags[subject] != "PRP" else []
+            is_acronym = words[-1].isupper() and len(words[-1]) > 1
+            if len(words) < 6 and (words[-1].lower() in SPEAKERS or is_acronym):
+                return words
     return []
 
 

@@ -1,13 +1,16 @@
 import pytest
 
 from copydesk.cli.noise import NAMES
+from tests.trees import CRASH, STORM
 
 TEXT = "The mayor of Lyon resigned on Friday after a vote\n\nTwo boats sank in a storm near Oban\n"
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_one_line_for_each_and_the_seed_decides(cli, name):
-    outputs = [cli("noise", name, "--seed", seed, stdin=TEXT).out for seed in (0, 0, *range(1, 9))]
+    text = f"{CRASH.json()}\n\n{STORM.json()}\n" if name in ("headline", "split") else TEXT
+    rate = ["--rate", 0.5] * (name in ("shorthand", "entities", "hashtag"))
+    outputs = [cli("noise", name, *rate, "--seed", n, stdin=text).out for n in (0, 0, *range(1, 9))]
     assert outputs[0] == outputs[1]
     assert len(set(outputs)) > 1
     assert [bool(line) for line in outputs[0].split("\n")] == [True, False, True, False]

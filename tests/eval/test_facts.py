@@ -8,7 +8,8 @@ from tests.trees import LEXICON
 
 
 def faults(source, output, whole=False):
-    return Checker(LEXICON).faults(words_of(source), words_of(output), whole)
+    chatter = None if whole else lambda words: words[-1].key == "sad"
+    return Checker(LEXICON).faults(words_of(source), words_of(output), chatter)
 
 
 @pytest.mark.parametrize(
@@ -50,6 +51,8 @@ def test_faithful_rewrites_pass(source, output):
         ),
         ("rain hits Port Vila", "rain hit the Vila Port.", "parts port from vila"),
         ("wall of 100 m falls", "a wall of 100 magnitude fell.", "adds magnitude"),
+        ("dam bursts, town lies under water", "a dam burst.", "loses water"),
+        ("old church", "the old church was a.", "stumbles at a ."),
         ("dam bursts", "a dam dam burst.", "repeats dam"),
         ("#High_Park_Fire grows to 600 acres", "the High Fire grew to 600 acres.", "loses Park"),
         (
