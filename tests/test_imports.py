@@ -52,7 +52,10 @@ def test_only_the_peers_use_stock_layers(package):
         (["compress", "--help"], "numpy"),
         (["train", "--help"], "numpy"),
         (["noise", "bigram"], "torch"),
+        (["write", "--help"], "numpy"),
+        (["prepare", "words"], "torch"),
         (["compress"], "copydesk.train"),
+        (["write"], "copydesk.train"),
     ],
 )
 def test_commands_load_only_what_they_need(argv, absent):

@@ -32,6 +32,7 @@ _UNITS = frozenset(
     """% percent year years month months week weeks day days hour hours minutes km miles mile mph
     feet metres meters acres am pm a.m. p.m.""".split()
 )
+_ANYONE = "people person persons ppl others now still thought found".split()
 _FENCES = (",", ".", ";", ":", DASH, "and", "&", "after", "as", "when", "while", "including")
 
 
@@ -39,6 +40,11 @@ class Figure(NamedTuple):
     value: float
     measure: str  # one of _MEASURES, or else the word after it, or ""
     place: int
+    group: str = ""  # whom a toll counts, unless it is people in general: "children"
+
+    @property
+    def kind(self) -> tuple[str, str]:
+        return self.measure, self.group
 
 
 def is_number(key: str) -> bool:
@@ -60,7 +66,10 @@ def figures(words: Sequence[Word]) -> list[Figure]:
             continue
         while keys[i] in _SCALES and len(keys[i]) > 1:
             value, i = value * _SCALES[keys[i]], i + 1
-        found.append(Figure(value, _measure(keys, start, i, value), start))
+        measure, noun = _measure(keys, start, i, value), keys[i]
+        is_group = measure in _MEASURES and measure != "magnitude" and noun.isalpha()
+        is_group &= role_of(noun) is Role.CONTENT and noun not in MEASURE_OF and noun not in _ANYONE
+        found.append(Figure(value, measure, start, noun * is_group))
     return found
 
 
@@ -70,8 +79,8 @@ def tolls(words: Sequence[Word]) -> list[Figure]:
 
 def conflict(first: Sequence[Figure], second: Sequence[Figure]) -> bool:
     """Whether two texts count the same thing, and agree on no figure for it."""
-    for measure in {f.measure for f in first} & {f.measure for f in second} - {""}:
-        a, b = ({f.value for f in side if f.measure == measure} for side in (first, second))
+    for kind in {f.kind for f in first if f.measure} & {f.kind for f in second}:
+        a, b = ({f.value for f in side if f.kind == kind} for side in (first, second))
         if not a & b:
             return True
     return False

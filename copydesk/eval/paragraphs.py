@@ -37,7 +37,7 @@ def number_scores(
     invented = kept = shared = 0
     for output, tweets, reference in zip(outputs, groups, references, strict=True):
         text = html.unescape(" ".join(tweets))
-        written, given = _numbers(output), _numbers(_LINK.sub(" ", text))
+        written, given = _numbers(_LINK.sub(" ", output)), _numbers(_LINK.sub(" ", text))
         invented += bool(written - given)
         wanted = given & _numbers(reference)
         kept, shared = kept + len(wanted & written), shared + len(wanted)

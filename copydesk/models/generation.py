@@ -1,13 +1,13 @@
 """The rewriter's side of a search: text in, text out, through the KV cache.
 
-The columns of a step are the listed tokens (the short list, or those allowed, or else all) and then
-the source's positions. A token's probability is gathered into one column: its own if it is listed,
-else that of its first place in the source.
+The columns of a step are the listed tokens (the short list, or those of the guides, or else
+all) and then the source's positions. A token's probability is gathered into one column: its own if
+it is listed, else that of its first place in the source.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -26,12 +26,15 @@ from copydesk.text.errors import InputError
 from copydesk.text.tokens import count_words, first_words
 
 
-class Allowance(NamedTuple):
-    """What a search may write for one sentence."""
+class Guide(Protocol):
+    """Says which tokens a hypothesis may write next, from a state of its own."""
 
-    counts: Mapping[int, int]  # the only tokens that it may write, and how often
-    stop: int = END  # Neither this token nor the end may come...
-    after: int = END  # ...before this one has; END for no such rule.
+    start: Any
+    tokens: set[int]  # all that it may ever allow
+
+    def allowed(self, state: Any) -> Iterable[int]: ...
+
+    def after(self, state: Any, token: int) -> Any: ...
 
 
 def generate(
@@ -84,12 +87,12 @@ def candidates(
     model: Rewriter,
     sentences: Sequence[Sequence[int]],
     styles: tuple[int, int],
-    allowed: Sequence[Allowance],
+    guides: Sequence[Guide],
     beam: int,
 ) -> list[list[list[int]]]:
     """Up to `beam` outputs for each sentence, best first."""
     with _searching(model):
-        drafts = Drafts(model, sentences, *styles, None, allowed)
+        drafts = Drafts(model, sentences, *styles, None, guides)
         found = n_best(drafts, beam, beam) if beam > 1 else [[one] for one in search(drafts, 1)]
     return [[drafts.ids[b, one].tolist() for one in ranked] for b, ranked in enumerate(found)]
 
@@ -115,29 +118,29 @@ class Drafts:
         source_style: int,
         target_style: int,
         budgets: Sequence[int] | None,
-        allowed: Sequence[Allowance] | None = None,
+        guides: Sequence[Guide] | None = None,
     ):
         self.model, self.style, device = model, target_style, model.device
         text = model.framed(sentences, [source_style] * len(sentences))
         self.source = model.remember(text, model.encode(text))
         lengths = text.segments.lengths - 2
         # No longer than the encoder can take back in.
-        longest = 13 * lengths // 10 + 5 if allowed is None else 2 * lengths + 8
+        longest = 13 * lengths // 10 + 5 if guides is None else 3 * lengths + 8
         self.limits = longest.clamp(max=model.config.positions - 2) * (lengths > 0)
 
         ids, table = self.source.ids, model.embeddings.token.weight
-        listed, self.left = torch.arange(model.listed, device=device), None
-        if allowed is not None:
-            counts = np.zeros((len(ids), len(table)), np.int16)
-            for row, (tokens, _, _) in zip(counts, allowed, strict=True):
-                row[[END, *tokens]] = [1, *tokens.values()]
-            permitted = torch.from_numpy(counts).to(device)
-            listed = listed[permitted[:, : model.listed].any(dim=0)]
+        listed, self.guides = torch.arange(model.listed, device=device), guides
+        if guides is not None:
+            used = {END}.union(*(guide.tokens for guide in guides))
+            listed = torch.tensor(sorted(i for i in used if i < model.listed), device=device)
         (B, S), K = ids.shape, len(listed)
         self.ids, self.listed = torch.cat([listed.expand(B, -1), ids], dim=1), K
-        if allowed is not None:
-            self.left = permitted.gather(1, self.ids)  # [R, C]
-            self.stop, self.after = torch.tensor([x[1:] for x in allowed], device=device).unbind(1)
+        if guides is not None:
+            self.states = [guide.start for guide in guides]
+            # By sentence: each token's first column.
+            self.places = [
+                {i: c for c, i in reversed([*enumerate(row)])} for row in self.ids.tolist()
+            ]
         first = (ids[:, :, None] == ids[:, None, :]).byte().argmax(dim=2)
         # [B, S] where each position counts
         self.columns = torch.where(
@@ -191,13 +194,8 @@ class Drafts:
             vectors, bias = self.unlisted
             matches = exact_products(outputs.unflatten(0, (B, -1)), vectors)
             scores[:, K:] = (matches + bias[:, None]).flatten(0, 1)
-        if self.left is not None:
-            ids, after = self.ids[owners], self.after[owners, None]
-            # A token counts in the first of its columns.
-            awaited = self.left.gather(1, (ids == after).byte().argmax(dim=1, keepdim=True)) > 0
-            waiting = awaited & (after != END) & (self.step < self.limits[owners, None])
-            closes = (ids == END) | (ids == self.stop[owners, None])
-            scores.masked_fill_((self.left <= 0) | (waiting & closes), -torch.inf)
+        if self.guides is not None:
+            scores += self._barred(scores.shape).to(scores.device)
         scores = tap("scores", scores.log_softmax(dim=1) if normalised else scores)
 
         scores[:, self.unwritten] = -torch.inf
@@ -207,6 +205,17 @@ class Drafts:
             costs = self._costs(self.ids[owners[spent]], self.paid[spent, None])
             scores[spent] = scores[spent].masked_fill_(costs, -torch.inf)
         return scores
+
+    def _barred(self, shape: torch.Size) -> Tensor:
+        """0 where a guide allows. A hypothesis that is stuck, or out of room, may only end."""
+        assert self.guides is not None
+        barred = np.full(shape, -np.inf, np.float32)
+        is_last = (self.step >= self.limits).tolist()
+        for row, b, state in zip(barred, self.owners.tolist(), self.states, strict=True):
+            places = self.places[b]
+            columns = [places[i] for i in self.guides[b].allowed(state) if i in places]
+            row[[0] if is_last[b] or not columns else columns] = 0
+        return torch.from_numpy(barred)
 
     def _costs(self, ids: Tensor, paid: Tensor) -> Tensor:
         return self.wordy[ids] & (self.opens[ids] | ~paid)
@@ -218,14 +227,16 @@ class Drafts:
             self.owners, self.countdown, self.paid, self.copied = (
                 x[parents] for x in (self.owners, self.countdown, self.paid, self.copied)
             )
-            self.left = None if self.left is None else self.left[parents]
+            if self.guides is not None:
+                self.states = [self.states[parent] for parent in parents.tolist()]
             self._keep(self.owners.unique_consecutive())
         self.step += 1
         self.written = ids = self.ids[self.owners, columns]
         in_source = (self.ids[self.owners, self.listed :] == ids[:, None]).any(dim=1)
         self.copied = torch.where(in_source, ids, self.copied)
-        if self.left is not None:
-            self.left[torch.arange(len(ids), device=ids.device), columns] -= 1
+        if self.guides is not None:
+            steps = zip(self.owners.tolist(), self.states, ids.tolist(), strict=True)
+            self.states = [self.guides[b].after(state, token) for b, state, token in steps]
         if self.budgeted:
             self.countdown = self.countdown - self._costs(ids, self.paid).long()
             self.paid = self.wordy[ids] | (self.paid & ~self.opens[ids])

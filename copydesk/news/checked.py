@@ -1,29 +1,37 @@
-"""Rewriting that can be trusted: only the source's words and glue, and every candidate checked."""
+"""Rewriting that can be trusted: a guided search, and every candidate checked."""
 
-from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from copydesk.eval.facts import Checker
+from copydesk.eval.needs import PARTINGS, Need
 from copydesk.models.folder import Model
-from copydesk.models.generation import Allowance, candidates
+from copydesk.models.generation import candidates
 from copydesk.models.rewriter import Rewriter
-from copydesk.models.subwords import END, FIRST_TOKEN
-from copydesk.text.endings import MARKS, without_marks
+from copydesk.news.guide import Piece, SourceGuide
+from copydesk.text.endings import marks_for, without_marks
 from copydesk.text.errors import InputError
 from copydesk.text.lexicon import Lexicon
 from copydesk.text.shorthand import SHORT_FORMS
-from copydesk.text.words import DASH, JOINT, TAG, Word, restore
+from copydesk.text.words import JOINT, TAG, Word, restore
 
 # The first candidate is greedy. Only where it fails are these searched for.
-BEAM = 8
+BEAM = 6
 BATCH = 64
 # Longer sources are unlike any in training, and are left as they are.
 MAX_WORDS = 90
-_IN_TWEETS = {TAG, JOINT, DASH, ":"}
+
+_PAUSES = (",", "and", "&", *PARTINGS)
 
 Outcome = Literal["first candidate", "later candidate", "source", "quoted"]
+
+
+class Job(NamedTuple):
+    source: tuple[Word, ...]
+    needs: tuple[Need, ...]
+    glue: frozenset[str]  # the words that may be added
+    unbroken: bool = False  # whether it must become one sentence
 
 
 class Rewritten(NamedTuple):
@@ -43,72 +51,24 @@ def as_rewriter(model: Model, *styles: str) -> Rewriter:
 def rewrite(
     model: Rewriter,
     checker: Checker,
-    sources: Sequence[Sequence[Word]],
+    jobs: Sequence[Job],
     styles: tuple[str, str],
-    faults: Callable[[Sequence[Word], Sequence[Word]], list[str]],
-    unbroken: Container[tuple[Word, ...]] = (),
+    faults: Callable[[Job, Sequence[Word]], list[str]],
 ) -> list[Rewritten]:
-    """Each source's best candidate that has no faults. Those in `unbroken` become one sentence."""
-    results = {tuple(source): Rewritten([], "source", ("is too long",)) for source in sources}
-    pending = [source for source in results if len(source) <= MAX_WORDS]
-    for beam in (1, BEAM):
-        for source, outputs in _search(model, checker, pending, styles, beam, unbroken):
-            for words in outputs:
-                found = faults(source, words)
-                first_faults = tuple(found) if beam == 1 else results[source].faults
-                outcome: Outcome = "first candidate" if beam == 1 else "later candidate"
-                results[source] = Rewritten([], "source", first_faults)
-                if not found:
-                    results[source] = Rewritten(words, outcome, first_faults)
-                    break
-        pending = [source for source in pending if not results[source].words]
-    return [results[tuple(source)] for source in sources]
-
-
-def _search(
-    model: Rewriter,
-    checker: Checker,
-    sources: Sequence[tuple[Word, ...]],
-    styles: tuple[str, str],
-    beam: int,
-    unbroken: Container[tuple[Word, ...]],
-) -> Iterator[tuple[tuple[Word, ...], Iterator[list[Word]]]]:
-    subwords, style_ids = model.subwords, (model.style(styles[0]), model.style(styles[1]))
-    encoded = subwords.encode(" ".join(word.key for word in source) for source in sources)
-    fitting = [
-        p for p in zip(sources, encoded, strict=True) if len(p[1]) < model.config.positions - 1
-    ]
-    by_length = iter(sorted(fitting, key=lambda pair: len(pair[1])))
-    while batch := list(islice(by_length, BATCH)):
-        allowed = [
-            Allowance(
-                _allowed(model, checker, source, ids, styles[1]),
-                *_no_early_stop(ids) if source in unbroken else (),
-            )
-            for source, ids in batch
-        ]
-        found = candidates(model, [ids for _, ids in batch], style_ids, allowed, beam)
-        for (source, _), ranked in zip(batch, found, strict=True):
-            yield source, (in_words(subwords.decode(i), source, checker.lexicon) for i in ranked)
-
-
-def _allowed(
-    model: Rewriter, checker: Checker, source: Sequence[Word], ids: list[int], style: str
-) -> Counter[int]:
-    """Each of the source's tokens as often as it has them; glue and marks freely."""
-    free = checker.glue(source) | (_IN_TWEETS if style == "tweet" else set())
-    allowed = Counter(ids)
-    for mark in (TAG, JOINT):
-        del allowed[model.subwords.encode([mark])[0][-1]]
-    allowed.update(dict.fromkeys(model.subwords.encode([" ".join(free)])[0], len(ids)))
-    allowed.update({FIRST_TOKEN + ord(mark): len(ids) for mark in MARKS})
-    return allowed
-
-
-def _no_early_stop(ids: list[int]) -> tuple[int, int]:
-    """The source's closing token, and the last that it has only once."""
-    counts = Counter(ids)
-    return ids[-1], next((i for i in reversed(ids[:-1]) if counts[i] == 1), END)
+    """Each job's best candidate that has no faults."""
+    results = dict.fromkeys(jobs, Rewritten([], "source", ("is too long",)))
+    pending = [job for job in results if len(job.source) <= MAX_WORDS]
+    for job, outputs in _search(model, checker, pending, styles, 1):
+        words = next(outputs, [])
+        found = tuple(faults(job, words))
+        results[job] = (
+            Rewritten([], "source", found) if found else Rewritten(words, "first candidate")
+        )
+    pending = [job for job in pending if not results[job].words]
+    for job, outputs in _search(model, checker, pending, styles, BEAM):
+        if words := next((words for words in outputs if not faults(job, words)), []):
+            results[job] = Rewritten(words, "later candidate", results[job].faults)
+    return [results[job] for job in jobs]
 
 
 def in_words(output: str, source: Sequence[Word], lexicon: Lexicon) -> list[Word]:
@@ -122,3 +82,35 @@ def in_words(output: str, source: Sequence[Word], lexicon: Lexicon) -> list[Word
         else word
         for word in restore(keys, source)
     ]
+
+
+def _search(
+    model: Rewriter, checker: Checker, jobs: Sequence[Job], styles: tuple[str, str], beam: int
+) -> Iterator[tuple[Job, Iterator[list[Word]]]]:
+    subwords, style_ids = model.subwords, (model.style(styles[0]), model.style(styles[1]))
+    by_length = iter(sorted(jobs, key=lambda job: len(job.source)))
+    while batch := list(islice(by_length, BATCH)):
+        keys = [*{word.key for job in batch for word in job.source}.union(*(j.glue for j in batch))]
+        spell = dict(zip(keys, map(tuple, subwords.encode(keys)), strict=True))
+        fitting, sentences, guides = [], [], []
+        for job in batch:
+            ids = [i for word in job.source for i in spell[word.key]]
+            if len(ids) <= model.config.positions - 2:
+                pieces, spellings = _pieces(job, spell, checker), [spell[key] for key in job.glue]
+                guides.append(SourceGuide(pieces, spellings, spell["."], job.unbroken))
+                fitting.append(job)
+                sentences.append(ids)
+        found = candidates(model, sentences, style_ids, guides, beam) if guides else []
+        for job, ranked in zip(fitting, found, strict=True):
+            yield job, (in_words(subwords.decode(i), job.source, checker.lexicon) for i in ranked)
+
+
+def _pieces(job: Job, spell: dict[str, tuple[int, ...]], checker: Checker) -> list[Piece]:
+    """The source's hashtag marks are not offered: in news they are gone."""
+    pieces, paused = [], True
+    for i, (word, need) in enumerate(zip(job.source, job.needs, strict=True)):
+        marks = marks_for(word.key, checker.lexicon) if checker.may_change(job.source, i) else ""
+        if word.key not in (TAG, JOINT):
+            pieces.append(Piece(spell[word.key], need, marks, paused and i > 0))
+        paused = word.key in _PAUSES or (paused and i > 0 and not need.required)
+    return pieces

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from copydesk.eval.facts import QUALIFIERS, Checker
+from copydesk.eval.facts import Checker
 from copydesk.eval.figures import conflict, figures
-from copydesk.eval.fusion import fusion_faults
+from copydesk.eval.fusion import Fusion
 from copydesk.models.rewriter import Rewriter
-from copydesk.news.checked import Outcome, Rewritten, rewrite
+from copydesk.news.checked import Job, Outcome, Rewritten, rewrite
 from copydesk.news.relations import related_pairs, without_repeats
 from copydesk.news.restyle import Sentence
 from copydesk.text import cues
@@ -15,6 +15,7 @@ from copydesk.text.words import FULL_STOP, STOPS, Word
 
 # What has been fused is offered again, so many times.
 EAGER_ROUNDS = 3
+_REACHING = {*cues.SAYING, *cues.DENIALS, *"if unless believed thought feared ? :".split()}
 
 
 def merge_groups(
@@ -26,33 +27,26 @@ def merge_groups(
     and the model decides only about neighbours with nothing in common.
     """
     merged = [without_repeats(group, checker, strict=eager) for group in groups]
-    seams: dict[tuple[Word, ...], int] = {}  # of each pair that has been tried
+    tried: dict[tuple[Word, ...], Fusion] = {}
 
     def may_join(a: Sentence, b: Sentence) -> bool:
-        return _joined(a, b) not in seams and _is_safe(a.words, b.words)
+        return (*_closed(a), *_closed(b)) not in tried and _is_safe(a.words, b.words)
 
-    def faults(source: Sequence[Word], output: Sequence[Word]) -> list[str]:
-        if _stops(output) >= _stops(source):
-            return []  # The model leaves them apart, and they stay as they were.
-        seam = seams[tuple(source)]
-        return checker.faults(source, output) or fusion_faults(
-            source[:seam], source[seam:], output, checker
-        )
+    def job(a: Sentence, b: Sentence, score: float) -> Job:
+        fusion = Fusion(_closed(a), _closed(b), checker)
+        tried[fusion.source] = fusion
+        return Job(fusion.source, fusion.needs, fusion.glue, unbroken=eager and score > 0)
+
+    def faults(job: Job, output: Sequence[Word]) -> list[str]:
+        # Where the model leaves them apart, they stay as they were.
+        return tried[job.source].faults(output) if _stops(output) < _stops(job.source) else []
 
     for _ in range(EAGER_ROUNDS if eager else 1):
-        pairs = [
-            (group, i, j, score)
-            for group in merged
-            for i, j, score in related_pairs(group, checker, may_join, eager)
-        ]
-        sources = [_joined(group[i], group[j]) for group, i, j, _ in pairs]
-        unbroken = set()
-        for source, (group, i, _, score) in zip(sources, pairs, strict=True):
-            seams[source] = len(_closed(group[i]))
-            unbroken |= {source} if eager and score else set()
-        results = rewrite(model, checker, sources, ("clauses", "news"), faults, unbroken)
-        for (group, i, j, _), source, result in zip(pairs, sources, results, strict=True):
-            if result.words and _stops(result.words) < _stops(source):
+        pairs = [(g, *pair) for g in merged for pair in related_pairs(g, checker, may_join, eager)]
+        jobs = [job(group[i], group[j], score) for group, i, j, score in pairs]
+        results = rewrite(model, checker, jobs, ("clauses", "news"), faults)
+        for (group, i, j, _), one, result in zip(pairs, jobs, results, strict=True):
+            if result.words and _stops(result.words) < _stops(one.source):
                 group[i], group[j] = _fused(group[i], group[j], result), Sentence([], ())
         merged = [[sentence for sentence in group if sentence.words] for group in merged]
     return merged
@@ -60,13 +54,8 @@ def merge_groups(
 
 def _is_safe(a: Sequence[Word], b: Sequence[Word]) -> bool:
     """In one sentence, two figures would blend, and "police said" or "if" would cover both."""
-    scoped = (QUALIFIERS - cues.NEGATIONS) | {"?", ":"}
-    reaches = any(word.key in scoped for word in (*a, *b))
+    reaches = any(word.key in _REACHING for word in (*a, *b))
     return not reaches and not conflict(figures(a), figures(b))
-
-
-def _joined(a: Sentence, b: Sentence) -> tuple[Word, ...]:
-    return *_closed(a), *_closed(b)
 
 
 def _closed(sentence: Sentence) -> list[Word]:

@@ -5,20 +5,21 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from copydesk.eval.figures import tolls
+from copydesk.eval.figures import MEASURE_OF, tolls
 from copydesk.news.classifier import Classifier, is_english
-from copydesk.text.cues import DENIALS, PERSONAL, SPEAKERS, TEASERS
+from copydesk.text.cues import DENIALS, SPEAKERS, TEASERS
 from copydesk.text.errors import InputError
 from copydesk.text.lexicon import Lexicon
-from copydesk.text.posts import sentences_of, untagged
+from copydesk.text.posts import is_personal, sentences_of, untagged
 from copydesk.text.roles import Role, role_of
 from copydesk.text.words import DASH, Word
 
 SHIPPED = Path(__file__).parents[1] / "models" / "shipped" / "posts"
 LEXICON, CLASSIFIER = "lexicon.txt.xz", "classifier.txt.xz"
 MAX_POST_CHARACTERS = 10_000
-# The chance of a fact that a sentence needs. Printing chatter costs less than losing a fact.
-FACT = 0.25
+# The chance of a fact that a sentence needs. Printing chatter costs less than losing a fact, so it
+# is low: about what the classifier gives to words that it has never seen.
+FACT = 0.15
 
 Reason = Literal["", "empty", "not English", "no fact"]
 
@@ -74,16 +75,18 @@ class Reader:
             return True
         is_aside = words[0].key + words[-1].key in ("()", "[]")
         labelled = next((i + 1 for i, key in enumerate(marks[:4]) if key in (":", DASH)), 0)
-        if is_aside or not TEASERS.isdisjoint(marks[labelled : labelled + 1]):
+        points = len(marks) < 8 and "here" in marks[-2:] and not any(map(str.isdigit, marks))
+        if is_aside or points or not TEASERS.isdisjoint(marks[labelled : labelled + 1]):
             return False
         content = [w for w in words if w.key[0].isalnum() and role_of(w.key) <= Role.VERB]
         if len(content) < 2 or not any(word.text[0].islower() for word in content):
             return False
-        precious = any(key in DENIALS or key in SPEAKERS or key[0].isdigit() for key in marks)
-        fact, topic = self.classifier(words)
-        if precious:
-            return fact >= FACT / (10 if topic > 0.5 else 3)
-        return fact >= (FACT if PERSONAL.isdisjoint(marks) else 2 * FACT)
+        precious = any(
+            key in DENIALS or key in SPEAKERS or key in MEASURE_OF or key[0].isdigit()
+            for key in marks
+        )
+        needed = FACT / 4 if precious else FACT
+        return self.classifier(words).fact >= needed * (2.5 if is_personal(words) else 1)
 
 
 def check_length(text: str, where: str) -> None:

@@ -9,21 +9,35 @@ from typing import NamedTuple
 
 from copydesk.eval.facts import Checker
 from copydesk.eval.figures import MEASURE_OF, Figure, conflict, figures, is_number, tolls
+from copydesk.eval.fusion import is_within
 from copydesk.news.restyle import Sentence
 from copydesk.text import cues
+from copydesk.text.lexicon import PLACE
+from copydesk.text.words import Word
 
-# A sentence is a repeat if another tells this share of it, and all of its figures.
-TOLD = 0.6
 # Two sentences are related if they share this much of the shorter.
-RELATED = 0.2
+RELATED = 1 / 3
 MAX_FUSED_WORDS = 45
 _COMPARED = 30  # sentences for each shared word
+# Posts tell one fact in these different words. Any other new word may be a new fact: "Bridge shut"
+# and "Bridge reopened" share all the rest.
+_ALIKE = """hit struck strike strikes shook shakes rocked rocks slammed slams battered batters jolted;
+    crash accident wreck derailment; fire fires wildfire wildfires blaze; helicopter copter chopper;
+    blast explosion; flood floods flooding"""
+_SAME = MEASURE_OF | {
+    word: group.split()[0] for group in _ALIKE.split(";") for word in group.split()
+}
+_COLOUR = frozenset(
+    """powerful strong major massive huge large big deadly fatal tragic terrible devastating
+    horrific busy now just already also today tonight""".split()
+)
 _STANCE = cues.NEGATIONS | cues.DENIALS | cues.HEDGES
 
 
 class _Gist(NamedTuple):
     roots: frozenset[str]
-    names: frozenset[str]
+    order: list[str]  # of those that are not places or figures, which move freely
+    colour: frozenset[str]
     numbers: frozenset[str | float]
     figures: list[Figure]
     stance: frozenset[str]  # its negations, denials and hedges
@@ -36,14 +50,13 @@ def without_repeats(
     """A repeat gives its sources to the fuller sentence. If `strict`, it has no word of its own."""
     gists = [_gist(sentence, checker) for sentence in sentences]
     kept: dict[int, set[int]] = {}
-    index, told = _Index(), set[str]()
+    index = _Index()
     for i in sorted(range(len(gists)), key=lambda i: -len(gists[i].roots)):
         near = index.near(gists[i].roots)
-        same = next((j for j in near if _repeats(gists[i], gists[j], told, strict)), i)
+        same = next((j for j in near if _repeats(gists[i], gists[j], strict)), i)
         kept.setdefault(same, set()).update(sentences[i].sources)
         if same == i:
             index.add(i, gists[i].roots)
-            told |= gists[i].roots
     return [sentences[i]._replace(sources=tuple(sorted(kept[i]))) for i in sorted(kept)]
 
 
@@ -57,7 +70,7 @@ def related_pairs(
     gists, index = [_gist(sentence, checker) for sentence in sentences], _Index()
     scores: dict[tuple[int, int], float] = {}
     for j, gist in enumerate(gists):
-        if j and sentences[j].words[0].key in cues.PRONOUNS:
+        if j and sentences[j].words[0].key in (*cues.PRONOUNS, "this", "these"):
             # It can only mean the sentence before it.
             is_close = neighbours or set(sentences[j].sources) & set(sentences[j - 1].sources)
             scores |= {(j - 1, j): 1} if is_close else {}
@@ -65,7 +78,7 @@ def related_pairs(
             scores |= {(j - 1, j): 0} if neighbours and j else {}
             for i in index.near(gist.roots):
                 share = len(gist.roots & gists[i].roots) / min(len(gist.roots), len(gists[i].roots))
-                scores |= {(i, j): share} if share >= RELATED else {}
+                scores |= {(i, j): share} if neighbours or share >= RELATED else {}
         index.add(j, gist.roots)
     used: set[int] = set()
     for i, j in sorted(scores, key=lambda pair: -scores[pair]):
@@ -77,10 +90,10 @@ def related_pairs(
 
 def disagreeing(sentences: Sequence[Sentence]) -> Iterator[bool]:
     """For each: whether an earlier one, from other tweets, gave the same toll another figure."""
-    first: dict[str, tuple[Sentence, list[Figure]]] = {}
+    first: dict[tuple[str, str], tuple[Sentence, list[Figure]]] = {}
     for sentence in sentences:
         own = tolls(sentence.words)
-        rivals = [first.setdefault(figure.measure, (sentence, own)) for figure in own]
+        rivals = [first.setdefault(figure.kind, (sentence, own)) for figure in own]
         yield any(
             conflict(own, theirs) and not set(sentence.sources) & set(other.sources)
             for other, theirs in rivals
@@ -107,14 +120,15 @@ def _gist(sentence: Sentence, checker: Checker) -> _Gist:
     counted = {figure.place for figure in found}
     # "Kills", "dead" and "toll" are one word here, and so are "3k" and "3,000".
     plain = [
-        word._replace(key=MEASURE_OF.get(word.key, word.key))
+        word._replace(key=_SAME.get(word.key, word.key))
         for word in words
-        if not is_number(word.key) and word.key not in cues.SAYING | cues.BOUNDS
+        if not is_number(word.key) and word.key not in (*cues.SAYING, *cues.BOUNDS)
     ]
     others = {w.key for i, w in enumerate(words) if is_number(w.key) and i not in counted}
     return _Gist(
         frozenset([*checker.content(plain), *(f"{figure.value:g}" for figure in found)]),
-        frozenset(checker.content([word for word in plain if word.text[0].isupper()])),
+        checker.content([w for w in plain if not _moves(w, checker)]),
+        frozenset(checker.content([word for word in plain if word.key in _COLOUR])),
         frozenset([*others, *(figure.value for figure in found)]),
         found,
         frozenset(word.key for word in words if word.key in _STANCE),
@@ -122,12 +136,18 @@ def _gist(sentence: Sentence, checker: Checker) -> _Gist:
     )
 
 
-def _repeats(gist: _Gist, fuller: _Gist, told: set[str], strict: bool) -> bool:
+def _moves(word: Word, checker: Checker) -> bool:
+    return word.key in MEASURE_OF or word.key in _COLOUR or checker.lexicon.has(word.key, PLACE)
+
+
+def _repeats(gist: _Gist, fuller: _Gist, strict: bool) -> bool:
     if gist.stance != fuller.stance or not gist.numbers <= fuller.numbers:
         return False
     counts = {(f.value, f.measure) for f in gist.figures if f.measure in MEASURE_OF}
-    if not counts <= {(f.value, f.measure) for f in fuller.figures} or not gist.names <= told:
+    if not counts <= {(f.value, f.measure) for f in fuller.figures}:
         return False
+    if not is_within([root for root in gist.order if root in fuller.roots], fuller.order):
+        return False  # "Police shot a gunman" is not "A gunman shot police".
     if strict:
         return gist.roots <= fuller.roots and gist.speaks <= fuller.speaks
-    return len(gist.roots & fuller.roots) >= TOLD * len(gist.roots)
+    return gist.roots - fuller.roots <= gist.colour

@@ -1,23 +1,26 @@
 """The paper's first part: each tweet as news, or news as a tweet."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from copydesk.eval.facts import Checker
 from copydesk.eval.figures import MEASURE_OF, is_number
+from copydesk.eval.needs import QUALIFIERS
 from copydesk.models.rewriter import Rewriter
-from copydesk.news.checked import Outcome, Rewritten, rewrite
+from copydesk.news.checked import Job, Outcome, Rewritten, rewrite
 from copydesk.news.reader import Reader, Reason
 from copydesk.text import cues
 from copydesk.text.errors import InputError
-from copydesk.text.posts import edited_sentences, untagged
+from copydesk.text.posts import edited_sentences, is_personal, qualifies, untagged
+from copydesk.text.roles import Role, role_of
 from copydesk.text.words import DASH, JOINT, TAG, Word, as_sentences, words_of
 
+_HARM = {word for word, measure in MEASURE_OF.items() if measure != "magnitude"}
 _A_POST_SAID = words_of('x," a post said.')[1:]
 # A tweet may put "X, police said" as "X - police".
-_TERSE_ATTRIBUTION = {"adds :", f"adds {DASH}", "loses said", "loses says", "loses according"}
+_IN_TWEETS = frozenset([TAG, JOINT, DASH, ":", ",", "."])
+_ATTRIBUTES = {":", DASH, *cues.SAYING}
 
 
 class Sentence(NamedTuple):
@@ -36,7 +39,9 @@ class Sentence(NamedTuple):
         """The model gives no full stop to what is no sentence. With a figure, it is still news."""
         keys = [word.key for word in self.words]
         is_open = self.outcome != "source" and "." not in keys[-3:]
-        return is_open and not any(is_number(key) or key in cues.DENIALS for key in keys)
+        has_verb = any(role_of(key) in (Role.VERB, Role.AUXILIARY) for key in keys)
+        tells = any(is_number(key) or key in QUALIFIERS or key in _HARM for key in keys)
+        return is_open and not has_verb and not tells
 
 
 class Restyled(NamedTuple):
@@ -53,17 +58,22 @@ def restyle_texts(model: Rewriter, reader: Reader, texts: Sequence[str], to: str
 
 def to_news(model: Rewriter, reader: Reader, tweets: Sequence[str]) -> list[Restyled]:
     checker, posts = Checker(reader.lexicon), [reader.read(tweet) for tweet in tweets]
-    facts = [fact for post in posts for fact in post.facts if not _is_personal(fact)]
-    faults = partial(checker.faults, is_chatter=reader.is_chatter)
-    rewritten = iter(rewrite(model, checker, facts, ("tweet", "news"), faults))
+    facts = [fact for post in posts for fact in post.facts if not is_personal(fact)]
+    needs = (tuple(checker.needs.of_post(fact, reader.is_chatter)) for fact in facts)
+    jobs = [Job(tuple(f), need, checker.glue(f)) for f, need in zip(facts, needs, strict=True)]
+
+    def faults(job: Job, output: Sequence[Word]) -> list[str]:
+        return checker.faults(job.source, job.needs, output)
+
+    rewritten = zip(jobs, rewrite(model, checker, jobs, ("tweet", "news"), faults), strict=True)
     restyled = []
     for number, post in enumerate(posts):
         sentences: list[Sentence] = []
         for fact in post.facts:
-            if _is_personal(fact):
+            if is_personal(fact):
                 sentences.append(Sentence(_quoted(fact), (number,), "quoted"))
             else:
-                sentences += _as_news(fact, next(rewritten), number, checker)
+                sentences += _as_news(*next(rewritten), number, checker)
         sentences = without_fragments(sentences)
         text = " ".join(sentence.text for sentence in with_headings(sentences, checker))
         restyled.append(Restyled(text, sentences, post.left_out))
@@ -74,14 +84,18 @@ def to_tweets(model: Rewriter, reader: Reader, texts: Sequence[str]) -> list[Res
     """Terse, with hashtags on places. It adds no label, link or chatter."""
     checker = Checker(reader.lexicon)
 
-    def faults(source: Sequence[Word], output: Sequence[Word]) -> list[str]:
+    def faults(job: Job, output: Sequence[Word]) -> list[str]:
         plain = [word for word in output if word.key not in (TAG, JOINT)]
-        excused = _TERSE_ATTRIBUTION if {":", DASH} & {word.key for word in plain} else set()
-        return [fault for fault in checker.faults(source, plain) if fault not in excused]
+        keys = {word.key for word in plain}
+        is_unsaid = any(w.key in cues.SAYING for w in job.source) and not keys & _ATTRIBUTES
+        found = checker.faults(job.source, job.needs, plain)
+        return [f for f in found if f not in ("adds :", f"adds {DASH}")] + [
+            "loses said"
+        ] * is_unsaid
 
     parts = [edited_sentences(text, reader.lexicon) for text in texts]
-    sources = list(chain.from_iterable(parts))
-    rewritten = iter(rewrite(model, checker, sources, ("news", "tweet"), faults))
+    jobs = [Job(tuple(s), tuple(checker.needs.of_news(s)), _IN_TWEETS) for s in chain(*parts)]
+    rewritten = iter(rewrite(model, checker, jobs, ("news", "tweet"), faults))
     restyled = []
     for number, own in enumerate(parts):
         sentences = [_as_tweet(source, next(rewritten), number) for source in own]
@@ -107,17 +121,19 @@ def with_headings(sentences: Sequence[Sentence], checker: Checker) -> Iterator[S
         yield sentence._replace(words=[*sentence.heading * is_needed, *sentence.words], heading=())
 
 
-def _as_news(fact: list[Word], result: Rewritten, number: int, checker: Checker) -> list[Sentence]:
-    parts = _parted(result.words or untagged(fact))
+def _as_news(job: Job, result: Rewritten, number: int, checker: Checker) -> list[Sentence]:
+    parts = _parted(result.words or _cleaned(job))
     first, *rest = (Sentence(words, (number,), result.outcome, result.faults) for words in parts)
-    heading = [word for word in checker.heading(fact) if word.key not in (TAG, JOINT)]
+    heading = [word for word in checker.needs.heading(job.source) if word.key not in (TAG, JOINT)]
     return [first._replace(heading=tuple(heading)), *rest]
 
 
-def _is_personal(words: Sequence[Word]) -> bool:
-    """Whether the poster says "I", "we" or "you", which a newspaper can only quote."""
-    keys = {word.key for word in untagged(words)}
-    return bool(keys & cues.PERSONAL) and not keys & {'"', "'", ":", *cues.SAYING}
+def _cleaned(job: Job) -> list[Word]:
+    """The source, less the debris at its ends."""
+    places = [i for i, need in enumerate(job.needs) if need.required] or [0, len(job.source) - 1]
+    first, last = places[0], places[-1]
+    first -= first > 0 and job.source[first - 1].key in ("a", "an", "the")
+    return [word for word in job.source[first : last + 1] if word.key not in (TAG, JOINT)]
 
 
 def _quoted(fact: Sequence[Word]) -> list[Word]:
@@ -125,13 +141,14 @@ def _quoted(fact: Sequence[Word]) -> list[Word]:
     return [Word('"', '"', right=True), *words, *_A_POST_SAID]
 
 
-def _parted(words: list[Word]) -> Iterator[list[Word]]:
-    """A rewrite may be two sentences. A denial stays with what it denies, and a quote whole."""
+def _parted(words: list[Word]) -> list[list[Word]]:
+    """A rewrite may be two sentences. A denial or a doubt stays with its claim, a quote whole."""
     keys = [word.key for word in words]
     ends = [i + 1 for i, key in enumerate(keys[:-1]) if key == "." and keys[i + 1][0].isalnum()]
     if '"' in keys or not cues.DENIALS.isdisjoint(keys):
         ends = []
-    return (words[a:b] for a, b in zip([0, *ends], [*ends, len(words)], strict=True))
+    parts = [words[a:b] for a, b in pairwise([0, *ends, len(words)])]
+    return [words] if any(map(qualifies, parts)) else parts
 
 
 def _as_tweet(source: list[Word], result: Rewritten, number: int) -> Sentence:

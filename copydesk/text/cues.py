@@ -32,5 +32,10 @@ SPEAKERS = _set(
 )
 # A sentence that opens with one of these points to news, and tells none.
 TEASERS = _set("watch see read click follow check look listen join view retweet share")
-PERSONAL = _set("i im me my we our you your")
+PERSONAL = _set("i im me my we us our you your")
 PRONOUNS = ("it", "he", "she", "they", "its", "his", "her", "their")
+# What a post calls itself, and no part of its news.
+LABELS = _set(
+    """breaking news update updated updates video videos photo photos pic pics watch live latest
+    developing icymi rt pls please via raw exclusive urgent"""
+)

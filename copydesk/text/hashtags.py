@@ -4,7 +4,7 @@ import math
 
 import regex
 
-from copydesk.text.lexicon import Lexicon
+from copydesk.text.lexicon import BEFORE_NAME, Lexicon
 
 LONGEST_WORD = 24
 
@@ -36,6 +36,17 @@ def _split_run(run: str, lexicon: Lexicon, alone: bool) -> list[str]:
     cost, words = best[-1]
     common = [word for word in words if len(word) > 3 and lexicon.is_common(word.lower())]
     if cost == math.inf or not common:
-        return [run]
+        return _around_a_name(run, lexicon)
     # "#Springwood" is a place. Its writer uses capitals, and would have typed "#SpringWood".
     return [run] if alone and run.istitle() and lexicon.is_common(words[0].lower()) else words
+
+
+def _around_a_name(run: str, lexicon: Lexicon) -> list[str]:
+    """A long, common word beside an unknown one: "cyclonefani", "kelvarraflood"."""
+    for cut in range(3, len(run) - 2) if run.islower() else ():
+        first, second = run[:cut], run[cut:]
+        if len(first) > 5 and lexicon.has(first, BEFORE_NAME):
+            return [first.title(), second.title()]
+        if len(second) > 4 and lexicon.is_common(second) and lexicon.counts[second] > 300:
+            return [first.title(), second]
+    return [run]

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 import regex
 
 from copydesk.text.case import first_in_true_case, true_case
-from copydesk.text.cues import DENIALS, SAYING
+from copydesk.text.cues import DENIALS, HEDGES, NEGATIONS, PERSONAL, SAYING, SPEAKERS
 from copydesk.text.hashtags import split_hashtag
 from copydesk.text.lexicon import Lexicon
 from copydesk.text.roles import Role, role_of
@@ -65,6 +65,8 @@ _SPACINGS = [
         (r" (?=[,.!?:;](?: |$))", ""),
     )
 ]
+_TRUTH = {"true", "real", "sure", "confirmed", "verified", "official"}
+_NEVER_IDLE = {*DENIALS, "unconfirmed", "unverified"}
 _DOUBTS = {*"true real really right sure so it this that confirm confirmed verify source".split()}
 _LOOSE = frozenset([",", ":", ";", "!", "&", "/", DASH])
 
@@ -87,6 +89,7 @@ def sentences_of(post: str, lexicon: Lexicon) -> list[list[Word]]:
         for tokens in split_sentences(tokenize(without_dateline(line)))
     ]
     sentences = [true_case(s, lexicon) for s in map(_trimmed, sentences) if untagged(s)]
+    sentences = _with_their_qualifiers(sentences)
     if any(word.key in DENIALS for sentence in sentences for word in sentence):
         return [[w for s in sentences for w in (s if s[-1].key in ".?" else [*s, FULL_STOP])]]
     return [clause for s in sentences for clause in map(_trimmed, _clauses(s)) if clause]
@@ -106,15 +109,17 @@ def idle_tags(words: Sequence[Word]) -> set[int]:
     ]
     plain = [i for i, word in enumerate(words) if not tagged[i] and is_word(word.text)]
     if not plain:
-        return set(range(len(words)))
+        return {i for i, word in enumerate(words) if word.key not in _NEVER_IDLE}
     before = [i for i in range(plain[0]) if words[i].key == TAG]
     after = [i for i in range(plain[-1], len(words)) if words[i].key == TAG]
     if after and role_of(words[after[0] - 1].key) not in (Role.CONTENT, Role.STOP, Role.COMMA):
         after = after[1:] if is_word(words[after[0] - 1].text) else after
     # "#Mill_Fire now 40% contained" needs its tag, and "#news Fire spreads" does not.
     is_subject = bool(before) and words[before[-1] + 1].text[0].isupper() and tagged[plain[0] - 1]
+    is_subject = is_subject and (len(before) == 1 or words[plain[0] - 2].key == JOINT)
     start, end = before[-1] if is_subject else plain[0], after[0] if after else len(words)
-    return {i for i in range(len(words)) if tagged[i] and not start <= i < end}
+    idle = {i for i in range(len(words)) if tagged[i] and not start <= i < end}
+    return {i for i in idle if words[i].key not in _NEVER_IDLE}
 
 
 def untagged(words: Sequence[Word]) -> list[Word]:
@@ -142,6 +147,32 @@ def _name_of_handle(match: regex.Match[str]) -> str:
     return "" if len(before) > 1 and before[-1].istitle() else SOMEONE  # "Mayor @jo_81"
 
 
+def is_personal(words: Sequence[Word]) -> bool:
+    """Whether the poster says "I", "we" or "you", which a newspaper can only quote."""
+    keys = {word.key for word in untagged(words) if word.text != "US"}
+    return bool(keys & PERSONAL) and not keys & {'"', "'", ":", *SAYING}
+
+
+def qualifies(words: Sequence[Word]) -> bool:
+    """Whether it only limits what stands beside it: "Unconfirmed.", "Police say", "Unless ..."."""
+    keys = [word.key for word in words if word.key[0].isalnum()]
+    doubts = not NEGATIONS.isdisjoint(keys) and not _TRUTH.isdisjoint(keys)
+    is_cue = doubts or not (HEDGES | SAYING).isdisjoint(keys) or not SPEAKERS.isdisjoint(keys[-1:])
+    return (is_cue and len(keys) < 5) or keys[:1] in (["except"], ["unless"])
+
+
+def _with_their_qualifiers(sentences: Sequence[list[Word]]) -> list[list[Word]]:
+    joined: list[list[Word]] = []
+    for sentence in sentences:
+        leads = len(joined) == 1 and qualifies(joined[0])
+        if (leads or (joined and qualifies(sentence))) and joined[-1][-1].key != "?":
+            link = Word(":", ":", left=True) if leads else Word("-", DASH)
+            joined[-1] = [*joined[-1][: -1 if joined[-1][-1].key == "." else None], link, *sentence]
+        else:
+            joined.append(sentence)
+    return joined
+
+
 def _clauses(words: list[Word]) -> Iterator[list[Word]]:
     start = quotes = 0
     for i, word in enumerate(words):
@@ -161,6 +192,11 @@ def _clauses(words: list[Word]) -> Iterator[list[Word]]:
             continue
         if not all(any(w.text.islower() for w in side) for side in sides):
             continue  # Names and dates alone are no sentence.
+        is_speech = words[i + 1].key in ('"', "'") or (
+            words[start].text[0].isupper() and words[start + 1].key in ("to", "on")
+        )
+        if is_speech or qualifies(words[i + 1 : i + 40]):
+            continue
         in_aside = word.key == DASH and sum(w.key == DASH for w in words[start : i + 40]) == 2
         if not (in_aside or {sides[0][-1].key, sides[1][-1].key} & SAYING):
             yield words[start:i]

@@ -2,7 +2,7 @@
 
 import re
 
-from copydesk.text.lexicon import Lexicon
+from copydesk.text.lexicon import VERB, Lexicon
 from copydesk.text.roles import OPENS_PHRASE, Role, role_of
 from copydesk.text.tokens import count_words, is_abbreviation, key_of
 
@@ -45,7 +45,8 @@ def without_tail(text: str, lexicon: Lexicon) -> str:
     # A feed may run its name into the headline again: "Daily NewsDam bursts".
     again = " ".join(text.split()[:2]) in text[start:] and start > 0
     enough = count_words(kept) >= (5 if count_words(text[:start]) > 1 else 2)
-    return text[:start] + (kept if enough and not again else "")
+    is_spare = count_words(text[:start]) > 3 and not _stands_alone(kept.lower().split(), lexicon)
+    return text[:start] + (kept if enough and not (again or is_spare) else "")
 
 
 def _with_a_verb_in_each_clause(pieces: list[str], lexicon: Lexicon) -> str:
@@ -59,9 +60,17 @@ def _with_a_verb_in_each_clause(pieces: list[str], lexicon: Lexicon) -> str:
     return " ".join(pieces)
 
 
+def _stands_alone(keys: list[str], lexicon: Lexicon) -> bool:
+    """ "Crews found two men" does. "The number of people killed" and "As crews search" do not."""
+    verbs = (role_of(k) in (Role.VERB, Role.AUXILIARY) or lexicon.has(k, VERB) for k in keys[1:-1])
+    return any(verbs) and role_of(keys[0]) is not Role.LINK
+
+
 def _before(pieces: list[str], end: int) -> list[str]:
     """ "killing 2 hund…" must leave neither "killing 2" nor "killing"."""
     end -= 0 < end == len(pieces) - 1 and pieces[end - 1][-1].isdigit()
+    if 1 < end == len(pieces) - 1 and role_of(pieces[end - 2].lower()) is Role.DETERMINER:
+        end -= 1  # "struck the central Phil…"
     counts = any(map(str.isdigit, "".join(pieces[end : end + 3])))
     return pieces[: end - (end > 0 and counts and pieces[end - 1].endswith("ing"))]
 

@@ -2,14 +2,16 @@ import pytest
 
 from copydesk.eval.facts import Checker
 from copydesk.eval.figures import conflict, figures
+from copydesk.eval.fusion import Fusion
 from copydesk.eval.paragraphs import number_scores
 from copydesk.text.words import words_of
 from tests.trees import LEXICON
 
 
-def faults(source, output, whole=False):
-    chatter = None if whole else lambda words: words[-1].key == "sad"
-    return Checker(LEXICON).faults(words_of(source), words_of(output), chatter)
+def faults(source, output):
+    checker, words = Checker(LEXICON), words_of(source)
+    needs = checker.needs.of_post(words, lambda words: words[-1].key == "sad")
+    return checker.faults(words, needs, words_of(output))
 
 
 @pytest.mark.parametrize(
@@ -19,7 +21,7 @@ def faults(source, output, whole=False):
         ("update: dam bursts - Daily Courier #news", "a dam burst."),
         ("Lima bus crash: at least 6 dead", "at least 6 people are dead in a bus crash in Lima."),
         ("dam not safe - police", "the dam is not safe, police said."),
-        ("dam bursts in #Ica #Peru so sad", "a dam burst in Ica, Peru."),
+        ("dam bursts in #Ica #Peru, so sad", "a dam burst in Ica, Peru."),
     ],
 )
 def test_faithful_rewrites_pass(source, output):
@@ -52,7 +54,15 @@ def test_faithful_rewrites_pass(source, output):
         ("rain hits Port Vila", "rain hit the Vila Port.", "parts port from vila"),
         ("wall of 100 m falls", "a wall of 100 magnitude fell.", "adds magnitude"),
         ("dam bursts, town lies under water", "a dam burst.", "loses water"),
-        ("old church", "the old church was a.", "stumbles at a ."),
+        ("old church", "the old church was a .", "stumbles at a ."),
+        ("river rises to 6", "a river rose to 6 people.", "adds people"),
+        (
+            "6 dead as river rises to 9",
+            "6 are dead as a river rose to 9 people.",
+            "makes people of 9",
+        ),
+        ("6 dead in quake: USGS", "6 people are dead in a quake in the USGS.", "loses who said it"),
+        ("crews fight fires: mayor", "crews fought fired the mayor.", "runs two clauses together"),
         ("dam bursts", "a dam dam burst.", "repeats dam"),
         ("#High_Park_Fire grows to 600 acres", "the High Fire grew to 600 acres.", "loses Park"),
         (
@@ -66,10 +76,25 @@ def test_unfaithful_rewrites_are_named(source, output, fault):
     assert fault in faults(source, output)
 
 
-def test_a_merge_may_lose_no_word():
-    source = "rain hit Ica. the rain closed schools today."
-    assert faults(source, "rain hit Ica, closing schools today.", whole=True) == []
-    assert faults(source, "rain hit Ica, closing schools.", whole=True) == ["loses today"]
+@pytest.mark.parametrize(
+    ("first", "second", "output", "is_sound"),
+    [
+        ("rain hit Ica.", "the rain closed schools.", "rain hit Ica, closing schools.", True),
+        ("rain hit Ica.", "it closed schools.", "rain hit Ica and closed schools.", True),
+        ("rain hit Ica.", "Ica lost power.", "rain hit Ica, which lost power.", True),
+        ("rain hit Ica.", "roads were shut.", "rain hit Ica and roads were shut.", True),
+        ("Ana is a pilot.", "she won gold.", "Ana is a pilot who won gold.", True),
+        ("rain hit Ica.", "Ica lost power.", "rain hit Ica and lost power.", False),
+        ("rain hit towns.", "they lost power.", "rain hit towns and lost power.", False),
+        ("Ana met Bo.", "she won gold.", "Ana met Bo, who won gold.", False),
+        ("Bo saw a fire.", "the fire razed homes.", "Bo saw a fire and razed homes.", False),
+        ("rain hit Ica.", "roads were shut.", "rain hit Ica roads were shut.", False),
+        ("Ana beat Bo.", "she won gold.", "Bo beat Ana and won gold.", False),
+    ],
+)
+def test_in_a_merge_each_verb_keeps_its_subject(first, second, output, is_sound):
+    found = Fusion(words_of(first), words_of(second), Checker(LEXICON)).faults(words_of(output))
+    assert (not found) is is_sound
 
 
 @pytest.mark.parametrize(

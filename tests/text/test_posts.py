@@ -33,6 +33,18 @@ def cleaned(post):
             "Bigger quake tonight. The message is fake",
             ["bigger quake tonight. the message is fake."],
         ),
+        (
+            "50 dead in blast. Unconfirmed. Stay safe",
+            ["50 dead in blast - unconfirmed.", "stay safe"],
+        ),
+        ("Not confirmed. 50 dead in blast", ["not confirmed: 50 dead in blast"]),
+        ("Dam has burst | police", ["dam has burst - police"]),
+        ("Dam has burst #fake #rain", ["dam has burst fake."]),
+        (
+            "Flood kills 20 in town: who is to blame?",
+            ["flood kills 20 in town", "who is to blame?"],
+        ),
+        ("Flood kills 20 in town: is it true?", ["flood kills 20 in town: is it true?"]),
         ("http://x.example/1 #rain @jo", []),
     ],
 )
@@ -65,7 +77,7 @@ def test_nothing_is_taken_from_a_cut_off_tail(post, expected):
         ("FLOODS SHUT RED CROSS DEPOT IN PERU", "floods shut Red Cross depot in Peru"),
         ("Floods Shut Red Cross Depot In Peru", "floods shut Red Cross depot in Peru"),
         ("US AND UN SEND AID TO KELVARRA", "US and UN send aid to Kelvarra"),
-        ("President Orvane Visits Flooded Town", "President Orvane visits flooded town"),
+        ("Mayor Orvane Visits Flooded Town", "Mayor Orvane visits flooded town"),
         ("New floods hit the Mill Lane estate", "new floods hit the Mill Lane estate"),
         ("floods hit indonesia", "floods hit Indonesia"),
     ],

@@ -12,6 +12,8 @@ from copydesk.text.words import words_of
 
 LEAST = 3  # sightings, for an entry
 
+Use = tuple[str, str, str]  # a word, its tag and its lemma
+
 
 def count_lexicon(sentences: Iterable[str], trees: Iterable[Tree]) -> Lexicon:
     pairs = Counter(pair for sentence in sentences for pair in _cased_pairs(sentence))
@@ -20,7 +22,10 @@ def count_lexicon(sentences: Iterable[str], trees: Iterable[Tree]) -> Lexicon:
         if form:
             forms[form.lower()][form] += n
 
-    lexicon = Lexicon(verbs=_verbs(trees))
+    uses = Counter(
+        use for tree in trees for use in zip(tree.words, tree.tags, tree.lemmas, strict=True)
+    )
+    lexicon = Lexicon(verbs=_verbs(uses))
     for key, seen in forms.items():
         if (total := seen.total()) < LEAST:
             continue
@@ -33,6 +38,7 @@ def count_lexicon(sentences: Iterable[str], trees: Iterable[Tree]) -> Lexicon:
         is_place = usual != key and pairs["in", usual] + pairs["of", usual] / 4 >= total / 16
         lexicon.flags[key] += entries.PLACE * is_place
     _count_names(pairs, lexicon)
+    _tell_nouns_from_verbs(uses, lexicon)
     return lexicon
 
 
@@ -49,8 +55,11 @@ def _cased_pairs(sentence: str) -> Iterator[tuple[str, str]]:
 
 def _count_names(pairs: Counter[tuple[str, str]], lexicon: Lexicon) -> None:
     """Where common words have capitals: beside any name, or in a pair such as "Red Cross"."""
-    seen: Counter[tuple[str, str]] = Counter()
-    capitals: Counter[tuple[str, str]] = Counter()
+    seen: defaultdict[tuple[str, str], float] = defaultdict(float)
+    capitals: defaultdict[tuple[str, str], float] = defaultdict(float)
+    in_any_case: Counter[tuple[str, str]] = Counter()
+    for (left, right), n in pairs.items():
+        in_any_case[left.lower(), right.lower()] += n
     for (left, right), n in pairs.items():
         a, b = left.lower(), right.lower()
         if not (a in lexicon.forms and b in lexicon.forms):
@@ -63,11 +72,12 @@ def _count_names(pairs: Counter[tuple[str, str]], lexicon: Lexicon) -> None:
         if lexicon.is_common(b) and lexicon.has(a, entries.NAME):
             cases.append((b, entries.AFTER_NAME, right[0].isupper()))
         for key, flag, has_capital in cases:
-            weight = 1 if flag else n  # "New York" alone must not make "new" a title.
+            # For a flag, each name counts once: "New York" alone must not make "new" a title.
+            weight = n / in_any_case[a, b] if flag else n
             seen[key, flag] += weight
             capitals[key, flag] += weight * has_capital
-    for (key, flag), n in sorted((+capitals).items()):
-        if n < 2 * LEAST or n < 0.6 * seen[key, flag]:
+    for (key, flag), n in sorted(capitals.items()):
+        if n < 2 * LEAST or n < 0.7 * seen[key, flag]:
             continue
         if flag:
             lexicon.flags[key] += flag
@@ -75,14 +85,23 @@ def _count_names(pairs: Counter[tuple[str, str]], lexicon: Lexicon) -> None:
             lexicon.names.add(key)
 
 
-def _verbs(trees: Iterable[Tree]) -> dict[str, list[str]]:
+def _tell_nouns_from_verbs(uses: Counter[Use], lexicon: Lexicon) -> None:
+    kinds: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for (word, tag, _), n in uses.items():
+        if word in lexicon.flags and lexicon.lemmas(word):
+            kinds[word][tag[:2]] += n
+    for word, seen in kinds.items():
+        for flag, tag, share in ((entries.NOUN, "NN", 0.93), (entries.VERB, "VB", 0.85)):
+            lexicon.flags[word] += flag * (seen[tag] >= max(share * seen.total(), LEAST))
+
+
+def _verbs(uses: Counter[Use]) -> dict[str, list[str]]:
     seen: defaultdict[str, defaultdict[str, Counter[str]]] = defaultdict(
         lambda: defaultdict(Counter)
     )
-    for tree in trees:
-        for word, tag, lemma in zip(tree.words, tree.tags, tree.lemmas, strict=True):
-            if tag.startswith("VB") and word.isalpha() and word.islower() and lemma.isalpha():
-                seen[lemma][tag][word] += 1
+    for (word, tag, lemma), n in uses.items():
+        if tag.startswith("VB") and word.isalpha() and word.islower() and lemma.isalpha():
+            seen[lemma][tag][word] += n
 
     verbs = {}
     for lemma, tags in seen.items():

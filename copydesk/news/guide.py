@@ -1,0 +1,111 @@
+"""What a search may write next, so that it edits its source as a copy desk does.
+
+It may add glue, leave out what is not required, mark a word's ending, and interleave strands. It
+cannot skip a required word, reorder a strand, or leave a word half written.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from copydesk.eval.needs import Need
+from copydesk.models.subwords import END, FIRST_TOKEN
+
+Spelling = tuple[int, ...]
+
+MOST_GLUE = 4  # words in a row: "people were in the"
+
+
+class Piece(NamedTuple):
+    """A word of the source."""
+
+    spelling: Spelling
+    need: Need
+    marks: str  # those that may follow it
+    after_pause: bool  # whether a sentence may end before it
+
+
+class State(NamedTuple):
+    places: tuple[int, ...]  # in each strand, the first word that is still to come
+    glue: tuple[Spelling, ...] = ()  # added since the last word of the source
+    begun: Spelling = ()  # of the word being written
+
+
+class SourceGuide:
+    def __init__(
+        self, pieces: Sequence[Piece], glue: Collection[Spelling], stop: Spelling, unbroken: bool
+    ):
+        """`stop` spells the full stop. If `unbroken`, it may only come last."""
+        strands: dict[int, list[Piece]] = {}
+        for piece in pieces:
+            strands.setdefault(piece.need.strand, []).append(piece)
+        self.strands, self.glue, self.stop, self.unbroken = (
+            [*strands.values()],
+            glue,
+            stop,
+            unbroken,
+        )
+        self.start = State((0,) * len(strands))
+        self.tokens = {i for spelling in glue for i in spelling}
+        self.tokens |= {i for p in pieces for i in (*p.spelling, *map(_mark, p.marks))}
+        self._offers = cache(self._find_offers)
+
+    def allowed(self, state: State) -> Iterable[int]:
+        """A word ends where the next token opens another, so "flood" can go on to "floods"."""
+        n = len(state.begun)
+        tokens = [
+            word[n] for word in self._words(state) if len(word) > n and word[:n] == state.begun
+        ]
+        if not n:
+            return tokens + [END] * self._offers(state.places).may_end
+        if finished := self._finished(state):
+            tokens += [*self.allowed(finished[0]), *map(_mark, finished[1])]
+        return tokens
+
+    def after(self, state: State, token: int) -> State:
+        begun = (*state.begun, token)
+        goes_on = any(word[: len(begun)] == begun for word in self._words(state))
+        if goes_on or not (finished := self._finished(state)):
+            return State(state.places, state.glue, begun)
+        following, marks = finished
+        return following if token in map(_mark, marks) else following._replace(begun=(token,))
+
+    def _words(self, state: State) -> list[Spelling]:
+        offers = self._offers(state.places)
+        glue = self.glue if len(state.glue) < MOST_GLUE else ()
+        words = [*offers.words, *(word for word in glue if word not in state.glue)]
+        return words if offers.may_stop else [word for word in words if word != self.stop]
+
+    def _finished(self, state: State) -> tuple[State, str] | None:
+        """If what was begun is a whole word: the state after it, and the marks that it may take."""
+        if offer := self._offers(state.places).words.get(state.begun):
+            return State(offer[0]), offer[1]
+        if state.begun in self.glue:
+            return State(state.places, (*state.glue, state.begun)), ""
+        return None
+
+    def _find_offers(self, places: tuple[int, ...]) -> "_Offers":
+        words: dict[Spelling, tuple[tuple[int, ...], str]] = {}
+        awaited = []
+        for s, (strand, place) in enumerate(zip(self.strands, places, strict=True)):
+            for i, piece in enumerate(strand[place:], place + 1):
+                # Where a word could come from several places: a required one, or else the nearest.
+                if piece.need.required or piece.spelling not in words:
+                    words[piece.spelling] = (*places[:s], i, *places[s + 1 :]), piece.marks
+                if piece.need.required:
+                    awaited.append(piece)
+                    break
+        may_pause = not self.unbroken and all(piece.after_pause for piece in awaited)
+        return _Offers(words, may_end=not awaited, may_stop=not awaited or may_pause)
+
+
+class _Offers(NamedTuple):
+    """The source's words that may come next, each with the places after it and its marks."""
+
+    words: dict[Spelling, tuple[tuple[int, ...], str]]
+    may_end: bool
+    may_stop: bool
+
+
+def _mark(mark: str) -> int:
+    return FIRST_TOKEN + ord(mark)

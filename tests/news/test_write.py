@@ -1,0 +1,171 @@
+"""What users get from the shipped rewriter. All the tweets are made up."""
+
+import re
+
+import pytest
+
+import copydesk
+from copydesk.news import checked
+from copydesk.news.reader import Reader
+from copydesk.news.restyle import to_news
+
+
+def news(tweet):
+    return copydesk.restyle(tweet)[0]
+
+
+@pytest.mark.parametrize(
+    ("tweet", "expected"),
+    [
+        (
+            "RT @jo: BREAKING: Gunman kills 3 at mall, police say http://x.example/1 #news",
+            "A gunman killed 3 people at a mall, police said.",
+        ),
+        (
+            "MAN DIES AFTER BUS HITS WALL IN #PortMoresby",
+            "A man died after a bus hit a wall in Port Moresby.",
+        ),
+        (
+            "Govt Evacuates 1,204 Ppl From Zhyrkavel",
+            "The government evacuated 1,204 people from Zhyrkavel.",
+        ),
+    ],
+)
+def test_tweets_become_news(tweet, expected):
+    assert news(tweet) == expected
+
+
+@pytest.mark.parametrize(
+    ("tweet", "kept", "absent"),
+    [
+        ("Ferry sinks, killing 1… http://x.example/1", "ferry sank", r"1|kill"),
+        ("Bigger quake tonight: message is fake", "quake tonight.*is fake", None),
+        ("Toll nearer 300, not 900", "nearer 300, not 900", None),
+        ("Dam bursts - Daily NewsDam bursts &amp;#039;…", "dam burst", r"Daily|&|039|burst.*burst"),
+        ("@user says the bridge is shut", "An account sa.* the bridge is shut", "[Uu]ser"),
+        ("No deaths so far", "[Nn]o deaths", None),
+        ("Coach calls it absurd to say he bribed referees", "absurd to say", None),
+        ("Plant will shut if talks fail", r"will shut if (the )?talks fail\.", None),
+        ("The mayor's former aide was jailed", "mayor's former aide was jailed", None),
+        ("Turnout fell from 9% to 4%", "from 9% to 4%", None),
+        ("The blaze is out", "The blaze is out", None),
+        ("St. Louis won 4-1 after 2 1/2 hours", r"St\. Louis won 4-1 after 2 1/2 hours", None),
+        ("Coroner lowers count to 40", "count to 40", "people"),
+        ("River level rises to 12", "to 12", "people"),
+        ("Driver allegedly fled crash scene", "allegedly fled", None),
+        ("50 dead in blast. Unconfirmed", "50 .*[Uu]nconfirmed", None),
+        ("Two dead as #cyclonefani makes landfall", "[Cc]yclone Fani made landfall", None),
+        ("My street is flooded and 4 homes are gone", '^"My street .*," a post said', None),
+    ],
+)
+def test_hard_tweets(tweet, kept, absent):
+    assert re.search(kept, news(tweet), re.IGNORECASE * kept.islower())
+    assert absent is None or not re.search(absent, news(tweet))
+
+
+def test_a_tweet_with_no_fact_gives_nothing():
+    tweets = ["", "Was the pilot drunk?", "Stay safe everyone", "Hay varios heridos en la ciudad"]
+    assert copydesk.restyle(tweets) == [""] * 4
+    assert copydesk.write(tweets) == copydesk.write([]) == copydesk.merge([]) == ""
+
+
+def test_a_tweet_is_the_same_alone_and_among_others():
+    tweets = ["Floods kill 12 in Peru", "Crews rescue 3 from roof nr Ica - police", "Road shut"] * 2
+    assert copydesk.restyle(tweets) == list(map(news, tweets))
+
+
+def test_a_repeated_fact_is_told_once():
+    tweets = ["Quake kills 12 in Peru", "RT @jo: Strong earthquake kills 12 in Peru #quake"] * 3
+    paragraph = copydesk.write([*tweets, "3k homeless", "3,000 homeless"])
+    assert (paragraph.count("12"), paragraph.count("homeless")) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("tweets", "words"),
+    [
+        (
+            ["Fire destroys school in Lima", "Fire destroys hospital in Lima"],
+            ["school", "hospital"],
+        ),
+        (["Main bridge in Lima closed", "Main bridge in Lima reopened"], ["closed", "reopened"]),
+        (["Dam is safe, officials say", "Dam is not safe, officials say"], ["is safe", "not safe"]),
+        (["Police shoot gunman", "Gunman shoots police"], ["gunman.", "police."]),
+    ],
+)
+def test_a_new_fact_is_no_repeat(tweets, words):
+    assert all(word in copydesk.write(tweets) for word in words)
+
+
+def test_conflicting_figures_both_stand_in_sentences_of_their_own():
+    first, second = copydesk.write(["Flood kills 42 in Peru", "Flood kills 40 in Peru"]).split(". ")
+    assert "42" in first and "40" not in first
+    assert second.startswith("Another report said") and "40" in second
+
+
+def test_a_subgroup_is_no_conflict():
+    assert "Another" not in copydesk.write(["30 killed in blast", "Two children killed in Lima"])
+
+
+def test_related_sentences_merge_across_one_that_is_not():
+    lines = [
+        "A storm hit Peru on Monday.",
+        "Ministers met in Oslo.",
+        "The storm killed six people.",
+    ]
+    fused, other = copydesk.merge(lines).split(". ")
+    assert re.fullmatch("A storm hit Peru on Monday(, killing|,? and killed) six people", fused)
+    assert other == lines[1]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["A bus hit a wall in Lima.", "Inflation slowed in Sweden last year."],
+        ["Police said the driver was drunk.", "The driver left the scene."],
+        ["The flood killed 42 people.", "The flood killed 40 people."],
+    ],
+)
+def test_what_must_not_be_fused_stays_as_it_was(lines):
+    assert copydesk.merge(lines) == " ".join(lines)
+
+
+def test_any_number_of_tweets_keeps_every_figure():
+    tweets = [f"Storm destroys {n} homes in district {n + 500}" for n in range(20, 90)]
+    assert set(re.findall(r"\d+", copydesk.write(tweets))) == set(re.findall(r"\d+", str(tweets)))
+
+
+def test_news_becomes_a_tweet():
+    sentence = "At least six people were killed when a bus hit a wall in Lima."
+    tweet = copydesk.restyle(sentence, to="tweet")[0]
+    assert re.fullmatch("At least six (people )?killed when bus hits wall in #?Lima", tweet)
+
+
+@pytest.mark.parametrize(
+    ("later", "text", "outcome"),
+    [
+        (
+            "a flood killed 12 people in peru .",
+            "A flood killed 12 people in Peru.",
+            "later candidate",
+        ),
+        ("a flood killed 21 people in peru .", "Flood kills 12 in Peru.", "source"),
+    ],
+)
+def test_a_faulty_candidate_gives_way(monkeypatch, later, text, outcome):
+    def wrong_at_first(model, sentences, styles, guides, beam):
+        return [model.subwords.encode(["a flood killed 12 people .", later][:beam])]
+
+    monkeypatch.setattr(checked, "candidates", wrong_at_first)
+    (one,) = to_news(
+        copydesk.load("write"), Reader.load(), ["UPDATE: Flood kills 12 in Peru #news"]
+    )
+    assert (one.text, *one.sentences[0][2:4]) == (text, outcome, ("loses Peru",))
+
+
+def test_bad_calls_are_named():
+    with pytest.raises(copydesk.InputError, match="cannot rewrite"):
+        copydesk.write(["4 dead"], model="dae")
+    with pytest.raises(copydesk.InputError, match="news or tweet"):
+        copydesk.restyle(["4 dead"], to="poem")
+    with pytest.raises(TypeError, match=r"tweets\[1\]"):
+        copydesk.write(["4 dead", None])
