@@ -1,6 +1,6 @@
-"""Shorten a few news sentences with the shipped model, then one of them to several budgets.
+"""Shorten a few news sentences, then turn tweets into news, with the shipped models.
 
-The sentences in news.txt are made up. Pass a file of your own to see those instead.
+All the examples are made up. Pass a file of your own sentences to shorten those instead.
 """
 
 import sys
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import copydesk
 from copydesk.text.files import read_lines
+from copydesk.text.groups import blank_line_groups
 
 path = sys.argv[1] if len(sys.argv) > 1 else Path(__file__).with_name("news.txt")
 sentences = [line for line in read_lines(path) if line.strip()]
@@ -20,3 +21,7 @@ for sentence, short in zip(sentences, copydesk.compress(sentences, model=model),
 print("The first sentence again, with the countdown set to other lengths:\n")
 for words in (6, 10, 14, 18):
     print(f"{words:2} {copydesk.compress(sentences[:1], words=words)[0]}")
+
+print("\nTweets, and the paragraph that the rewriter makes of them:\n")
+for group in blank_line_groups(read_lines(Path(__file__).with_name("tweets.txt"))):
+    print("".join(f"   {tweet}\n" for tweet in group.texts) + f"-> {copydesk.write(group.texts)}\n")

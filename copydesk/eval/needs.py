@@ -5,11 +5,12 @@ spare    moves  needed, in order  moves    spare
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from copydesk.eval.figures import is_number, tolls
 from copydesk.text import cues
-from copydesk.text.lexicon import PLACE, Lexicon
+from copydesk.text.lexicon import PLACE, VERB, Lexicon
 from copydesk.text.posts import idle_tags
 from copydesk.text.roles import Role, role_of
 from copydesk.text.shorthand import LONG_FORMS
@@ -81,10 +82,11 @@ class Needs:
         words = list(filter(is_content, clause))
         if not 0 < len(words) < 5 or all(word.key in cues.LABELS for word in words):
             return False
-        plain = [word for word in words if not is_name(word)]
-        speaks = any(w.key in cues.SPEAKERS for w in words) and all(
-            word.key in cues.SPEAKERS or not self.lexicon.lemmas(word.key) for word in plain
-        )
+        # "Coast guard" and "police in Lima" speak. "Police hunt driver" does not.
+        phrase = takewhile(lambda word: role_of(word.key) is not Role.PREPOSITION, clause)
+        nouns = [w.key for w in phrase if _is_plain(w) or w.key in cues.SPEAKERS]
+        has_verb = any(self.lexicon.has(key, VERB) for key in nouns)
+        speaks = bool(nouns) and nouns[-1] in cues.SPEAKERS and not has_verb
         return speaks or (self._is_only_names(words) and not self._has_place(words))
 
     def _is_only_names(self, words: Sequence[Word]) -> bool:

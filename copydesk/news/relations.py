@@ -10,6 +10,7 @@ from typing import NamedTuple
 from copydesk.eval.facts import Checker
 from copydesk.eval.figures import MEASURE_OF, Figure, conflict, figures, is_number, tolls
 from copydesk.eval.fusion import is_within
+from copydesk.eval.needs import is_name
 from copydesk.news.restyle import Sentence
 from copydesk.text import cues
 from copydesk.text.lexicon import PLACE
@@ -21,7 +22,7 @@ MAX_FUSED_WORDS = 45
 _COMPARED = 30  # sentences for each shared word
 # Posts tell one fact in these different words. Any other new word may be a new fact: "Bridge shut"
 # and "Bridge reopened" share all the rest.
-_ALIKE = """hit struck strike strikes shook shakes rocked rocks slammed slams battered batters jolted;
+_ALIKE = """hit struck strike strikes shook shakes rocked rocks slammed slams battered batters;
     crash accident wreck derailment; fire fires wildfire wildfires blaze; helicopter copter chopper;
     blast explosion; flood floods flooding"""
 _SAME = MEASURE_OF | {
@@ -75,7 +76,9 @@ def related_pairs(
             is_close = neighbours or set(sentences[j].sources) & set(sentences[j - 1].sources)
             scores |= {(j - 1, j): 1} if is_close else {}
         else:
-            scores |= {(j - 1, j): 0} if neighbours and j else {}
+            # Two sentences that share no word, and each name something, are two stories.
+            if neighbours and j and not all(map(_has_name, sentences[j - 1 : j + 1])):
+                scores[j - 1, j] = 0
             for i in index.near(gist.roots):
                 share = len(gist.roots & gists[i].roots) / min(len(gist.roots), len(gists[i].roots))
                 scores |= {(i, j): share} if neighbours or share >= RELATED else {}
@@ -134,6 +137,10 @@ def _gist(sentence: Sentence, checker: Checker) -> _Gist:
         frozenset(word.key for word in words if word.key in _STANCE),
         any(word.key in cues.SAYING for word in words),
     )
+
+
+def _has_name(sentence: Sentence) -> bool:
+    return any(map(is_name, sentence.words))
 
 
 def _moves(word: Word, checker: Checker) -> bool:

@@ -28,7 +28,8 @@ SPEAKERS = _set(
     """police official officials authorities source sources witness witnesses minister ministry
     government govt mayor governor spokesman spokeswoman spokesperson sheriff army military agency
     expert experts coroner medics rescuers firefighters hospital media study president chief
-    report reports"""
+    report reports guard navy department office bureau embassy commander investigators prosecutor
+    prosecutors doctors scientists forecasters analysts lawyer radio"""
 )
 # A sentence that opens with one of these points to news, and tells none.
 TEASERS = _set("watch see read click follow check look listen join view retweet share")

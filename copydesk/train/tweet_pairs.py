@@ -117,7 +117,7 @@ def fuse(draw: Draw) -> Pair:
 
 
 def _two_predicates(draw: Draw) -> Pair | None:
-    """One sentence's subject, given another's predicate too. Such pairs are longer than any seam's."""
+    """One sentence's subject, given another's predicate too: longer pairs than seams give."""
     for _ in range(_TRIES):
         first, second = _short_tree(draw, 50), _short_tree(draw, 30)
         own, other = first.subject(first.root), second.subject(second.root)

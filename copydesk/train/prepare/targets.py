@@ -68,7 +68,7 @@ class PastTense:
         return replace(tree, words=words, tags=tags)
 
     def may_hide_a_verb(self, tree: Tree) -> bool:
-        """Parsers take the verb of "when a train derails" for a plural, and it would not be turned."""
+        """Parsers take the verb of "when a train derails" for a plural, which stays unturned."""
         waiting = False
         for i, (word, tag) in enumerate(zip(tree.words, tree.tags, strict=True)):
             is_form = any(self.lexicon.inflect(v, "VBZ") == word for v in self.lexicon.lemmas(word))
