@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 
 from copydesk.cli import rewriting
-from copydesk.text.files import read_lines
 from copydesk.text.groups import blank_line_groups
 
 
@@ -13,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    groups = blank_line_groups(read_lines(args.file))
+    groups = blank_line_groups(rewriting.plain_lines(args.file))
     from copydesk.news.reader import shipped_lexicon
     from copydesk.news.write import merge_lines
 

@@ -67,7 +67,7 @@ def classifier(args: Namespace) -> None:
 def posts(args: Namespace) -> None:
     """keep the informative English posts about disasters"""
     from copydesk.news.reader import Reader
-    from copydesk.text.posts import untagged
+    from copydesk.text.tags import untagged
     from copydesk.text.words import as_sentences
 
     reader, kept = Reader.load(args.classifier), Counter[bool]()

@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 
 from copydesk.cli import options, rewriting
-from copydesk.text.files import read_lines
 from copydesk.text.groups import Group
 
 
@@ -15,7 +14,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    groups = (Group(number, [line], {}) for number, line in enumerate(read_lines(args.file), 1))
+    numbered = enumerate(rewriting.plain_lines(args.file), 1)
+    groups = (Group(number, [line], {}) for number, line in numbered)
     from copydesk.news.reader import Reader
     from copydesk.news.restyle import restyle_texts
 

@@ -3,7 +3,6 @@
 Both are in true case, so a capital marks a name.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -24,16 +23,17 @@ from copydesk.eval.needs import (
 from copydesk.eval.porter import stem
 from copydesk.text import cues
 from copydesk.text.lexicon import NOUN, VERB, Lexicon
-from copydesk.text.posts import untagged
 from copydesk.text.roles import Role, role_of
-from copydesk.text.shorthand import LONG_FORMS
+from copydesk.text.shorthand import LONG_FORMS, is_shorthand
+from copydesk.text.tags import untagged
 from copydesk.text.words import DASH, HYPHEN, JOINT, TAG, Word
 
 _ATTRIBUTING = ("said", "according")
 _NOT_AFTER_AN_ARTICLE = (Role.AUXILIARY, Role.PREPOSITION, Role.LINK, Role.DETERMINER)
-_LOOKS_AHEAD = ("will", "if", "unless", "until")
+_CONDITIONS, _FUTURE = ("will", "if", "unless", "until"), ("tomorrow", "tmrw", "next", "soon")
+_ANIMALS = {*"poultry cattle livestock birds chickens sheep pigs fish animals herd flock".split()}
+_HYPHENATED = ("magnitude", "mag", "year", "yr", "storey", "story")  # after a number
 _CROWDS = ("dozens", "scores", "hundreds", "thousands", "millions")
-_DECIMAL = re.compile(r"\d\.\d")
 
 
 class Checker:
@@ -50,21 +50,21 @@ class Checker:
         glue = {*GLUE, *_ATTRIBUTING * any(self._speakers(source, (":", DASH)))}
         if not _counts_of_people(source):
             glue.remove("people")
-        if not any(is_number(word.key) for word in source):
-            glue.remove(HYPHEN)  # It is for "7.2-magnitude" and "16-year-old".
+        if not any(a.key[-1].isdigit() and b.key in _HYPHENATED for a, b in pairwise(source)):
+            glue.remove(HYPHEN)
         return frozenset(glue)
 
     def may_change(self, source: Sequence[Word], i: int) -> bool:
-        """Whether word i may be inflected or spelled out. "M 6.1" is a magnitude, "100 m" not."""
-        if source[i].key == "m":
-            return any(_DECIMAL.match(word.key) for word in source[i + 1 : i + 2])
-        key, before = source[i].key, source[i - 1].key if i else ""
+        """Whether word i may be inflected or spelled out."""
+        word, before = source[i], source[i - 1].key if i else ""
+        if word.key in LONG_FORMS:
+            return is_shorthand(source, i)
         # "Will shut if talks fail" has not happened, and "count" in "lowers count" is no verb.
-        is_ahead = any(word.key in _LOOKS_AHEAD for word in source[:i])
-        is_object = before.endswith("s") and self.lexicon.has(before, VERB) and key[-1] != "s"
-        is_noun = self.lexicon.has(key, NOUN) or role_of(before) is Role.DETERMINER
-        is_verb = not (is_name(source[i]) or is_object or is_noun)
-        return key in LONG_FORMS or (is_verb and not is_ahead)
+        is_ahead = any(w.key in _CONDITIONS for w in source[:i])
+        is_ahead |= any(w.key in _FUTURE for w in source)
+        is_object = before.endswith("s") and self.lexicon.has(before, VERB) and word.key[-1] != "s"
+        is_noun = self.lexicon.has(word.key, NOUN) or role_of(before) is Role.DETERMINER
+        return not (is_name(word) or is_object or is_noun or is_ahead)
 
     def faults(
         self, source: Sequence[Word], needs: Sequence[Need], output: Sequence[Word]
@@ -165,12 +165,14 @@ def _counts_of_people(source: Sequence[Word]) -> set[str]:
     keys = ["", *(word.key for word in source), ""]
     counts = {key for key in keys if key in _CROWDS}
     for figure in figures(source):
-        end = next(i for i in range(figure.place + 2, len(keys)) if not is_number(keys[i]))
+        end = figure.place + 2
+        end += is_number(keys[end])  # "2 million"
         is_toll = figure.measure in MEASURE_OF and figure.measure != "magnitude"
         is_acted_on = role_of(keys[end]) is Role.VERB or keys[end] in ("from", "without")
-        if is_toll or (is_acted_on and keys[figure.place] not in ("to", "at", "by")):
+        is_acted_on &= keys[figure.place] not in ("to", "at", "by")
+        if (is_toll or is_acted_on) and figure.value != 1:
             counts.update(keys[figure.place + 1 : end + 2])
-    return counts
+    return counts if _ANIMALS.isdisjoint(keys) else set()
 
 
 def _before_people(words: Sequence[Word]) -> set[str]:
@@ -186,6 +188,7 @@ def _stumbles(source: Sequence[Word], output: Sequence[Word]) -> Iterator[str]:
         is_article = a in ("a", "an", "the")
         misleads = is_article and role_of(b) in _NOT_AFTER_AN_ARTICLE
         is_doubled = a in (",", ".", ":") and b in (",", ":")
+        misleads |= b == HYPHEN and not (a[-1].isdigit() or a == "year")
         if is_doubled or misleads or (dangles and a in LEANING.split()):
             yield f"stumbles at {a} {b}"
     if _unpaired(keys) - _unpaired(given):

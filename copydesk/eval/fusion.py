@@ -4,9 +4,11 @@
 """
 
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from copydesk.eval.facts import Checker
+from copydesk.eval.figures import is_number
 from copydesk.eval.needs import QUALIFIERS, Need, is_content, is_name
 from copydesk.text.cues import PRONOUNS
 from copydesk.text.lexicon import Lexicon
@@ -14,6 +16,7 @@ from copydesk.text.roles import OPENS_PHRASE, Role, role_of
 from copydesk.text.words import HYPHEN, Word
 
 _BE = ("is", "are", "was", "were")
+_INDEFINITE = ("a", "an", "some", "another", "other", "many", "several", "more")
 _RELATIVES = {"which", "who", "that"}
 _SUBJECT_PRONOUNS = PRONOUNS[:4]
 
@@ -40,12 +43,12 @@ class Fusion:
         # The second's subject may go if it is the first's, or the noun that the first ends on.
         opens = bool(a.verb and b.verb and self.rest) and b.subject[0] is second[0]
         is_known = opens and set(checker.content(second[: b.verb])) <= set(self.told)
-        self.same_subject = is_known and _corefer(a, b, checker)
+        is_same = is_known and _corefer(a, b, checker)
+        is_repeat = is_same and _tell_one_fact(a, b)
+        # "A man died. A man was held." has two men.
+        is_known &= is_repeat or not (second[0].key in _INDEFINITE or is_number(second[0].key))
+        self.same_subject = is_known and is_same
         elides = self.same_subject or (is_known and self.noun == self.told[-1:])
-        own = checker.content(first[a.verb :])
-        is_repeat = (
-            self.same_subject and own[:1] == self.rest[:1] and b.subject[0].key not in PRONOUNS
-        )
 
         keys = {word.key for word in first} - QUALIFIERS
         needs = [Need(True, 0)] * (len(first) - 1) + [Need(False, 0)]
@@ -78,6 +81,11 @@ class Fusion:
         places = [i for i, word in enumerate(output) if is_content(word)]
         left, right = places[len(self.told) - 1 : len(self.told) + 1]
         between = {word.key for word in output[left + 1 : right]}
+        commas = [
+            sum(w.key == "," for w in side) for side in (self.source, output[:left], output[right:])
+        ]
+        if commas[1] + commas[2] > commas[0] + (self.a.is_copula and self.same_subject):
+            return ["adds a comma"]
         is_whole = {word.key for word in self.b.words[: max(self.b.verb, 1)]} <= between
         if written == self.told + second and (second != self.rest or is_whole or not self.b.verb):
             is_linked = "and" in between and self.a.verb and self.b.verb
@@ -86,6 +94,10 @@ class Fusion:
         # "Who" means the noun before it, and "and" the subject. After "X is a Y", those are one.
         is_aside = "," in between and (self.b.is_copula or output[right].key.endswith("ed"))
         has_verb = any(word.key in _BE for word in output[:left]) or not self.a.is_copula
+        # "May hit X, killing 3" and "was killed, killing 3" say what neither sentence did.
+        is_simple = role_of(self.a.words[self.a.verb].key) is not Role.AUXILIARY
+        if "and" not in between and output[right].key.endswith("ing") and not is_simple:
+            return ["ties one event to another"]
         if "and" in between or ("," in between and output[right].key.endswith("ing")):
             lost_be = self.b.words[self.b.verb].key in _BE and not between & {*_BE}
             is_parallel = (
@@ -108,6 +120,19 @@ def _read(words: Sequence[Word], lexicon: Lexicon) -> _Clause:
     return _Clause(words, verb, words[start : start + 1 if is_pronoun else next(ends, verb)])
 
 
+def _tell_one_fact(a: _Clause, b: _Clause) -> bool:
+    """The same subject and verb, with details that add up. "In Leeds" and "in York" do not."""
+    first, second = ([word.key for word in clause.words] for clause in (a, b))
+    verbs = [[w.key for w in c.words[c.verb :] if is_content(w)][:1] for c in (a, b)]
+    changes = SequenceMatcher(None, first, second, False).get_opcodes()
+    clashes = any(
+        tag == "replace"
+        and not all(role_of(key) is Role.PREPOSITION for key in (first[i], second[k]))
+        for tag, i, _, k, _ in changes
+    )
+    return verbs[0] == verbs[1] and second[0] not in PRONOUNS and not clashes
+
+
 def _corefer(a: _Clause, b: _Clause, checker: Checker) -> bool:
     """The same noun, or a pronoun that agrees with it."""
     noun, pronoun = a.subject[-1], b.subject[0].key
@@ -121,7 +146,11 @@ def _corefer(a: _Clause, b: _Clause, checker: Checker) -> bool:
     is_pair = any(word.key == "and" for word in a.words[: a.verb]) and verb not in ("is", "was")
     if is_plural or is_pair:
         return pronoun == "they"
-    return pronoun == "it" or (pronoun != "they" and is_name(noun))
+    # In "The truck hit a wall. It fell.", it may be the wall.
+    has_object = any(role_of(w.key) is Role.DETERMINER for w in a.words[a.verb + 1 : a.verb + 2])
+    if pronoun == "it":
+        return a.is_copula or not has_object
+    return pronoun != "they" and is_name(noun)
 
 
 def _is_finite(words: Sequence[Word], i: int, lexicon: Lexicon) -> bool:

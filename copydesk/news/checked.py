@@ -1,7 +1,7 @@
 """Rewriting that can be trusted: a guided search, and every candidate checked."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Literal, NamedTuple
 
 from copydesk.eval.facts import Checker
@@ -12,7 +12,8 @@ from copydesk.models.rewriter import Rewriter
 from copydesk.news.guide import Piece, SourceGuide
 from copydesk.text.endings import marks_for, without_marks
 from copydesk.text.errors import InputError
-from copydesk.text.lexicon import Lexicon
+from copydesk.text.lexicon import PLACE, THE, Lexicon
+from copydesk.text.roles import Role, role_of
 from copydesk.text.shorthand import SHORT_FORMS
 from copydesk.text.words import JOINT, TAG, Word, restore
 
@@ -74,13 +75,31 @@ def rewrite(
 def in_words(output: str, source: Sequence[Word], lexicon: Lexicon) -> list[Word]:
     """A word that was spelled out has a capital if its short form had: "Rd" -> "Road"."""
     keys = without_marks(output.split(), {word.key for word in source}, lexicon)
+    words = _without_the_before_places(restore(keys, source), source, lexicon)
     capitals = {word.key for word in source if word.text.istitle() and len(word.key) > 1}
     return [
         word._replace(text=word.text.capitalize())
         if word.text in SHORT_FORMS
         and (capitals & {*SHORT_FORMS[word.key]} or not lexicon.is_common(word.key))
         else word
-        for word in restore(keys, source)
+        for word in words
+    ]
+
+
+def _without_the_before_places(
+    words: list[Word], source: Sequence[Word], lexicon: Lexicon
+) -> list[Word]:
+    """The lexicon knows better than the model that it is "in Leeds" but "in the Bahamas"."""
+    given = set(pairwise(word.key for word in source))
+    keys = [word.key for word in words] + [".", "."]
+    return [
+        word
+        for i, word in enumerate(words)
+        if word.key not in ("a", "an", "the")
+        or (word.key, keys[i + 1]) in given
+        or not lexicon.has(keys[i + 1], PLACE)
+        or lexicon.has(keys[i + 1], THE)
+        or not Role.CONTENT < role_of(keys[i + 2]) <= Role.STOP
     ]
 
 

@@ -36,9 +36,14 @@ class SourceGuide:
         self, pieces: Sequence[Piece], glue: Collection[Spelling], stop: Spelling, unbroken: bool
     ):
         """`stop` spells the full stop. If `unbroken`, it may only come last."""
-        strands: dict[int, list[Piece]] = {}
+        strands: dict[int, list[Piece]] = {0: []}
+        # For each strand that moves: how far strand 0 must have come. It can only move later.
+        self.gates, passed = {}, 0
         for piece in pieces:
+            if piece.need.strand < 0 and piece.need.strand not in strands:
+                self.gates[len(strands)] = passed
             strands.setdefault(piece.need.strand, []).append(piece)
+            passed = len(strands[0]) if piece.need == (True, 0) else passed
         self.strands, self.glue, self.stop, self.unbroken = (
             [*strands.values()],
             glue,
@@ -87,10 +92,13 @@ class SourceGuide:
     def _find_offers(self, places: tuple[int, ...]) -> "_Offers":
         words: dict[Spelling, tuple[tuple[int, ...], str]] = {}
         awaited = []
+        begun = (s for s, strand in enumerate(self.strands) if _is_half_moved(strand, places[s]))
+        moving = next(begun, None)
         for s, (strand, place) in enumerate(zip(self.strands, places, strict=True)):
+            is_free = moving in (None, s) and places[0] >= self.gates.get(s, 0)
             for i, piece in enumerate(strand[place:], place + 1):
                 # Where a word could come from several places: a required one, or else the nearest.
-                if piece.need.required or piece.spelling not in words:
+                if is_free and (piece.need.required or piece.spelling not in words):
                     words[piece.spelling] = (*places[:s], i, *places[s + 1 :]), piece.marks
                 if piece.need.required:
                     awaited.append(piece)
@@ -105,6 +113,11 @@ class _Offers(NamedTuple):
     words: dict[Spelling, tuple[tuple[int, ...], str]]
     may_end: bool
     may_stop: bool
+
+
+def _is_half_moved(strand: Sequence[Piece], place: int) -> bool:
+    done, left = (any(p.need.required for p in side) for side in (strand[:place], strand[place:]))
+    return done and left and strand[0].need.strand < 0
 
 
 def _mark(mark: str) -> int:

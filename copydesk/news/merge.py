@@ -8,14 +8,20 @@ from copydesk.eval.figures import conflict, figures
 from copydesk.eval.fusion import Fusion
 from copydesk.models.rewriter import Rewriter
 from copydesk.news.checked import Job, Outcome, Rewritten, rewrite
-from copydesk.news.relations import related_pairs, without_repeats
-from copydesk.news.restyle import Sentence
+from copydesk.news.relations import related_pairs
+from copydesk.news.repeats import without_repeats
+from copydesk.news.sentence import Sentence
 from copydesk.text import cues
 from copydesk.text.words import FULL_STOP, STOPS, Word
 
 # What has been fused is offered again, so many times.
 EAGER_ROUNDS = 3
-_REACHING = {*cues.SAYING, *cues.DENIALS, *"if unless believed thought feared ? :".split()}
+_REACHING = {
+    *cues.SAYING,
+    *cues.DENIALS,
+    *"""if unless believed thought feared doubt doubts doubted fear fears hope hopes hoped may might
+    could would ? :""".split(),
+}
 
 
 def merge_groups(

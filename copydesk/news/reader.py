@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from copydesk.eval.figures import MEASURE_OF, tolls
 from copydesk.news.classifier import Classifier, is_english
-from copydesk.text.cues import DENIALS, SPEAKERS, TEASERS
+from copydesk.text.cues import LABELS, SPEAKERS, TEASERS
 from copydesk.text.errors import InputError
 from copydesk.text.lexicon import Lexicon
-from copydesk.text.posts import is_personal, sentences_of, untagged
+from copydesk.text.posts import denies, is_personal, sentences_of
 from copydesk.text.roles import Role, role_of
-from copydesk.text.words import DASH, Word
+from copydesk.text.tags import untagged
+from copydesk.text.words import DASH, HYPHEN, Word
 
 SHIPPED = Path(__file__).parents[1] / "models" / "shipped" / "posts"
 LEXICON, CLASSIFIER = "lexicon.txt.xz", "classifier.txt.xz"
@@ -20,6 +22,8 @@ MAX_POST_CHARACTERS = 10_000
 # The chance of a fact that a sentence needs. Printing chatter costs less than losing a fact, so it
 # is low: about what the classifier gives to words that it has never seen.
 FACT = 0.15
+
+_ASKING = "is are was were do does did will can could should would".split()
 
 Reason = Literal["", "empty", "not English", "no fact"]
 
@@ -51,12 +55,14 @@ class Reader:
         # A short sentence in a foreign post passes for English too easily.
         if not is_english([word for s in sentences for word in untagged(s)], self.lexicon):
             english = [s for s in english if len(s) > 5]
-        facts = [s for s in english if self._states_a_fact(s)]
+        # A short answer means nothing without its question.
+        answers = [b for a, b in pairwise(english) if a[-1].key == "?" and len(b) < 5]
+        facts = [s for s in english if self._states_a_fact(s) and (s not in answers or tolls(s))]
         reason: Reason = "no fact" if english else "not English" if sentences else "empty"
         return Post(facts, [s for s in english if s not in facts], "" if facts else reason)
 
     def is_chatter(self, words: Sequence[Word]) -> bool:
-        return self.classifier(words).fact < FACT
+        return self.classifier(words).fact < FACT / 3
 
     def informs_of_disaster(self, text: str) -> float:
         """The chance that it is an informative English post about a disaster."""
@@ -69,24 +75,35 @@ class Reader:
     def _states_a_fact(self, sentence: Sequence[Word]) -> bool:
         words = untagged(sentence)
         marks = [word.key for word in words if word.key not in ('"', "'", ")")]
-        if not marks or marks[-1] == "?":
+        labelled = next((i + 1 for i, key in enumerate(marks[:4]) if key in (":", DASH)), 0)
+        if not marks or _asks(marks) or _asks(marks[labelled:]):
             return False
         if tolls(words):
             return True
-        is_aside = words[0].key + words[-1].key in ("()", "[]")
-        labelled = next((i + 1 for i, key in enumerate(marks[:4]) if key in (":", DASH)), 0)
-        points = len(marks) < 8 and "here" in marks[-2:] and not any(map(str.isdigit, marks))
-        if is_aside or points or not TEASERS.isdisjoint(marks[labelled : labelled + 1]):
+        if words[0].key + words[-1].key in ("()", "[]") or _teases(marks[labelled:]):
             return False
         content = [w for w in words if w.key[0].isalnum() and role_of(w.key) <= Role.VERB]
         if len(content) < 2 or not any(word.text[0].islower() for word in content):
             return False
-        precious = any(
-            key in DENIALS or key in SPEAKERS or key in MEASURE_OF or key[0].isdigit()
-            for key in marks
+        precious = denies(words) or any(
+            key in SPEAKERS or key in MEASURE_OF or key[0].isdigit() for key in marks
         )
         needed = FACT / 4 if precious else FACT
         return self.classifier(words).fact >= needed * (2.5 if is_personal(words) else 1)
+
+
+def _asks(keys: Sequence[str]) -> bool:
+    """With a question mark or without: "Did the dam burst". "Do not drink" does not."""
+    is_inverted = len(keys) > 2 and keys[0] in _ASKING and keys[1] not in ("not", "n't")
+    is_inverted = is_inverted and (keys[0] != "will" or role_of(keys[1]) > Role.VERB)
+    return keys[-1:] == ["?"] or is_inverted
+
+
+def _teases(keys: Sequence[str]) -> bool:
+    """ "Watch the footage" and "More here" do. "Watch issued for coast" does not."""
+    if len(keys) > 1 and keys[0] in TEASERS and keys[1] != HYPHEN:
+        return role_of(keys[1]) > Role.VERB or keys[1] in (*LABELS, "how", "what", "out", "all")
+    return len(keys) < 8 and "here" in keys[-2:] and not any(map(str.isdigit, keys))
 
 
 def check_length(text: str, where: str) -> None:

@@ -9,7 +9,9 @@ from copydesk.models.rewriter import Rewriter
 from copydesk.news.merge import merge_groups
 from copydesk.news.reader import Reader, Reason
 from copydesk.news.relations import disagreeing
-from copydesk.news.restyle import Sentence, to_news, with_headings, without_fragments
+from copydesk.news.repeats import without_expired
+from copydesk.news.restyle import to_news
+from copydesk.news.sentence import Sentence, with_headings, without_fragments
 from copydesk.text import cues
 from copydesk.text.lexicon import Lexicon
 from copydesk.text.posts import edited_sentences
@@ -40,9 +42,12 @@ def write_paragraphs(
     ]
     checker = Checker(reader.lexicon)
     sentences = [list(with_headings(without_fragments(own), checker)) for own in sentences]
+    sentences = [without_expired(own, checker) for own in sentences]
     merged = merge_groups(model, checker, sentences, eager=False)
     return [
-        Paragraph(list(_marked(own)), {n: r.left_out for n, r in enumerate(group) if r.left_out})
+        Paragraph(
+            list(_marked(own, checker)), {n: r.left_out for n, r in enumerate(group) if r.left_out}
+        )
         for own, group in zip(merged, each, strict=True)
     ]
 
@@ -53,9 +58,9 @@ def merge_lines(
     """Edited sentences: nothing is cleaned or left out."""
     sentences = [
         [
-            Sentence(words, (number,))
+            Sentence(words, (number,), as_given=text)
             for number, line in enumerate(group)
-            for words in edited_sentences(line, lexicon)
+            for text, words in edited_sentences(line, lexicon)
         ]
         for group in groups
     ]
@@ -63,8 +68,8 @@ def merge_lines(
     return [Paragraph(own, {}) for own in merged]
 
 
-def _marked(sentences: Sequence[Sentence]) -> Iterator[Sentence]:
-    for sentence, differs in zip(sentences, disagreeing(sentences), strict=True):
+def _marked(sentences: Sequence[Sentence], checker: Checker) -> Iterator[Sentence]:
+    for sentence, differs in zip(sentences, disagreeing(sentences, checker), strict=True):
         is_attributed = any(word.key in (*cues.SAYING, ":") for word in sentence.words)
         opening = ANOTHER_REPORT if differs and not is_attributed else []
         yield sentence._replace(words=opening + sentence.words)

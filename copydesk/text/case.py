@@ -26,7 +26,12 @@ def true_case(words: Sequence[Word], lexicon: Lexicon) -> list[Word]:
 def first_in_true_case(words: Sequence[Word], lexicon: Lexicon) -> list[Word]:
     """Edited text, in which only the first word's capital says nothing."""
     first = next((i for i, word in enumerate(words) if word.text[0].isalnum()), None)
-    return _decide(words, set() if first is None else {first}, lexicon)
+    if first is None or (words[first].text.isupper() and len(words[first].text) > 1):
+        return list(words)
+    # "Will Smith" is a name, and "The Hague" or "In Peru" may start with a common word.
+    is_name = "".join(w.text[0] for w in words[first + 1 : first + 2]).isupper()
+    is_name &= role_of(words[first].key) is Role.AUXILIARY
+    return _decide(words, set() if is_name else {first}, lexicon)
 
 
 def _is_title(words: Sequence[Word], lexicon: Lexicon, otherwise: bool) -> bool:
@@ -87,7 +92,8 @@ def _decide(
 def _usual(word: Word, lexicon: Lexicon, shouted: bool) -> str:
     text, key = word.text, word.key
     is_letter = len(key) == 1 and key != "a"
-    if text.isupper() and (lexicon.has(key, ACRONYM) or is_letter or not text.isalpha()):
+    is_who = key == "who" and not shouted  # Among other words, it is the health organisation.
+    if text.isupper() and (lexicon.has(key, ACRONYM) or is_letter or is_who or not text.isalpha()):
         return text
     if (form := lexicon.forms.get(key)) is not None:
         odd = lexicon.counts[key] < 100 or (len(key) == 2 and role_of(key) is Role.CONTENT)

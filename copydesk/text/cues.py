@@ -16,12 +16,14 @@ HEDGES = _set(
 )
 DENIALS = _set(
     """fake false falsely hoax untrue rumor rumors rumour rumours deny denies denied denying
-    debunked debunks absurd myth incorrect baseless misinformation"""
+    debunked debunks absurd myth incorrect baseless misinformation fakenews mistake mistaken wrong
+    kidding joke satire"""
 )
 BOUNDS = _set("least most than about around nearly almost over under up approximately nearer")
 SAYING = _set(
     """say says said saying according report reports reported reporting claim claims claimed tell
-    tells told warn warns warned confirm confirms confirmed announce announces announced"""
+    tells told warn warns warned confirm confirms confirmed announce announces announced allege
+    alleges insist insists insisted"""
 )
 # Alone before a colon or after a dash, these attribute: "Dam is safe - officials".
 SPEAKERS = _set(
@@ -38,5 +40,6 @@ PRONOUNS = ("it", "he", "she", "they", "its", "his", "her", "their")
 # What a post calls itself, and no part of its news.
 LABELS = _set(
     """breaking news update updated updates video videos photo photos pic pics watch live latest
-    developing icymi rt pls please via raw exclusive urgent"""
+    developing icymi rt pls please via raw exclusive urgent new now just in more top story alert
+    look gallery pictures blog post the"""
 )

@@ -18,8 +18,8 @@ from copydesk.text.files import stream_lines
 
 HEADER = "copydesk lexicon 1"
 # A word's flags: it has a capital before a name ("Mount"), or after one ("River"); it is often an
-# acronym ("US"); it is hardly ever without a capital; it is a name that often follows "in".
-BEFORE_NAME, AFTER_NAME, ACRONYM, NAME, PLACE = "BAUNP"
+# acronym ("US"); it is hardly ever without a capital; it is a place; it is a name that takes "the".
+BEFORE_NAME, AFTER_NAME, ACRONYM, NAME, PLACE, THE = "BAUNPT"
 # Of a verb's form: it is nearly always a noun ("floods"), or nearly always a verb ("lowers").
 NOUN, VERB = "nv"
 VERB_TAGS = ("VBP", "VBZ", "VBD", "VBN", "VBG")

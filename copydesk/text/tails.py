@@ -2,6 +2,7 @@
 
 import re
 
+from copydesk.text.cues import SAYING
 from copydesk.text.lexicon import VERB, Lexicon
 from copydesk.text.roles import OPENS_PHRASE, Role, role_of
 from copydesk.text.tokens import count_words, is_abbreviation, key_of
@@ -28,6 +29,7 @@ def without_tail(text: str, lexicon: Lexicon) -> str:
         text = text[: dots.start()]
     last = key_of(text.rsplit(maxsplit=1)[-1]) if text.strip() else ""
     ends_well = last in lexicon.forms and role_of(last) <= Role.VERB and not last.endswith("ing")
+    ends_well &= not any(map(str.isdigit, "".join(text.split()[-2:])))  # "1.5 mill..."
     is_own = "…" not in dots.group() and len(text) < SHORTEST_CUT and ends_well
     if is_own or text.endswith((")", "!", "?")):
         return text
@@ -42,6 +44,8 @@ def without_tail(text: str, lexicon: Lexicon) -> str:
     ]
     kept = _whole_phrases(_before(pieces, breaks[-1] if breaks else max(len(pieces) - 1, 0)))
     kept = _with_a_verb_in_each_clause(kept.split(), lexicon)
+    if _turns_on_the_rest(kept.lower().split(), [p.lower() for p in pieces[len(kept.split()) :]]):
+        kept = ""
     # A feed may run its name into the headline again: "Daily NewsDam bursts".
     again = " ".join(text.split()[:2]) in text[start:] and start > 0
     enough = count_words(kept) >= (5 if count_words(text[:start]) > 1 else 2)
@@ -58,6 +62,13 @@ def _with_a_verb_in_each_clause(pieces: list[str], lexicon: Lexicon) -> str:
         if key in _CONJUNCTIONS or (pieces[i - 1][-1] == "," and role_of(key) is Role.DETERMINER):
             return _whole_phrases(pieces[:i])
     return " ".join(pieces)
+
+
+def _turns_on_the_rest(kept: list[str], rest: list[str]) -> bool:
+    """ "... will shut if…" and "Reports that ... are fa…" may mean the opposite of their start."""
+    is_embedded = not {"that", "who", *SAYING}.isdisjoint(kept)
+    has_verb = any(role_of(key) is Role.AUXILIARY for key in rest)
+    return not {"if", "unless", "only"}.isdisjoint(rest) or (is_embedded and has_verb)
 
 
 def _stands_alone(keys: list[str], lexicon: Lexicon) -> bool:

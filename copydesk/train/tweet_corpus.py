@@ -17,7 +17,7 @@ from copydesk.text import cues
 from copydesk.text.errors import InputError
 from copydesk.text.files import name_of
 from copydesk.text.lexicon import PLACE
-from copydesk.text.posts import untagged
+from copydesk.text.tags import untagged
 from copydesk.text.tokens import is_word
 from copydesk.text.tree import Tree, read_trees
 from copydesk.text.words import DASH, JOINT, TAG, Word, join, keys_of

@@ -58,6 +58,11 @@ def test_bad_input_is_named(cli, text, message):
     assert message in done.err
 
 
+@pytest.mark.parametrize("command", ["restyle", "merge"])
+def test_json_is_not_taken_for_text(cli, command):
+    assert "line 1: JSON, which only `write` takes" in cli(command, stdin=JSON_LINES).err
+
+
 def test_evaluate_knows_tweets_and_fusions(cli):
     row = {
         "tweets": ["RT @jo: Flood kills 12 in Peru"],

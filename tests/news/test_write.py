@@ -55,6 +55,26 @@ def test_tweets_become_news(tweet, expected):
         ("Driver allegedly fled crash scene", "allegedly fled", None),
         ("50 dead in blast. Unconfirmed", "50 .*[Uu]nconfirmed", None),
         ("Two dead as #cyclonefani makes landfall", "[Cc]yclone Fani made landfall", None),
+        ("Cancelled: Tsunami warning for the coast of Chile", "^Cancelled: ", None),
+        ("Worst case: 5,000 dead and the city under water", "^Worst case: ", None),
+        ("Russia: Ukraine shot down the passenger plane", "^Russia: Ukraine", "in Russia"),
+        ("Kelvarra: 3 dead in flood", "^Kelvarra: ", "said"),
+        ("Philippines: 3 dead in flood", "Philippines", "said"),
+        ("Captain abandoned the ferry, survivors allege", "survivors allege", None),
+        ("Bridge has collapsed, 12 dead. Just kidding", "kidding", None),
+        ("Police: Smith shot Jones in Leeds", "Smith shot Jones in Leeds", None),
+        ("Nguyen Thi Thu killed in Ft Collins flood", "Nguyen Thi Thu .*Ft Collins", None),
+        ("Fire on W 42nd St injures 3", "W 42nd St", None),
+        ("Fire in Main St. homes, St. Louis police say", r"St\. Louis police", None),
+        ("WHO Says Ebola Kills 20 In Congo", "WHO sa", None),
+        ("Bird flu kills 3,000 in Iowa poultry farm", "3,000", "people"),
+        ("1 dead in Leeds fire", "1 .*dead", "people"),
+        ("Hurricane hits Florida tomorrow", "hits Florida tomorrow", None),
+        ("Plant will shut - if talks with the union fail this week", "shut.*[Ii]f .*fail ", None),
+        ("Live ammunition used on protesters in Cairo", "[Ll]ive ammunition", None),
+        ("Watch issued for tornadoes in Oklahoma", "[Ww]atch .*issued", None),
+        ("Two hurt in crash in Leeds", "in Leeds", None),
+        ("She is in critical condition in hospital", '^"She is .*a post said', None),
         ("My street is flooded and 4 homes are gone", '^"My street .*," a post said', None),
     ],
 )
@@ -64,7 +84,12 @@ def test_hard_tweets(tweet, kept, absent):
 
 
 def test_a_tweet_with_no_fact_gives_nothing():
-    tweets = ["", "Was the pilot drunk?", "Stay safe everyone", "Hay varios heridos en la ciudad"]
+    tweets = [
+        "",
+        "Was the pilot drunk?",
+        "Did the dam burst in Lima",
+        "Hay varios heridos en la ciudad",
+    ]
     assert copydesk.restyle(tweets) == [""] * 4
     assert copydesk.write(tweets) == copydesk.write([]) == copydesk.merge([]) == ""
 
@@ -89,6 +114,19 @@ def test_a_repeated_fact_is_told_once():
         ),
         (["Main bridge in Lima closed", "Main bridge in Lima reopened"], ["closed", "reopened"]),
         (["Dam is safe, officials say", "Dam is not safe, officials say"], ["is safe", "not safe"]),
+        (
+            ["Police shot gunman in Dallas", "Police shot by gunman in Dallas"],
+            ["shot by", "gunman in"],
+        ),
+        (["Power is on in Boulder", "Power is off in Boulder"], ["is on", "is off"]),
+        (["At least 40 dead in crash", "Up to 40 dead in crash"], ["least 40", "p to 40"]),
+        (
+            ["Bridge collapses in Dayton", "Bridge nearly collapses in Dayton"],
+            ["nearly", "ridge coll"],
+        ),
+        (["Mayor killed in blast", "Mayor's driver killed in blast"], ["driver", "ayor was"]),
+        (["Fire razes 20 homes, 3 barns", "Fire razes 3 homes, 20 barns"], ["20 homes", "3 homes"]),
+        (["Lima crash: driver held", "Quito crash: driver held"], ["Lima crash:", "Quito crash:"]),
         (["Police shoot gunman", "Gunman shoots police"], ["gunman.", "police."]),
     ],
 )
@@ -102,7 +140,13 @@ def test_conflicting_figures_both_stand_in_sentences_of_their_own():
     assert second.startswith("Another report said") and "40" in second
 
 
-def test_a_subgroup_is_no_conflict():
+def test_an_expired_status_goes():
+    paragraph = copydesk.write(["No deaths so far in Lima fire", "Four dead in Lima fire"])
+    assert "Four" in paragraph and "so far" not in paragraph
+
+
+def test_a_subgroup_or_another_place_is_no_conflict():
+    assert "Another" not in copydesk.write(["Quake kills 20 in Peru", "Quake kills 35 in Japan"])
     assert "Another" not in copydesk.write(["30 killed in blast", "Two children killed in Lima"])
 
 
@@ -122,11 +166,29 @@ def test_related_sentences_merge_across_one_that_is_not():
     [
         ["A bus hit a wall in Lima.", "Inflation slowed in Sweden last year."],
         ["Police said the driver was drunk.", "The driver left the scene."],
+        ["The storm may hit Florida.", "It killed 3 people in Cuba."],
+        ["WHO said yes.", "He said: “It’s over…”"],
         ["The flood killed 42 people.", "The flood killed 40 people."],
     ],
 )
 def test_what_must_not_be_fused_stays_as_it_was(lines):
     assert copydesk.merge(lines) == " ".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("lines", "kept"),
+    [
+        (["A man was killed.", "A man was arrested."], "man was killed.*man was arrested"),
+        (["The truck hit a wall.", "It collapsed."], "[Ii]t collapsed"),
+        (["Russia attacked Ukraine.", "Ukraine attacked Russia."], "Ukraine.*attacked Russia"),
+        (["The firm hired 20 in Leeds.", "The firm hired 20 in York."], "Leeds.*hired 20 in York"),
+        (["He won the race.", "She won the race."], "He won.*[Ss]he won"),
+        (["Smith was born in Leeds.", "Smith's father was a miner."], "^Smith was born"),
+        (["The soldier was killed.", "The soldier killed three rebels."], "killed three"),
+    ],
+)
+def test_a_merge_keeps_who_did_what(lines, kept):
+    assert re.search(kept, copydesk.merge(lines))
 
 
 def test_any_number_of_tweets_keeps_every_figure():

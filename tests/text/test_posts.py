@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from copydesk.text.endings import with_marks, without_marks
 from copydesk.text.hashtags import split_hashtag
-from copydesk.text.posts import sentences_of, untagged
+from copydesk.text.posts import sentences_of
+from copydesk.text.tags import untagged
 from copydesk.text.words import as_sentences, join, keys_of, restore, words_of
 from tests.trees import LEXICON
 
@@ -37,7 +38,7 @@ def cleaned(post):
             "50 dead in blast. Unconfirmed. Stay safe",
             ["50 dead in blast - unconfirmed.", "stay safe"],
         ),
-        ("Not confirmed. 50 dead in blast", ["not confirmed: 50 dead in blast"]),
+        ("Not confirmed. 50 dead in blast", ["not confirmed: 50 dead in blast."]),
         ("Dam has burst | police", ["dam has burst - police"]),
         ("Dam has burst #fake #rain", ["dam has burst fake."]),
         (
@@ -45,6 +46,11 @@ def cleaned(post):
             ["flood kills 20 in town", "who is to blame?"],
         ),
         ("Flood kills 20 in town: is it true?", ["flood kills 20 in town: is it true?"]),
+        ("Do NOT ⚠️ drink the water", ["do not drink the water"]),
+        ("The water is **not**\nsafe", ["the water is not safe"]),
+        ("Toll > 100, ~ 200 homes lost", ["toll > 100, ~ 200 homes lost"]),
+        ("Dam has burst. Not true, stay calm all", ["dam has burst. not true, stay calm all."]),
+        ("@jo_81 killed in crash", ["someone killed in crash"]),
         ("http://x.example/1 #rain @jo", []),
     ],
 )
@@ -60,6 +66,9 @@ def test_markup_goes_and_the_words_stay(post, expected):
         ("Ferry sinks killing at least 1…", ["ferry sinks"]),
         ("Ferry sinks killing 2 hund…", ["ferry sinks"]),
         ("Flood toll is put at between 20 and 3…", ["flood toll is put"]),
+        ("Fire destroys homes worth 1.5 mill...", ["fire destroys homes worth"]),
+        ("Plant will be shut and the town evacuated if…", []),
+        ("Reports that 200 died in West, Texas are fa…", []),
         ("Two men charged with man…", ["two men charged"]),
         ("Dam bursts - Daily NewsDam bursts &amp;#039;…", ["dam bursts"]),
         ("Ferry sinks, killing 12 http://x.exa…", ["ferry sinks, killing 12"]),

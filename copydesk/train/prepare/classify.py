@@ -9,7 +9,8 @@ import numpy as np
 from copydesk.news.classifier import Classifier, features, is_english
 from copydesk.text.errors import InputError
 from copydesk.text.lexicon import Lexicon
-from copydesk.text.posts import sentences_of, untagged
+from copydesk.text.posts import sentences_of
+from copydesk.text.tags import untagged
 
 # For each label: whether the post states a fact, and whether it is about a disaster, where known.
 LABELS = {

@@ -22,9 +22,14 @@ def count_lexicon(sentences: Iterable[str], trees: Iterable[Tree]) -> Lexicon:
         if form:
             forms[form.lower()][form] += n
 
-    uses = Counter(
-        use for tree in trees for use in zip(tree.words, tree.tags, tree.lemmas, strict=True)
-    )
+    uses: Counter[Use] = Counter()
+    kinds: defaultdict[str, Counter[bool]] = defaultdict(Counter)  # whether an entity was a place
+    for tree in trees:
+        uses.update(zip(tree.words, tree.tags, tree.lemmas, strict=True))
+        for start, end, kind in tree.entities:
+            for word in tree.words[start:end]:
+                kinds[word][kind in ("GPE", "LOC")] += 1
+
     lexicon = Lexicon(verbs=_verbs(uses))
     for key, seen in forms.items():
         if (total := seen.total()) < LEAST:
@@ -36,7 +41,9 @@ def count_lexicon(sentences: Iterable[str], trees: Iterable[Tree]) -> Lexicon:
         is_name = seen[key] <= min(total / 50, 8)
         lexicon.flags[key] = entries.ACRONYM * acronym + entries.NAME * is_name
         is_place = usual != key and pairs["in", usual] + pairs["of", usual] / 4 >= total / 16
-        lexicon.flags[key] += entries.PLACE * is_place
+        is_place |= usual != key and kinds[usual][True] > max(kinds[usual][False], 1)
+        takes_the = usual != key and pairs["the", usual] >= total / 3
+        lexicon.flags[key] += entries.PLACE * is_place + entries.THE * takes_the
     _count_names(pairs, lexicon)
     _tell_nouns_from_verbs(uses, lexicon)
     return lexicon
