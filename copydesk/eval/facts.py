@@ -154,7 +154,7 @@ class Checker:
         for i in (i for i, word in enumerate(words) if word.key in (":", DASH)):
             ends = self.content(words[i - 1 : i]) + self.content(words[i : i + 3])[:1]
             is_clause = min(len(self.content(side)) for side in (words[:i], words[i:])) > 3
-            if tuple(ends) in pairwise(firm if is_clause else roots):
+            if ends in map(list, pairwise(firm if is_clause else roots)):
                 yield "runs two clauses together"
         if any(self._speakers(source, [":"])) and not keys & {":", DASH, *cues.SAYING}:
             yield "loses who said it"
@@ -191,6 +191,8 @@ def _stumbles(source: Sequence[Word], output: Sequence[Word]) -> Iterator[str]:
         misleads |= b == HYPHEN and not (a[-1].isdigit() or a == "year")
         if is_doubled or misleads or (dangles and a in LEANING.split()):
             yield f"stumbles at {a} {b}"
+    if sum(key in GLUE for key in (Counter(keys) - Counter(given)).elements()) > 6 + len(given) / 3:
+        yield "adds too much"
     if _unpaired(keys) - _unpaired(given):
         yield "leaves a quote or a bracket open"
 

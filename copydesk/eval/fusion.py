@@ -29,9 +29,9 @@ class _Clause(NamedTuple):
     subject: Sequence[Word]  # up to its noun
 
     @property
-    def is_copula(self) -> bool:
-        keys = [word.key for word in self.words[self.verb : self.verb + 2]]
-        return keys[0] in _BE and keys[-1] in ("a", "an", "the", "also")
+    def is_simple(self) -> bool:
+        """Only then may ", killing 3" follow: not after "may hit" or "was killed"."""
+        return role_of(self.words[self.verb].key) is not Role.AUXILIARY
 
 
 class Fusion:
@@ -39,30 +39,30 @@ class Fusion:
         self.checker, self.source = checker, (*first, *second)
         self.a, self.b = a, b = _read(first, checker.lexicon), _read(second, checker.lexicon)
         self.told, self.rest = checker.content(first), checker.content(second[b.verb :])
-        self.noun = checker.content(b.subject)[-1:]
-        # The second's subject may go if it is the first's, or the noun that the first ends on.
         opens = bool(a.verb and b.verb and self.rest) and b.subject[0] is second[0]
         is_known = opens and set(checker.content(second[: b.verb])) <= set(self.told)
         is_same = is_known and _corefer(a, b, checker)
-        is_repeat = is_same and _tell_one_fact(a, b)
+        self.is_repeat = is_same and _tell_one_fact(a, b)
         # "A man died. A man was held." has two men.
-        is_known &= is_repeat or not (second[0].key in _INDEFINITE or is_number(second[0].key))
+        is_known &= self.is_repeat or not (second[0].key in _INDEFINITE or is_number(second[0].key))
+        # The second's subject goes if it is the first's. It may if the first ends on that noun.
         self.same_subject = is_known and is_same
-        elides = self.same_subject or (is_known and self.noun == self.told[-1:])
+        self.may_relate = is_known and checker.content(b.subject)[-1:] == self.told[-1:]
 
         keys = {word.key for word in first} - QUALIFIERS
         needs = [Need(True, 0)] * (len(first) - 1) + [Need(False, 0)]
         for i, word in enumerate(second):
-            is_again = (elides and i < b.verb) or (is_repeat and word.key in keys)
-            is_link = elides and i == b.verb and word.key in _BE
-            # Only a repeat's details go in between the first sentence's words.
-            needs.append(Need(not (is_again or is_link or word.key == "."), int(is_repeat)))
-        if self.same_subject and a.is_copula:  # "X is a Y. He won." -> "X, a Y, won."
-            needs[a.verb] = Need(False, 0)
-        self.needs, self.is_repeat = tuple(needs), is_repeat
-        is_near = self.noun == self.told[-1:] or (a.is_copula and not is_name(first[-2:][0]))
-        self.may_relate = elides and is_near
-        self.glue = frozenset([",", "and", ".", *("which", "who") * self.may_relate])
+            is_subject = i < b.verb and (i < len(b.subject) or word.key in keys)
+            is_link = self.may_relate and (is_subject or (i == b.verb and word.key in _BE))
+            if self.is_repeat:  # Its details go in between the first sentence's words.
+                needs.append(Need(word.key not in keys, 1))
+            elif self.same_subject and is_subject:
+                needs.append(Need(False, 0, offered=False))
+            else:
+                needs.append(Need(not (is_link or word.key == "."), 0))
+        self.needs = tuple(needs)
+        commas = [","] * (self.may_relate or (self.same_subject and a.is_simple))
+        self.glue = frozenset(["and", ".", *commas, *("which", "who") * self.may_relate])
 
     def faults(self, output: Sequence[Word]) -> list[str]:
         return self.checker.faults(self.source, self.needs, output) or self._misjoined(output)
@@ -70,45 +70,32 @@ class Fusion:
     def _misjoined(self, output: Sequence[Word]) -> list[str]:
         written, second = self.checker.content(output), self.checker.content(self.b.words)
         if self.is_repeat:  # One fact, with the details of both.
-            in_order = all(is_within(part, written) for part in (self.told, self.rest))
+            in_order = all(_is_within(part, written) for part in (self.told, self.rest))
             return [] if in_order else ["reorders words"]
-        if (
-            written not in (self.told + second, self.told + self.rest)
-            or not self.told
-            or not second
-        ):
+        if written not in (self.told + second, self.told + self.rest) or not (self.told and second):
             return ["reorders words"]
         places = [i for i, word in enumerate(output) if is_content(word)]
         left, right = places[len(self.told) - 1 : len(self.told) + 1]
         between = {word.key for word in output[left + 1 : right]}
-        commas = [
-            sum(w.key == "," for w in side) for side in (self.source, output[:left], output[right:])
-        ]
-        if commas[1] + commas[2] > commas[0] + (self.a.is_copula and self.same_subject):
-            return ["adds a comma"]
+        if _links([*output[:left], *output[right:]]) > _links(self.source):
+            return ["adds a link within a sentence"]
         is_whole = {word.key for word in self.b.words[: max(self.b.verb, 1)]} <= between
         if written == self.told + second and (second != self.rest or is_whole or not self.b.verb):
-            is_linked = "and" in between and self.a.verb and self.b.verb
-            return [] if is_linked and not between & _RELATIVES else ["runs them together"]
+            return [] if "and" in between and not between & _RELATIVES else ["runs them together"]
 
-        # "Who" means the noun before it, and "and" the subject. After "X is a Y", those are one.
-        is_aside = "," in between and (self.b.is_copula or output[right].key.endswith("ed"))
-        has_verb = any(word.key in _BE for word in output[:left]) or not self.a.is_copula
-        # "May hit X, killing 3" and "was killed, killing 3" say what neither sentence did.
-        is_simple = role_of(self.a.words[self.a.verb].key) is not Role.AUXILIARY
-        if "and" not in between and output[right].key.endswith("ing") and not is_simple:
-            return ["ties one event to another"]
-        if "and" in between or ("," in between and output[right].key.endswith("ing")):
-            lost_be = self.b.words[self.b.verb].key in _BE and not between & {*_BE}
-            is_parallel = (
-                not lost_be or "and" not in between or self.a.words[self.a.verb].key in _BE
-            )
-            is_sound = self.same_subject and has_verb and is_parallel
-        elif between & _RELATIVES or (is_aside and has_verb):
-            is_sound = self.may_relate and has_verb
+        # "And" goes back to the subject, and "who" to the noun before it.
+        if "and" in between:
+            is_sound = self.same_subject and not between & _RELATIVES
+        elif output[right].key.endswith("ing") and not between & _RELATIVES:
+            is_sound = self.same_subject and self.a.is_simple and "," in between
         else:
-            is_sound = "," in between and not has_verb
+            has_lost_be = self.b.words[self.b.verb].key in {*_BE} - between
+            is_sound = self.may_relate and bool(between & _RELATIVES) != has_lost_be
         return [] if is_sound else [f"gives {output[right].text} another subject"]
+
+
+def _links(words: Sequence[Word]) -> int:
+    return sum(word.key in (",", "and", "which", "who") for word in words)
 
 
 def _read(words: Sequence[Word], lexicon: Lexicon) -> _Clause:
@@ -149,8 +136,11 @@ def _corefer(a: _Clause, b: _Clause, checker: Checker) -> bool:
     # In "The truck hit a wall. It fell.", it may be the wall.
     has_object = any(role_of(w.key) is Role.DETERMINER for w in a.words[a.verb + 1 : a.verb + 2])
     if pronoun == "it":
-        return a.is_copula or not has_object
-    return pronoun != "they" and is_name(noun)
+        return not (has_object and a.is_simple)
+    has_rival = any(map(is_name, a.words[a.verb : a.verb + 2])) or (
+        has_object and not is_name(noun)
+    )
+    return pronoun != "they" and not has_rival
 
 
 def _is_finite(words: Sequence[Word], i: int, lexicon: Lexicon) -> bool:
@@ -161,6 +151,6 @@ def _is_finite(words: Sequence[Word], i: int, lexicon: Lexicon) -> bool:
     return is_verb and words[i].text.islower() and words[i - 1].key != HYPHEN
 
 
-def is_within(part: Sequence[str], whole: Sequence[str]) -> bool:
+def _is_within(part: Sequence[str], whole: Sequence[str]) -> bool:
     remaining = iter(whole)
     return all(root in remaining for root in part)

@@ -36,6 +36,8 @@ class Need(NamedTuple):
     required: bool
     # A strand keeps its order. Strands may interleave, but a negative one moves whole, and later.
     strand: int
+    tied: bool = False  # no other strand may come between it and the word before it
+    offered: bool = True  # or else it must go
 
 
 class Needs:
@@ -61,11 +63,18 @@ class Needs:
         kept = [i for i in plain if i not in spare]
         for end, labels in ((kept, _FIRST_LABELS), (kept[::-1], _LAST_LABELS)):
             spare |= set(end[: _debris_at(end, words, labels, is_chatter)])
+        tied: set[int] = set()
         for run in self._places_before_nouns(words):
             if not any(strands[i] for i in run):
                 strands[run.start : run.stop] = [-1 - run.start] * len(run)
+                # "Peru bus crash" is never "bus in Peru crash".
+                tied.update(
+                    takewhile(lambda i: _is_noun(words[i]), range(run.stop + 1, len(words)))
+                )
         needed = _needed(words, _FREE)
-        return [Need(needed[i] and i not in spare, strands[i]) for i in range(len(words))]
+        return [
+            Need(needed[i] and i not in spare, strands[i], i in tied) for i in range(len(words))
+        ]
 
     def of_news(self, words: Sequence[Word]) -> list[Need]:
         """For a tweet: all but the words that a headline leaves out."""
@@ -77,14 +86,17 @@ class Needs:
         A speaker is no heading, nor a place that the sentence can take in: "Peru: 6 dead".
         """
         keys = [word.key for word in words[:16]]
-        head = words[: keys.index(":") + 1] if ":" in keys else []
+        heads = (words[: i + 1] for i in reversed(range(len(keys))) if keys[i] == ":")
+        return next((head for head in heads if self._is_heading(head, words[len(head) :])), [])
+
+    def _is_heading(self, head: Sequence[Word], body: Sequence[Word]) -> bool:
         last = [head[i] for i in [[], *clause_spans(head)][-1]]
-        rest = [word for word in words[len(head) :] if is_content(word)]
+        rest = [word for word in body if is_content(word)]
         has_cue = any(w.key in QUALIFIERS or is_number(w.key) for w in head)
         if sum(map(is_content, head)) > 5 or len(rest) < 2 or has_cue or self.could_speak(last):
-            return []
+            return False
         # In "Russia: Ukraine fired first", the place is who says so.
-        return [] if self.is_place(head) and not is_name(rest[0]) else head
+        return not self.is_place(last) or is_name(rest[0])
 
     def could_speak(self, clause: Sequence[Word]) -> bool:
         """ "Coast guard", "police in Lima" and "USGS" do. "Police hunt driver" does not."""
@@ -131,8 +143,7 @@ class Needs:
             if not is_name(word) and word.key != TAG:
                 led = start > 0 and role_of(words[start - 1].key) is Role.DETERMINER
                 names = [w for w in words[start:end] if w.key != TAG]
-                is_noun = _is_plain(word) and role_of(word.key) is Role.CONTENT
-                if names and is_noun and not led and self.lexicon.has(names[0].key, PLACE):
+                if names and _is_noun(word) and not led and self.lexicon.has(names[0].key, PLACE):
                     yield range(start, end)
                 start = end + 1
 
@@ -159,6 +170,10 @@ def _is_plain(word: Word) -> bool:
     key = LONG_FORMS.get(word.key, [word.key])[0]
     is_open = key[0].isalpha() and role_of(key) <= Role.VERB and key not in GLUE
     return is_open and not is_name(word) and not is_number(key)
+
+
+def _is_noun(word: Word) -> bool:
+    return word.key == TAG or (_is_plain(word) and role_of(word.key) is Role.CONTENT)
 
 
 def _needed(words: Sequence[Word], free: Container[str]) -> list[bool]:

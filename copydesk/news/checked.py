@@ -129,7 +129,7 @@ def _pieces(job: Job, spell: dict[str, tuple[int, ...]], checker: Checker) -> li
     pieces, paused = [], True
     for i, (word, need) in enumerate(zip(job.source, job.needs, strict=True)):
         marks = marks_for(word.key, checker.lexicon) if checker.may_change(job.source, i) else ""
-        if word.key not in (TAG, JOINT):
+        if need.offered and word.key not in (TAG, JOINT):
             pieces.append(Piece(spell[word.key], need, marks, paused and i > 0))
         paused = word.key in _PAUSES or (paused and i > 0 and not need.required)
     return pieces

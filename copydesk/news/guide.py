@@ -43,7 +43,7 @@ class SourceGuide:
             if piece.need.strand < 0 and piece.need.strand not in strands:
                 self.gates[len(strands)] = passed
             strands.setdefault(piece.need.strand, []).append(piece)
-            passed = len(strands[0]) if piece.need == (True, 0) else passed
+            passed = len(strands[0]) if piece.need[:2] == (True, 0) else passed
         self.strands, self.glue, self.stop, self.unbroken = (
             [*strands.values()],
             glue,
@@ -93,7 +93,8 @@ class SourceGuide:
         words: dict[Spelling, tuple[tuple[int, ...], str]] = {}
         awaited = []
         begun = (s for s, strand in enumerate(self.strands) if _is_half_moved(strand, places[s]))
-        moving = next(begun, None)
+        is_tied = any(piece.need.tied for piece in self.strands[0][places[0] : places[0] + 1])
+        moving = next(begun, 0 if is_tied else None)
         for s, (strand, place) in enumerate(zip(self.strands, places, strict=True)):
             is_free = moving in (None, s) and places[0] >= self.gates.get(s, 0)
             for i, piece in enumerate(strand[place:], place + 1):

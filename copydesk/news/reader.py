@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from copydesk.eval.figures import MEASURE_OF, tolls
+from copydesk.eval.figures import MEASURE_OF, figures, tolls
 from copydesk.news.classifier import Classifier, is_english
 from copydesk.text.cues import LABELS, SPEAKERS, TEASERS
 from copydesk.text.errors import InputError
@@ -88,8 +88,10 @@ class Reader:
         precious = denies(words) or any(
             key in SPEAKERS or key in MEASURE_OF or key[0].isdigit() for key in marks
         )
-        needed = FACT / 4 if precious else FACT
-        return self.classifier(words).fact >= needed * (2.5 if is_personal(words) else 1)
+        fact, topic = self.classifier(words)
+        if topic > 0.5 and any(figure.measure for figure in figures(words)):
+            return True  # It counts something, in a disaster.
+        return fact >= (FACT / 4 if precious else FACT) * (2.5 if is_personal(words) else 1)
 
 
 def _asks(keys: Sequence[str]) -> bool:

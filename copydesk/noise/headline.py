@@ -15,7 +15,7 @@ from copydesk.text.tree import AUXILIARIES, Tree
 Slots = list[list[str]]
 
 _DAYS = frozenset("monday tuesday wednesday thursday friday saturday sunday".split())
-_AFTER_A_TOPIC = ([], ["."], ["as"], ["after"], ["when"], ["and"])
+_AFTER_A_TOPIC: tuple[list[str], ...] = ([], ["."], ["as"], ["after"], ["when"], ["and"])
 _NOUNS = ("NN", "NNS")
 _PRESENT_BE = ("is", "are")
 

@@ -50,6 +50,7 @@ def without_tail(text: str, lexicon: Lexicon) -> str:
     again = " ".join(text.split()[:2]) in text[start:] and start > 0
     enough = count_words(kept) >= (5 if count_words(text[:start]) > 1 else 2)
     is_spare = count_words(text[:start]) > 3 and not _stands_alone(kept.lower().split(), lexicon)
+    is_spare &= not any(map(str.isdigit, kept))
     return text[:start] + (kept if enough and not (again or is_spare) else "")
 
 

@@ -236,7 +236,7 @@ def write() -> WriterRecipe:
         short_list=4096,
     )
     turns = ",".join(["headline,headline,fuse"] * 3 + ["headline,headline,post"])
-    schedule = {"batch": 32, "steps": 8000, "learning_rate": 4e-4, "schedule": "linear"}
+    schedule = {"batch": 32, "steps": 11_000, "learning_rate": 4e-4, "schedule": "linear"}
     return WriterRecipe(
         model, vocabulary=14_000, objectives=turns, warmup=200, int8=True
     ).with_settings(schedule | {"clip": 1.0})

@@ -83,7 +83,7 @@ def test_unfaithful_rewrites_are_named(source, output, fault):
         ("rain hit Ica.", "it closed schools.", "rain hit Ica and closed schools.", True),
         ("rain hit Ica.", "Ica lost power.", "rain hit Ica, which lost power.", True),
         ("rain hit Ica.", "roads were shut.", "rain hit Ica and roads were shut.", True),
-        ("Ana is a pilot.", "she won gold.", "Ana is a pilot who won gold.", True),
+        ("Ana is a pilot.", "she won gold.", "Ana is a pilot and won gold.", True),
         ("rain hit Ica.", "Ica lost power.", "rain hit Ica and lost power.", False),
         ("rain hit towns.", "they lost power.", "rain hit towns and lost power.", False),
         ("Ana met Bo.", "she won gold.", "Ana met Bo, who won gold.", False),

@@ -11,7 +11,7 @@ spellings = st.tuples(st.integers(1000, 1003), st.lists(st.integers(2000, 2001),
 pieces = st.builds(
     Piece,
     spellings.map(lambda pair: (pair[0], *pair[1])),
-    st.builds(Need, st.booleans(), st.integers(-1, 1)),
+    st.builds(Need, st.booleans(), st.integers(-1, 1), st.just(False)),
     st.just(""),
     st.booleans(),
 )
@@ -33,7 +33,7 @@ def test_any_walk_ends_with_whole_words_and_all_that_is_required_in_order(source
     written = [word for word in words if word not in (THE, STOP)]
     assert all(written.count(w) <= [piece.spelling for piece in source].count(w) for w in written)
     for strand in (-1, 0, 1):
-        required = [piece.spelling for piece in source if piece.need == (True, strand)]
+        required = [piece.spelling for piece in source if piece.need[:2] == (True, strand)]
         assert is_within(required, written)
         if unbroken and STOP in words:
             assert is_within(required, words[: words.index(STOP)])

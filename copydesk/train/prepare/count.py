@@ -83,8 +83,8 @@ def _count_names(pairs: Counter[tuple[str, str]], lexicon: Lexicon) -> None:
             weight = n / in_any_case[a, b] if flag else n
             seen[key, flag] += weight
             capitals[key, flag] += weight * has_capital
-    for (key, flag), n in sorted(capitals.items()):
-        if n < 2 * LEAST or n < 0.7 * seen[key, flag]:
+    for (key, flag), count in sorted(capitals.items()):
+        if count < 2 * LEAST or count < 0.7 * seen[key, flag]:
             continue
         if flag:
             lexicon.flags[key] += flag
