@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from copydesk.cli import rewriting
-from copydesk.text.groups import blank_line_groups
+from copydesk.text.files import name_of, read_lines
+from copydesk.text.groups import blank_line_groups, without_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -12,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    groups = blank_line_groups(rewriting.plain_lines(args.file))
+    groups = blank_line_groups(without_json(read_lines(args.file), name_of(args.file)))
     from copydesk.news.reader import shipped_lexicon
     from copydesk.news.write import merge_lines
 

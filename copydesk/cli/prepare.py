@@ -44,8 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         pivot.add_argument(f"--{way}-prompt", default="", metavar="TEXT")
     pivot.add_argument("--device", default="auto")
     step(propositions).add_argument("--gold", metavar="FILE", help="score against these triples")
-    options.add_classifier(folding := step(words))
-    folding.add_argument("--posts", action="store_true", help="clean the lines first")
+    step(words).add_argument("--posts", action="store_true", help="clean the lines first")
     files(step(lexicon, out=True), "--trees", "parsed news, for the verbs", required=True)
 
 
@@ -66,12 +65,13 @@ def classifier(args: Namespace) -> None:
 
 def posts(args: Namespace) -> None:
     """keep the informative English posts about disasters"""
-    from copydesk.news.reader import Reader
+    from copydesk.news.reader import Reader, check_length
     from copydesk.text.tags import untagged
     from copydesk.text.words import as_sentences
 
     reader, kept = Reader.load(args.classifier), Counter[bool]()
-    for line in _lines(args.file):
+    for number, line in enumerate(_lines(args.file), 1):
+        check_length(line, f"{name_of(args.file)}, line {number}")
         kept[informs := reader.informs_of_disaster(line) >= 0.5] += 1
         if informs and args.sentences:
             for sentence in reader.read(line).facts:
@@ -148,7 +148,7 @@ def words(args: Namespace) -> None:
     from copydesk.news.reader import Reader
     from copydesk.text.words import words_of
 
-    reader = Reader.load(args.classifier)
+    reader = Reader.load()
     for line in _lines(args.file):
         sentences = reader.sentences(line) if args.posts else [words_of(line)]
         print_text(" ".join(word.key for sentence in sentences for word in sentence))

@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 
 from copydesk.cli import options, rewriting
-from copydesk.text.groups import Group
+from copydesk.text.files import name_of, read_lines
+from copydesk.text.groups import Group, without_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    numbered = enumerate(rewriting.plain_lines(args.file), 1)
+    numbered = enumerate(without_json(read_lines(args.file), name_of(args.file)), 1)
     groups = (Group(number, [line], {}) for number, line in numbered)
     from copydesk.news.reader import Reader
     from copydesk.news.restyle import restyle_texts

@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING, Any
 from copydesk import DEFAULT_REWRITER, load
 from copydesk.cli import options
 from copydesk.cli.output import print_text, progress
-from copydesk.text.errors import InputError
-from copydesk.text.files import STDIN, name_of, read_lines
-from copydesk.text.groups import Group, is_json
+from copydesk.text.files import STDIN, name_of
+from copydesk.text.groups import Group
 
 if TYPE_CHECKING:
     from copydesk.models.rewriter import Rewriter
@@ -35,19 +34,6 @@ def load_rewriter(args: Namespace, *styles: str) -> Rewriter:
     from copydesk.news.checked import as_rewriter
 
     return as_rewriter(load(args.model or DEFAULT_REWRITER, args.device, args.backend), *styles)
-
-
-def plain_lines(path: str) -> Iterator[str]:
-    """For the commands that take no JSON."""
-    lines = read_lines(path)
-
-    def checked() -> Iterator[str]:
-        for number, line in enumerate(lines, 1):
-            if is_json(line) and line.rstrip().endswith("}"):
-                raise InputError(f"{name_of(path)}, line {number}: JSON, which only `write` takes")
-            yield line
-
-    return checked()
 
 
 def windows(groups: Iterable[Group], path: str) -> Iterator[list[list[str]]]:

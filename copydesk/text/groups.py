@@ -21,6 +21,17 @@ def is_json(line: str) -> bool:
     return _JSON_START.match(line) is not None
 
 
+def without_json(lines: Iterable[str], name: str) -> Iterator[str]:
+    """The lines, as long as none is a JSON object, which would be rewritten as if it were prose."""
+    for number, line in enumerate(lines, 1):
+        if is_json(line) and line.rstrip().endswith("}"):
+            raise InputError(
+                f"{name}, line {number}: JSON among plain text. `write` takes JSON Lines, "
+                "if the file has nothing else"
+            )
+        yield line
+
+
 def blank_line_groups(lines: Iterable[str]) -> Iterator[Group]:
     for has_text, run in groupby(enumerate(lines, 1), key=lambda pair: bool(pair[1].strip())):
         if has_text:
@@ -36,7 +47,7 @@ def tweet_groups(lines: Iterable[str], name: str) -> Iterator[Group]:
         if line.strip():
             break
     if not (head and is_json(head[-1])):
-        yield from blank_line_groups(chain(head, lines))
+        yield from blank_line_groups(without_json(chain(head, lines), name))
         return
     for number, line in enumerate(chain(head, lines), 1):
         if line.strip():

@@ -25,7 +25,11 @@ _LINK = regex.compile(r"(?i)(?:https?:/|\bwww\.|\bpic\.twitter\.com/)\S*(?: ?(?:
 _DATELINE = regex.compile(
     r"(?<=^|: )\p{Lu}[\w.,' -]{1,40} \(\p{Lu}\w{1,12}\) ?[-–—?]+", regex.MULTILINE
 )
-_INVISIBLE = regex.compile(r"[\p{Cf}\p{Cs}\p{Co}\p{Variation_Selector}\ufffd]")
+# With a terminal's colour codes, and the HTML that feeds leave in.
+_INVISIBLE = regex.compile(
+    r"[\p{Cf}\p{Cs}\p{Co}\p{Variation_Selector}\ufffd]|\x1b\[[\d;]*m"
+    r"|</?(?:a|b|i|u|em|strong|span)(?: [^<>]{0,500})?>"
+)
 _RETWEET = regex.compile(
     rf"(?i)[\"“]?(?:\b[RM]T\b:? ?{_HANDLE}:?|{_HANDLE} ?:(?!\d))|\bRT \w+:|^RT\b:?"
 )
@@ -37,7 +41,7 @@ _CREDIT = regex.compile(
 _LAST_HANDLES = regex.compile(rf"{_HANDLES}(?={_TAGS_TO_END})", regex.MULTILINE)
 _FIRST_HANDLES = regex.compile(rf"^ ?{_HANDLES}[ ,.]*(?=(\w*))", regex.MULTILINE)
 _EMOJI = r"(?![#*\d©®™])[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}►•]"
-_PAUSE = regex.compile(rf" ?(?:(?:{_EMOJI}|\n) ?)+")
+_PAUSE = regex.compile(rf" ?(?:(?:{_EMOJI}|\n|<br ?/?>|</?p>) ?)+")
 _BREAK = regex.compile(
     r"(?<!\S)(?:[:;=][-']?[()DPp/]+|<3|//+|(?:[-=]*>+|<<+|~+)(?! \d))(?!\S)"
     r"|\.{2,}|…|>>+|\|+|\\+"

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from copydesk.eval.figures import is_number
-from copydesk.news.reader import Post, Reader
+from copydesk.news.reader import MAX_POST_CHARACTERS, Post, Reader
 from copydesk.noise.debris import Debris
 from copydesk.text import cues
 from copydesk.text.errors import InputError
@@ -69,6 +69,9 @@ class TweetSpool(Spool):
 
     def _posts(self, lines: Iterable[str]) -> Iterator[str]:
         for line in lines:
+            if len(line) > MAX_POST_CHARACTERS:
+                self.reading.skipped["post", f"over {MAX_POST_CHARACTERS:,} characters"] += 1
+                continue
             post = self.reader.read(line)
             if post.left_out:
                 self.reading.skipped["post", f"left out ({post.left_out})"] += 1

@@ -48,6 +48,7 @@ def test_the_papers_pipeline_leaves_nothing_out(cli):
     [
         ('{"tweets": ["a"]}\n{"tweets": ', "line 2: not one whole JSON object"),
         ('{"text": "a"}', 'line 1: needs an object with "tweets"'),
+        ('```json\n{"tweets": ["a"]}', "line 2: JSON among plain text"),
         ('{"tweets": [4]}', "a list of texts"),
         ("a\n\nb\n" + "x" * 10_001, "line 4: 10,001 characters"),
     ],
@@ -60,7 +61,7 @@ def test_bad_input_is_named(cli, text, message):
 
 @pytest.mark.parametrize("command", ["restyle", "merge"])
 def test_json_is_not_taken_for_text(cli, command):
-    assert "line 1: JSON, which only `write` takes" in cli(command, stdin=JSON_LINES).err
+    assert "line 1: JSON among plain text" in cli(command, stdin=JSON_LINES).err
 
 
 def test_evaluate_knows_tweets_and_fusions(cli):

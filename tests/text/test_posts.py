@@ -50,6 +50,7 @@ def cleaned(post):
         ("The water is **not**\nsafe", ["the water is not safe"]),
         ("Toll > 100, ~ 200 homes lost", ["toll > 100, ~ 200 homes lost"]),
         ("Dam has burst. Not true, stay calm all", ["dam has burst. not true, stay calm all."]),
+        ("\x1b[32m<b>Dam bursts</b>\x1b[0m<br>3 dead", ["dam bursts", "3 dead"]),
         ("@jo_81 killed in crash", ["someone killed in crash"]),
         ("http://x.example/1 #rain @jo", []),
     ],

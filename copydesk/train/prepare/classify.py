@@ -30,15 +30,18 @@ Features = list[str]
 def labelled_posts(lines: Iterable[str], name: str) -> Iterator[tuple[str, str]]:
     """Label and text, from tab-separated lines under a header. Unlabelled posts are passed over."""
     rows = ((n, line.split("\t")) for n, line in enumerate(lines, 1) if line.strip())
-    header = [cell.strip().lower() for cell in next(rows, (0, []))[1]]
+    header = [cell.strip('" ').lower() for cell in next(rows, (0, []))[1]]
     if not {"label", "text"} <= set(header):
         raise InputError(f"{name}: needs a header with the tab-separated columns label and text")
     for number, cells in rows:
         if len(cells) != len(header):
             raise InputError(f"{name}, line {number}: {len(cells)} cells, not {len(header)}")
-        label = cells[header.index("label")].strip().lower()
+        label = cells[header.index("label")].strip('" ').lower()
         if label in LABELS:
-            yield label, cells[header.index("text")]
+            text = cells[header.index("text")]
+            # A spreadsheet quotes cells. Elsewhere a quote is part of the text, and may be unpaired.
+            is_quoted = len(text) > 1 and text[0] == text[-1] == '"'
+            yield label, text[1:-1].replace('""', '"') if is_quoted else text
         elif label not in ("", "unlabelled"):
             raise InputError(f"{name}, line {number}: the labels are {', '.join(LABELS)}")
 
