@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from copydesk.eval.figures import MEASURE_OF, figures, is_number
+from copydesk.eval.figures import MEASURE_OF, NUMBERED, figures, is_number
 from copydesk.eval.needs import (
     GLUE,
     LEANING,
@@ -31,6 +31,7 @@ from copydesk.text.words import DASH, HYPHEN, JOINT, TAG, Word
 _ATTRIBUTING = ("said", "according")
 _NOT_AFTER_AN_ARTICLE = (Role.AUXILIARY, Role.PREPOSITION, Role.LINK, Role.DETERMINER)
 _CONDITIONS, _FUTURE = ("will", "if", "unless", "until"), ("tomorrow", "tmrw", "next", "soon")
+_PLANNED = "open reopen close resume begin start end return arrive visit meet".split()
 _ANIMALS = {*"poultry cattle livestock birds chickens sheep pigs fish animals herd flock".split()}
 _HYPHENATED = ("magnitude", "mag", "year", "yr", "storey", "story")  # after a number
 _CROWDS = ("dozens", "scores", "hundreds", "thousands", "millions")
@@ -61,7 +62,8 @@ class Checker:
             return is_shorthand(source, i)
         # "Will shut if talks fail" has not happened, and "count" in "lowers count" is no verb.
         is_ahead = any(w.key in _CONDITIONS for w in source[:i])
-        is_ahead |= any(w.key in _FUTURE for w in source)
+        is_planned = self.lexicon.lemma(word.key) in _PLANNED  # "Schools reopen Tuesday"
+        is_ahead |= any(w.key in _FUTURE or (is_planned and w.key.endswith("day")) for w in source)
         is_object = before.endswith("s") and self.lexicon.has(before, VERB) and word.key[-1] != "s"
         is_noun = self.lexicon.has(word.key, NOUN) or role_of(before) is Role.DETERMINER
         return not (is_name(word) or is_object or is_noun or is_ahead)
@@ -169,7 +171,8 @@ def _counts_of_people(source: Sequence[Word]) -> set[str]:
         end += is_number(keys[end])  # "2 million"
         is_toll = figure.measure in MEASURE_OF and figure.measure != "magnitude"
         is_acted_on = role_of(keys[end]) is Role.VERB or keys[end] in ("from", "without")
-        is_acted_on &= keys[figure.place] not in ("to", "at", "by")
+        is_acted_on &= keys[figure.place] not in ("to", "at", "by", *NUMBERED)
+        is_acted_on &= not any(map(is_name, source[: figure.place][-1:]))
         if (is_toll or is_acted_on) and figure.value != 1:
             counts.update(keys[figure.place + 1 : end + 2])
     return counts if _ANIMALS.isdisjoint(keys) else set()
@@ -188,6 +191,7 @@ def _stumbles(source: Sequence[Word], output: Sequence[Word]) -> Iterator[str]:
         is_article = a in ("a", "an", "the")
         misleads = is_article and role_of(b) in _NOT_AFTER_AN_ARTICLE
         is_doubled = a in (",", ".", ":") and b in (",", ":")
+        misleads |= b == "saying" and b not in given
         misleads |= b == HYPHEN and not (a[-1].isdigit() or a == "year")
         if is_doubled or misleads or (dangles and a in LEANING.split()):
             yield f"stumbles at {a} {b}"

@@ -33,6 +33,9 @@ _UNITS = frozenset(
     feet metres meters acres am pm a.m. p.m.""".split()
 )
 _ANYONE = "people person persons ppl others now still thought found".split()
+# A number after one of these is a name: "Route 66".
+NUMBERED = """route highway hwy interstate terminal platform gate flight line zone ward unit reactor
+    category""".split()
 _FENCES = (",", ".", ";", ":", DASH, "and", "&", "after", "as", "when", "while", "including")
 
 
@@ -93,7 +96,9 @@ def _measure(keys: Sequence[str], start: int, end: int, value: float) -> str:
         return following
     is_year = keys[start].isdigit() and 1900 <= value < 2100 and keys[start - 1] in ("in", "since")
     is_age = keys[start - 1] + following in ("()", ",,")
-    if is_year or is_age or following in ("more", "other", "of"):  # "4 more died" is no toll.
+    if (
+        is_year or is_age or keys[start - 1] in NUMBERED or following in ("more", "other", "of")
+    ):  # "4 more died" is no toll.
         return ""
     nearest = []
     for places in (range(end, min(end + 5, len(keys))), range(start - 1, max(start - 8, -1), -1)):

@@ -16,7 +16,8 @@ from copydesk.text.roles import OPENS_PHRASE, Role, role_of
 from copydesk.text.words import HYPHEN, Word
 
 _BE = ("is", "are", "was", "were")
-_INDEFINITE = ("a", "an", "some", "another", "other", "many", "several", "more")
+_INDEFINITE = """a an some another other many several more no nobody nothing none few most
+    someone""".split()
 _RELATIVES = {"which", "who", "that"}
 _SUBJECT_PRONOUNS = PRONOUNS[:4]
 
@@ -137,10 +138,8 @@ def _corefer(a: _Clause, b: _Clause, checker: Checker) -> bool:
     has_object = any(role_of(w.key) is Role.DETERMINER for w in a.words[a.verb + 1 : a.verb + 2])
     if pronoun == "it":
         return not (has_object and a.is_simple)
-    has_rival = any(map(is_name, a.words[a.verb : a.verb + 2])) or (
-        has_object and not is_name(noun)
-    )
-    return pronoun != "they" and not has_rival
+    has_name = any(map(is_name, a.words[a.verb : a.verb + 2]))
+    return pronoun != "they" and not has_name and not (has_object and a.is_simple)
 
 
 def _is_finite(words: Sequence[Word], i: int, lexicon: Lexicon) -> bool:

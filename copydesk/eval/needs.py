@@ -1,14 +1,14 @@
 """Which words of a source a rewrite must keep, and which of them may move.
 
-update : Peru bus crash kills 6 - police # news
-spare    moves  needed, in order  moves    spare
+update : police : bus crash kills 6 - Daily Courier # news
+heading  moves    needed, in order    spare         spare
 """
 
 from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from copydesk.eval.figures import is_number, tolls
+from copydesk.eval.figures import NUMBERED, is_number, tolls
 from copydesk.text import cues
 from copydesk.text.lexicon import PLACE, VERB, Lexicon
 from copydesk.text.roles import Role, role_of
@@ -34,9 +34,9 @@ IsChatter = Callable[[Sequence[Word]], bool]
 
 class Need(NamedTuple):
     required: bool
-    # A strand keeps its order. Strands may interleave, but a negative one moves whole, and later.
+    # A strand keeps its order. Two may interleave, but a negative one can only go last, whole.
     strand: int
-    tied: bool = False  # no other strand may come between it and the word before it
+    tied: bool = False  # nothing may come between it and the word before it
     offered: bool = True  # or else it must go
 
 
@@ -45,8 +45,8 @@ class Needs:
         self.lexicon = lexicon
 
     def of_post(self, words: Sequence[Word], is_chatter: IsChatter) -> list[Need]:
-        """All but its debris. A speaker, and a place before a colon or a noun, may move."""
-        spare, strands = idle_tags(words), [0] * len(words)
+        """All but its debris. Only a speaker may move."""
+        spare, strands, needed = idle_tags(words), [0] * len(words), _needed(words, _FREE)
         plain = [i for i in range(len(words)) if i not in spare]
         clauses = [[plain[i] for i in span] for span in clause_spans([words[i] for i in plain])]
         weights = [self._weight([words[i] for i in clause]) for clause in clauses]
@@ -54,27 +54,18 @@ class Needs:
             own, before = [words[i] for i in clause], words[clause[0] - 1].key if clause[0] else ""
             if n == weights.index(max(weights)):
                 continue
-            speaks = self.could_speak(own) and (":" in (before, own[-1].key) or _has_cue(own))
-            if speaks or (n == 0 and self.is_place(own)):
+            if self.could_speak(own) and (":" in (before, own[-1].key) or not _is_outlet(own)):
                 for i in range(clause[0], clause[-1] + 1):
                     strands[i] = -1 - clause[0]
             elif self._is_debris(own, before, is_chatter):
                 spare |= {*clause, *[clause[0] - 1] * (before in ("(", "["))}
+            elif before in (":", DASH) and weights[n] < 2 and not tolls(own):
+                needed[clause[0] - 1] = True  # Only the mark tells how "- Kelvarra" belongs.
         kept = [i for i in plain if i not in spare]
         for end, labels in ((kept, _FIRST_LABELS), (kept[::-1], _LAST_LABELS)):
             spare |= set(end[: _debris_at(end, words, labels, is_chatter)])
-        tied: set[int] = set()
-        for run in self._places_before_nouns(words):
-            if not any(strands[i] for i in run):
-                strands[run.start : run.stop] = [-1 - run.start] * len(run)
-                # "Peru bus crash" is never "bus in Peru crash".
-                tied.update(
-                    takewhile(lambda i: _is_noun(words[i]), range(run.stop + 1, len(words)))
-                )
-        needed = _needed(words, _FREE)
-        return [
-            Need(needed[i] and i not in spare, strands[i], i in tied) for i in range(len(words))
-        ]
+        tied = [False, *(self._is_compound(*pair) for pair in pairwise(words))]
+        return [Need(needed[i] and i not in spare, strands[i], tied[i]) for i in range(len(words))]
 
     def of_news(self, words: Sequence[Word]) -> list[Need]:
         """For a tweet: all but the words that a headline leaves out."""
@@ -83,7 +74,7 @@ class Needs:
     def heading(self, words: Sequence[Word]) -> Sequence[Word]:
         """What opens "Lima bus crash: driver held", with its colon. It is kept from the model.
 
-        A speaker is no heading, nor a place that the sentence can take in: "Peru: 6 dead".
+        A speaker is no heading: the model says "police said" for it.
         """
         keys = [word.key for word in words[:16]]
         heads = (words[: i + 1] for i in reversed(range(len(keys))) if keys[i] == ":")
@@ -92,11 +83,9 @@ class Needs:
     def _is_heading(self, head: Sequence[Word], body: Sequence[Word]) -> bool:
         last = [head[i] for i in [[], *clause_spans(head)][-1]]
         rest = [word for word in body if is_content(word)]
-        has_cue = any(w.key in QUALIFIERS or is_number(w.key) for w in head)
-        if sum(map(is_content, head)) > 5 or len(rest) < 2 or has_cue or self.could_speak(last):
-            return False
-        # In "Russia: Ukraine fired first", the place is who says so.
-        return not self.is_place(last) or is_name(rest[0])
+        has_cue = any(w.key in cues.SAYING or is_number(w.key) for w in head)
+        is_short = sum(map(is_content, head)) < 6 and len(rest) > 1
+        return is_short and not has_cue and not self.could_speak(last)
 
     def could_speak(self, clause: Sequence[Word]) -> bool:
         """ "Coast guard", "police in Lima" and "USGS" do. "Police hunt driver" does not."""
@@ -132,20 +121,25 @@ class Needs:
         has_verb = any(role_of(word.key) is Role.AUXILIARY for word in clause) or any(
             self.lexicon.has(word.key, VERB) or role_of(word.key) is Role.VERB for word in plain
         )
-        # "Daily Courier", or "the Lima times" where Title Case hid that it is a name.
-        is_credit = len(plain) < 2 and not has_verb and any(map(is_name, clause))
-        return not plain or is_credit or is_chatter(clause)
+        is_credit = len(plain) < 3 and not has_verb and _is_outlet(clause)
+        has_name = any(map(is_name, clause))
+        return is_credit or (not has_name and (not plain or is_chatter(clause)))
 
-    def _places_before_nouns(self, words: Sequence[Word]) -> Iterator[range]:
-        """ "Peru bus crash" may become "bus crash in Peru"."""
-        start = 0
-        for end, word in enumerate(words):
-            if not is_name(word) and word.key != TAG:
-                led = start > 0 and role_of(words[start - 1].key) is Role.DETERMINER
-                names = [w for w in words[start:end] if w.key != TAG]
-                if names and _is_noun(word) and not led and self.lexicon.has(names[0].key, PLACE):
-                    yield range(start, end)
-                start = end + 1
+    def _is_compound(self, first: Word, second: Word) -> bool:
+        """ "Nepal landslide", "tornado warning" and "Route 66" take no word in between."""
+        is_place = is_name(first) and self.lexicon.has(first.key, PLACE)
+        is_noun = _is_plain(second) and role_of(second.key) is Role.CONTENT
+        is_event = _is_plain(first) and second.key in (
+            "warning",
+            "building",
+            "flooding",
+            "shooting",
+        )
+        return (
+            (is_place and is_noun and not self.lexicon.lemmas(second.key))
+            or is_event
+            or (first.key in NUMBERED and is_number(second.key))
+        )
 
 
 def is_content(word: Word) -> bool:
@@ -153,7 +147,8 @@ def is_content(word: Word) -> bool:
 
 
 def is_name(word: Word) -> bool:
-    return word.text[:1].isupper() and word.key not in GLUE and word.key != "i"
+    is_small = word.key in (*GLUE, "i") and word.text != "WHO"
+    return word.text[:1].isupper() and not is_small
 
 
 def clause_spans(words: Sequence[Word]) -> Iterator[range]:
@@ -172,14 +167,17 @@ def _is_plain(word: Word) -> bool:
     return is_open and not is_name(word) and not is_number(key)
 
 
-def _is_noun(word: Word) -> bool:
-    return word.key == TAG or (_is_plain(word) and role_of(word.key) is Role.CONTENT)
+def _is_outlet(clause: Sequence[Word]) -> bool:
+    return not _has_cue(clause) and any(w.key in cues.OUTLETS or "." in w.key[1:-2] for w in clause)
 
 
 def _needed(words: Sequence[Word], free: Container[str]) -> list[bool]:
-    """ "A few" is not "few"."""
-    keys = [word.key for word in words]
-    return [key not in free or after in ("few", "little") for key, after in pairwise([*keys, ""])]
+    """ "A few" is not "few", and "Zone A" has no article."""
+    following = [word.key for word in words[1:]] + [""]
+    return [
+        word.key not in free or after in ("few", "little") or word.text == "A"
+        for word, after in zip(words, following, strict=True)
+    ]
 
 
 def _has_cue(words: Sequence[Word]) -> bool:

@@ -1,5 +1,6 @@
 """From posts to news.
 
-Reading order: `classifier` and `reader` find the sentences that state a fact, `restyle` rewrites
-each, `merge` fuses them, and `write` makes the paragraph. `checked` guards every model's output.
+Reading order: `reader` finds the sentences that state a fact, `restyle` rewrites each, `repeats`
+and `merge` thin and fuse them, and `write` makes the paragraph. Every rewrite goes through
+`checked`, whose search follows a `guide`.
 """

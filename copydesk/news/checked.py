@@ -1,7 +1,7 @@
 """Rewriting that can be trusted: a guided search, and every candidate checked."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from copydesk.eval.facts import Checker
@@ -10,12 +10,10 @@ from copydesk.models.folder import Model
 from copydesk.models.generation import candidates
 from copydesk.models.rewriter import Rewriter
 from copydesk.news.guide import Piece, SourceGuide
-from copydesk.text.endings import marks_for, without_marks
+from copydesk.news.polish import in_words
+from copydesk.text.endings import marks_for
 from copydesk.text.errors import InputError
-from copydesk.text.lexicon import PLACE, THE, Lexicon
-from copydesk.text.roles import Role, role_of
-from copydesk.text.shorthand import SHORT_FORMS
-from copydesk.text.words import JOINT, TAG, Word, restore
+from copydesk.text.words import JOINT, TAG, Word
 
 # The first candidate is greedy. Only where it fails are these searched for.
 BEAM = 6
@@ -72,37 +70,6 @@ def rewrite(
     return [results[job] for job in jobs]
 
 
-def in_words(output: str, source: Sequence[Word], lexicon: Lexicon) -> list[Word]:
-    """A word that was spelled out has a capital if its short form had: "Rd" -> "Road"."""
-    keys = without_marks(output.split(), {word.key for word in source}, lexicon)
-    words = _without_the_before_places(restore(keys, source), source, lexicon)
-    capitals = {word.key for word in source if word.text.istitle() and len(word.key) > 1}
-    return [
-        word._replace(text=word.text.capitalize())
-        if word.text in SHORT_FORMS
-        and (capitals & {*SHORT_FORMS[word.key]} or not lexicon.is_common(word.key))
-        else word
-        for word in words
-    ]
-
-
-def _without_the_before_places(
-    words: list[Word], source: Sequence[Word], lexicon: Lexicon
-) -> list[Word]:
-    """The lexicon knows better than the model that it is "in Leeds" but "in the Bahamas"."""
-    given = set(pairwise(word.key for word in source))
-    keys = [word.key for word in words] + [".", "."]
-    return [
-        word
-        for i, word in enumerate(words)
-        if word.key not in ("a", "an", "the")
-        or (word.key, keys[i + 1]) in given
-        or not lexicon.has(keys[i + 1], PLACE)
-        or lexicon.has(keys[i + 1], THE)
-        or not Role.CONTENT < role_of(keys[i + 2]) <= Role.STOP
-    ]
-
-
 def _search(
     model: Rewriter, checker: Checker, jobs: Sequence[Job], styles: tuple[str, str], beam: int
 ) -> Iterator[tuple[Job, Iterator[list[Word]]]]:
@@ -126,10 +93,11 @@ def _search(
 
 def _pieces(job: Job, spell: dict[str, tuple[int, ...]], checker: Checker) -> list[Piece]:
     """The source's hashtag marks are not offered: in news they are gone."""
-    pieces, paused = [], True
+    pieces, paused, depth = [], True, 0
     for i, (word, need) in enumerate(zip(job.source, job.needs, strict=True)):
         marks = marks_for(word.key, checker.lexicon) if checker.may_change(job.source, i) else ""
         if need.offered and word.key not in (TAG, JOINT):
             pieces.append(Piece(spell[word.key], need, marks, paused and i > 0))
-        paused = word.key in _PAUSES or (paused and i > 0 and not need.required)
+        depth += (word.key in ("(", "[")) - (word.key in (")", "]"))
+        paused = depth < 1 and (word.key in _PAUSES or (paused and i > 0 and not need.required))
     return pieces

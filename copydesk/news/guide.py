@@ -37,7 +37,7 @@ class SourceGuide:
     ):
         """`stop` spells the full stop. If `unbroken`, it may only come last."""
         strands: dict[int, list[Piece]] = {0: []}
-        # For each strand that moves: how far strand 0 must have come. It can only move later.
+        # For each strand that moves: how far strand 0 must have come. It stays there, or goes last.
         self.gates, passed = {}, 0
         for piece in pieces:
             if piece.need.strand < 0 and piece.need.strand not in strands:
@@ -77,7 +77,7 @@ class SourceGuide:
 
     def _words(self, state: State) -> list[Spelling]:
         offers = self._offers(state.places)
-        glue = self.glue if len(state.glue) < MOST_GLUE else ()
+        glue = self.glue if offers.may_glue and len(state.glue) < MOST_GLUE else ()
         words = [*offers.words, *(word for word in glue if word not in state.glue)]
         return words if offers.may_stop else [word for word in words if word != self.stop]
 
@@ -93,10 +93,14 @@ class SourceGuide:
         words: dict[Spelling, tuple[tuple[int, ...], str]] = {}
         awaited = []
         begun = (s for s, strand in enumerate(self.strands) if _is_half_moved(strand, places[s]))
-        is_tied = any(piece.need.tied for piece in self.strands[0][places[0] : places[0] + 1])
+        ahead = self.strands[0][places[0] :]
+        is_tied = any(piece.need.tied and piece.need.required for piece in ahead[:1])
         moving = next(begun, 0 if is_tied else None)
+        required = [i for i, piece in enumerate(self.strands[0], 1) if piece.need.required]
+        passed = max((i for i in required if i <= places[0]), default=0)
         for s, (strand, place) in enumerate(zip(self.strands, places, strict=True)):
-            is_free = moving in (None, s) and places[0] >= self.gates.get(s, 0)
+            is_due = passed in (self.gates.get(s, passed), max(required, default=0))
+            is_free = moving == s or (moving is None and is_due)
             for i, piece in enumerate(strand[place:], place + 1):
                 # Where a word could come from several places: a required one, or else the nearest.
                 if is_free and (piece.need.required or piece.spelling not in words):
@@ -105,7 +109,9 @@ class SourceGuide:
                     awaited.append(piece)
                     break
         may_pause = not self.unbroken and all(piece.after_pause for piece in awaited)
-        return _Offers(words, may_end=not awaited, may_stop=not awaited or may_pause)
+        return _Offers(
+            words, may_end=not awaited, may_stop=not awaited or may_pause, may_glue=not is_tied
+        )
 
 
 class _Offers(NamedTuple):
@@ -114,6 +120,7 @@ class _Offers(NamedTuple):
     words: dict[Spelling, tuple[tuple[int, ...], str]]
     may_end: bool
     may_stop: bool
+    may_glue: bool
 
 
 def _is_half_moved(strand: Sequence[Piece], place: int) -> bool:

@@ -20,7 +20,7 @@ _REACHING = {
     *cues.SAYING,
     *cues.DENIALS,
     *"""if unless believed thought feared doubt doubts doubted fear fears hope hopes hoped may might
-    could would ? :""".split(),
+    could would ? : ; --""".split(),
 }
 
 
@@ -36,7 +36,11 @@ def merge_groups(
     tried: dict[tuple[Word, ...], Fusion] = {}
 
     def may_join(a: Sentence, b: Sentence) -> bool:
-        return (*_closed(a), *_closed(b)) not in tried and _is_safe(a.words, b.words)
+        if (*_closed(a), *_closed(b)) in tried or not _is_safe(a.words, b.words):
+            return False
+        # In a paragraph, two whole sentences gain nothing from an "and" between them.
+        fusion = Fusion(_closed(a), _closed(b), checker)
+        return eager or fusion.same_subject or fusion.may_relate
 
     def job(a: Sentence, b: Sentence, score: float) -> Job:
         fusion = Fusion(_closed(a), _closed(b), checker)

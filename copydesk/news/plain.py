@@ -5,7 +5,8 @@ from itertools import chain, islice
 
 from copydesk.models.generation import generate
 from copydesk.models.rewriter import Rewriter
-from copydesk.news.checked import BATCH, in_words
+from copydesk.news.checked import BATCH
+from copydesk.news.polish import in_words
 from copydesk.news.reader import Reader, shipped_lexicon
 from copydesk.text.words import FULL_STOP, Word, as_sentences
 

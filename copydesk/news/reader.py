@@ -91,7 +91,7 @@ class Reader:
         fact, topic = self.classifier(words)
         if topic > 0.5 and any(figure.measure for figure in figures(words)):
             return True  # It counts something, in a disaster.
-        return fact >= (FACT / 4 if precious else FACT) * (2.5 if is_personal(words) else 1)
+        return fact >= (FACT / 4 if precious else FACT) * (4 if is_personal(words) else 1)
 
 
 def _asks(keys: Sequence[str]) -> bool:

@@ -29,6 +29,7 @@ _COLOUR = frozenset(
 _SMALL = frozenset(
     "a an the is are was were has have had been people in at of and that least".split()
 )
+_SEQUENCE = {"after", "as", "when", "follow", "from", "leav"}
 # These change a claim wherever they stand.
 _STANCE = {
     *cues.NEGATIONS,
@@ -47,6 +48,7 @@ class _Gist(NamedTuple):
     stance: frozenset[str]
     speaks: bool
     roots: frozenset[str]
+    has_toll: bool
 
 
 def without_repeats(
@@ -84,7 +86,9 @@ def _gist(sentence: Sentence, checker: Checker, strict: bool) -> _Gist:
     words, found = sentence.words, figures(sentence.words)
     counted, places = {f.place for f in found}, set() if strict else sentence.places(checker)
     measures = {figure.measure for figure in found} & {*MEASURE_OF}
-    loose: set[object] = {(f.value, f.measure if f.measure != "people" else "") for f in found}
+    loose: set[object] = {
+        (f.value, *(f.kind if f.measure != "people" else ("", ""))) for f in found
+    }
     run = []
     for i, word in enumerate(words):
         key = word.key if strict else _SAME.get(word.key, word.key)
@@ -100,7 +104,14 @@ def _gist(sentence: Sentence, checker: Checker, strict: bool) -> _Gist:
     keys = {word.key for word in words}
     roots = frozenset([*run, *map(str, loose)])
     stance = frozenset(keys & _STANCE)
-    return _Gist(f" {' '.join(run)} ", frozenset(loose), stance, bool(keys & cues.SAYING), roots)
+    return _Gist(
+        f" {' '.join(run)} ",
+        frozenset(loose),
+        stance,
+        bool(keys & cues.SAYING),
+        roots,
+        not strict and bool(measures - {"magnitude"}),
+    )
 
 
 def _is_noun(words: Sequence[Word]) -> bool:
@@ -109,4 +120,6 @@ def _is_noun(words: Sequence[Word]) -> bool:
 
 def _repeats(gist: _Gist, fuller: _Gist) -> bool:
     is_told = (gist.run in fuller.run or gist.run.isspace()) and gist.loose <= fuller.loose
+    # With the same toll, "6 dead after collapse" and "collapse kills 6" are one fact in any order.
+    is_told |= gist.has_toll and gist.roots - _SEQUENCE <= fuller.roots
     return is_told and gist.stance == fuller.stance and gist.speaks <= fuller.speaks

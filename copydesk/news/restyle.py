@@ -12,7 +12,7 @@ from copydesk.news.sentence import Sentence, with_headings, without_fragments
 from copydesk.text.cues import SAYING
 from copydesk.text.errors import InputError
 from copydesk.text.posts import denies, edited_sentences, is_personal, qualifies
-from copydesk.text.tags import untagged
+from copydesk.text.tags import idle_tags, trimmed, untagged
 from copydesk.text.words import DASH, JOINT, TAG, Word, words_of
 
 _A_POST_SAID = words_of('x," a post said.')[1:]
@@ -88,10 +88,11 @@ def to_tweets(model: Rewriter, reader: Reader, texts: Sequence[str]) -> list[Res
 
 
 def _as_news(fact: Sequence[Word], job: Job, result: Rewritten, number: int) -> list[Sentence]:
-    parts = _parted(result.words or _cleaned(job))
+    parts = _parted(result.words or _cleaned(job) or list(job.source))
     first, *rest = (Sentence(words, (number,), result.outcome, result.faults) for words in parts)
-    heading = (word for word in fact[: -len(job.source)] if word.key not in (TAG, JOINT))
-    return [first._replace(heading=tuple(heading)), *rest]
+    places = sorted(set(range(len(fact) - len(job.source))) - idle_tags(fact))
+    heading = tuple(fact[i] for i in places if fact[i].key not in (TAG, JOINT))
+    return [first._replace(heading=heading), *rest]
 
 
 def _cleaned(job: Job) -> list[Word]:
@@ -99,7 +100,7 @@ def _cleaned(job: Job) -> list[Word]:
     places = [i for i, need in enumerate(job.needs) if need.required] or [0, len(job.source) - 1]
     first, last = places[0], places[-1]
     first -= first > 0 and job.source[first - 1].key in ("a", "an", "the")
-    return [word for word in job.source[first : last + 1] if word.key not in (TAG, JOINT)]
+    return trimmed([word for word in job.source[first : last + 1] if word.key not in (TAG, JOINT)])
 
 
 def _quoted(fact: Sequence[Word]) -> list[Word]:

@@ -68,7 +68,7 @@ def _decide(
 ) -> list[Word]:
     """The words, with the case of the doubtful ones taken from the lexicon."""
     texts = [
-        _usual(word, lexicon, shouted) if i in doubtful else word.text
+        _usual(word, lexicon, shouted, i == 0) if i in doubtful else word.text
         for i, word in enumerate(words)
     ]
     places = [i for i, word in enumerate(words) if word.key != JOINT]
@@ -89,10 +89,10 @@ def _decide(
     return [word._replace(text=text) for word, text in zip(words, texts, strict=True)]
 
 
-def _usual(word: Word, lexicon: Lexicon, shouted: bool) -> str:
+def _usual(word: Word, lexicon: Lexicon, shouted: bool, is_first: bool) -> str:
     text, key = word.text, word.key
     is_letter = len(key) == 1 and key != "a"
-    is_who = key == "who" and not shouted  # Among other words, it is the health organisation.
+    is_who = key == "who" and (is_first or not shouted)  # the health organisation
     if text.isupper() and (lexicon.has(key, ACRONYM) or is_letter or is_who or not text.isalpha()):
         return text
     if (form := lexicon.forms.get(key)) is not None:

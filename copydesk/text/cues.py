@@ -31,7 +31,8 @@ SPEAKERS = _set(
     government govt mayor governor spokesman spokeswoman spokesperson sheriff army military agency
     expert experts coroner medics rescuers firefighters hospital media study president chief
     report reports guard navy department office bureau embassy commander investigators prosecutor
-    prosecutors doctors scientists forecasters analysts lawyer radio"""
+    prosecutors doctors scientists forecasters analysts lawyer radio cops rebels cross utility
+    family"""
 )
 # A sentence that opens with one of these points to news, and tells none.
 TEASERS = _set("watch see read click follow check look listen join view retweet share")
@@ -42,4 +43,10 @@ LABELS = _set(
     """breaking news update updated updates video videos photo photos pic pics watch live latest
     developing icymi rt pls please via raw exclusive urgent new now just in more top story alert
     look gallery pictures blog post the"""
+)
+# After a dash, a name with one of these only says where the post was found.
+OUTLETS = _set(
+    """news times post herald daily tribune journal mail telegraph guardian courier star sun globe
+    chronicle gazette press today online tv reuters ap afp cnn bbc abc cbs nbc cbc fox sky yahoo
+    youtube bloomberg"""
 )

@@ -13,6 +13,13 @@ _RUN = regex.compile(r"\p{Lu}+(?=\p{Lu}\p{Ll})|\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+|\d+
 
 def split_hashtag(tag: str, lexicon: Lexicon) -> list[str]:
     """ "PeruFloodrelief" -> ["Peru", "Flood", "relief"]"""
+    initials = regex.fullmatch(r"(\p{Lu}{2,4})(\p{Ll}{3,})", tag)
+    if (
+        initials
+        and lexicon.is_common(initials[2])
+        and not lexicon.is_common(tag[initials.start(2) - 1 :].lower())
+    ):
+        return [*initials.groups()]  # "COflood", but not "UKStorm"
     runs = _RUN.findall(tag)
     # "McAllen" and "M25" are one word each.
     if tag.lower() in lexicon.forms or regex.fullmatch(r"\p{L}{1,2}\d+|Ma?c\p{Lu}\p{Ll}+", tag):

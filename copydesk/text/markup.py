@@ -11,7 +11,7 @@ import regex
 
 from copydesk.text.cues import HEDGES, NEGATIONS, SAYING
 from copydesk.text.hashtags import split_hashtag
-from copydesk.text.lexicon import Lexicon
+from copydesk.text.lexicon import VERB, Lexicon
 from copydesk.text.roles import Role, role_of
 from copydesk.text.shorthand import LONG_FORMS
 from copydesk.text.tails import without_tail
@@ -55,6 +55,7 @@ _SPACINGS = [
         (r"(?<=\D)(?:—|–|--+)(?=\D)|(?<=\w)-(?= )(?! (?:and|or|to) )|(?<= )-(?=\p{L})", " - "),
         (r"[!?]*\?[!?]*", "?"),
         (r"!+", "!"),
+        (r"\b[Nn]o\. (?=of )", "number "),
         (r"(?<=\b(?:is|was|to|of|at)) - (?=\d)", " -"),
         (rf"(?<=\b(?:{'|'.join(filter(str.isalpha, LONG_FORMS))}))\.(?= \p{{Ll}})", ""),
         (r" (?=[,.!?:;](?: |$))", ""),
@@ -65,7 +66,9 @@ _SPACINGS = [
 def plain_lines(post: str, lexicon: Lexicon) -> list[str]:
     """ "RT @a: Dam bursts 😱 3 dead in #PortVila" -> "", "Dam bursts", "3 dead in #Port_Vila" """
     text = _INVISIBLE.sub("", unicodedata.normalize("NFC", html.unescape(html.unescape(post))))
-    text = regex.sub(r"[^\S\n]+", " ", regex.sub(r"[^\P{Cc}\n]|\*{2,}", " ", text))
+    text = regex.sub(
+        r"[^\S\n]+", " ", regex.sub(r"[^\P{Cc}\n]|\*{2,}|(?<!\w)\*|\*(?!\w)", " ", text)
+    )
     text = _PAUSE.sub(_break_or_space, text.replace(". . .", "..."))
     text = _DATELINE.sub("\n", _RETWEET.sub("\n", text))
     spans = [_LAST_HANDLES.sub("", _CREDIT.sub("", span)) for span in _LINK.split(text)]
@@ -73,7 +76,9 @@ def plain_lines(post: str, lexicon: Lexicon) -> list[str]:
     text = _BREAK.sub(_break_or_space, text)
     for pattern, replacement in _SPACINGS:
         text = pattern.sub(replacement, text)
-    text = regex.sub(_HANDLE, _name_of_handle, _FIRST_HANDLES.sub(_unless_subject, text))
+    text = regex.sub(
+        _HANDLE, _name_of_handle, _FIRST_HANDLES.sub(lambda m: _unless_subject(m, lexicon), text)
+    )
     return regex.sub(r"#(\w*\p{L}\w*)", lambda m: _split_tag(m[1], lexicon), text).split("\n")
 
 
@@ -97,9 +102,10 @@ def _split_tag(tag: str, lexicon: Lexicon) -> str:
     return TAG + JOINT.join(words) if words[0][0].isalpha() else " ".join(words)
 
 
-def _unless_subject(match: regex.Match[str]) -> str:
+def _unless_subject(match: regex.Match[str], lexicon: Lexicon) -> str:
     """Handles that open a post address it, unless a verb follows."""
     is_verb = match[1] in (*SAYING, "is", "has", "was") or role_of(match[1]) is Role.VERB
+    is_verb |= match[1].endswith("s") and lexicon.has(match[1], VERB)
     return match[0] if is_verb and match[1].islower() else ""
 
 

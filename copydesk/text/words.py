@@ -83,7 +83,7 @@ def restore(keys: Sequence[str], source: Sequence[Word]) -> list[Word]:
         else:
             words.append(Word(key, key, not tokenised and (key in ",.;:!?" or key == "'s")))
     for i, (word, following) in enumerate(pairwise(words)):
-        if word.key in ("a", "an") and (word.key, following.key) not in pairs:
+        if word.text in ("a", "an") and (word.key, following.key) not in pairs:
             article = "an" if _VOWEL_SOUND.match(following.text) else "a"
             words[i] = Word(article, article)
     return words

@@ -18,7 +18,7 @@ def faults(source, output):
     ("source", "output"),
     [
         ("ferry sinks nr Lima, kills 6", "a ferry sank near Lima, killing 6 people."),
-        ("update: dam bursts - Daily Courier #news", "a dam burst."),
+        ("dam bursts - Daily Courier #news", "a dam burst."),
         ("Lima bus crash: at least 6 dead", "at least 6 people are dead in a bus crash in Lima."),
         ("dam not safe - police", "the dam is not safe, police said."),
         ("dam bursts in #Ica #Peru, so sad", "a dam burst in Ica, Peru."),

@@ -11,7 +11,7 @@ spellings = st.tuples(st.integers(1000, 1003), st.lists(st.integers(2000, 2001),
 pieces = st.builds(
     Piece,
     spellings.map(lambda pair: (pair[0], *pair[1])),
-    st.builds(Need, st.booleans(), st.integers(-1, 1), st.just(False)),
+    st.builds(Need, st.booleans(), st.integers(-1, 1), st.booleans()),
     st.just(""),
     st.booleans(),
 )

@@ -75,6 +75,19 @@ def test_tweets_become_news(tweet, expected):
         ("Watch issued for tornadoes in Oklahoma", "[Ww]atch .*issued", None),
         ("Two hurt in crash in Leeds", "in Leeds", None),
         ("She is in critical condition in hospital", '^"She is .*a post said', None),
+        ("Route 66 closed after flood", "Route 66 ", "people"),
+        ("Fire at Dhaka factory leaves 112 dead", "Dhaka factory left 112", None),
+        ("Up to 40 missing in Velmora - Red Cross", "Red Cross", None),
+        ("Ebola cases top 10,000: WHO", "WHO", None),
+        ("Flood kills 3 - Kelvarra", "Kelvarra", "said"),
+        ("@RedCross sends 2,000 blankets to Lima", "Red Cross sent", None),
+        ("Schools reopen Tuesday", "reopen ", None),
+        ("Evacuation ordered for Zone A in #COflood", "Zone A .*CO flood", None),
+        ("Unconfirmed: 2nd explosion heard near airport", "^Unconfirmed: ", None),
+        ("1 killed in Leeds fire", "1 was killed", None),
+        ("Tornado hits Garton school", "tornado hit", None),
+        ("Bus driver survived", "driver survived", None),
+        ("Cops say driver wasn't drunk", "wasn't drunk", None),
         ("My street is flooded and 4 homes are gone", '^"My street .*," a post said', None),
     ],
 )
@@ -102,6 +115,9 @@ def test_a_tweet_is_the_same_alone_and_among_others():
 def test_a_repeated_fact_is_told_once():
     tweets = ["Quake kills 12 in Peru", "RT @jo: Strong earthquake kills 12 in Peru #quake"] * 3
     paragraph = copydesk.write([*tweets, "3k homeless", "3,000 homeless"])
+    assert (
+        copydesk.write(["Bridge collapse kills 6", "6 dead after bridge collapse"]).count("6") == 1
+    )
     assert (paragraph.count("12"), paragraph.count("homeless")) == (1, 1)
 
 
@@ -182,6 +198,8 @@ def test_what_must_not_be_fused_stays_as_it_was(lines):
         (["The truck hit a wall.", "It collapsed."], "[Ii]t collapsed"),
         (["Russia attacked Ukraine.", "Ukraine attacked Russia."], "Ukraine.*attacked Russia"),
         (["The firm hired 20 in Leeds.", "The firm hired 20 in York."], "Leeds.*hired 20 in York"),
+        (["Nobody was hurt.", "Nobody was evacuated."], "hurt.*[Nn]obody was evacuated"),
+        (["Maria called her sister.", "She was trapped."], "[Ss]he was trapped"),
         (["He won the race.", "She won the race."], "He won.*[Ss]he won"),
         (["Smith was born in Leeds.", "Smith's father was a miner."], "^Smith was born"),
         (["The soldier was killed.", "The soldier killed three rebels."], "killed three"),

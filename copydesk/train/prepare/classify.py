@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ LABELS = {
     "uninformative": (False, True),
     "on_topic": (None, True),
     "off_topic": (False, False),
+    # Posts that use a disaster's words for something else must not make those words chatter.
+    "unrelated": (None, False),
 }
 _NEWS = (True, None)
 # Talk about a disaster is what is hard to tell from a fact, and its examples are few.
@@ -39,7 +42,7 @@ def labelled_posts(lines: Iterable[str], name: str) -> Iterator[tuple[str, str]]
         label = cells[header.index("label")].strip('" ').lower()
         if label in LABELS:
             text = cells[header.index("text")]
-            # A spreadsheet quotes cells. Elsewhere a quote is part of the text, and may be unpaired.
+            # A spreadsheet quotes cells. Elsewhere a quote is text, and may be unpaired.
             is_quoted = len(text) > 1 and text[0] == text[-1] == '"'
             yield label, text[1:-1].replace('""', '"') if is_quoted else text
         elif label not in ("", "unlabelled"):
@@ -64,22 +67,28 @@ def train_classifier(
             each = [features(untagged(sentence), lexicon) for sentence in sentences]
             bags.append((each, fact, _ON_TOPIC_WEIGHT if topic else 1))
 
+    # "Tornado" must not come to mean chatter because posts on other tornadoes are off the topic.
+    about = _fit(topics)
+    bags = [
+        bag for bag in bags if bag[1] or bag[2] > 1 or max(_score(about, s) for s in bag[0]) < -1
+    ]
+
     # A post is labelled as a whole, but sentences are judged. If it has no fact, none of them has.
     # If it has, its longest is taken for the fact, and then the one that the first fit prefers.
     negatives = [(one, False, weight) for each, fact, weight in bags if not fact for one in each]
     positives = [(each, weight) for each, fact, weight in bags if fact]
     first = _fit([(max(each, key=len), True, w) for each, w in positives] + negatives)
-
-    def score(one: Features) -> float:
-        return first[""] + sum(first.get(feature, 0) for feature in one) / max(len(one), 1) ** 0.5
-
     # A post that was not about the disaster may still have stated a fact.
-    negatives = [negative for negative in negatives if score(negative[0]) < 0]
-    facts = _fit([(max(each, key=score), True, w) for each, w in positives] + negatives)
-    about = _fit(topics)
+    negatives = [negative for negative in negatives if _score(first, negative[0]) < 0]
+    best = [(max(each, key=partial(_score, first)), True, w) for each, w in positives]
+    facts = _fit(best + negatives)
     weights = {f: (facts.get(f, 0.0), about.get(f, 0.0)) for f in {*facts, *about}}
     kept = {f: w for f, w in weights.items() if not f or max(map(abs, w)) >= _SMALLEST_WEIGHT}
     return Classifier(kept, lexicon)
+
+
+def _score(weights: dict[str, float], found: Features) -> float:
+    return weights[""] + sum(weights.get(f, 0) for f in found) / max(len(found), 1) ** 0.5
 
 
 def _fit(examples: Sequence[tuple[Features, bool, float]]) -> dict[str, float]:
