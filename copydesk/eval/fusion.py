@@ -3,6 +3,7 @@
 "Ana saw a fire. The fire razed homes." has every word of "Ana saw a fire and razed homes".
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -42,10 +43,11 @@ class Fusion:
         self.told, self.rest = checker.content(first), checker.content(second[b.verb :])
         opens = bool(a.verb and b.verb and self.rest) and b.subject[0] is second[0]
         is_known = opens and set(checker.content(second[: b.verb])) <= set(self.told)
-        is_same = is_known and _corefer(a, b, checker)
+        is_same = is_known and _corefer(a, b)
         self.is_repeat = is_same and _tell_one_fact(a, b)
         # "A man died. A man was held." has two men.
-        is_known &= self.is_repeat or not (second[0].key in _INDEFINITE or is_number(second[0].key))
+        opening = next((word.key for word in second if word.key[0].isalnum()), "")
+        is_known &= self.is_repeat or not (opening in _INDEFINITE or is_number(opening))
         # The second's subject goes if it is the first's. It may if the first ends on that noun.
         self.same_subject = is_known and is_same
         self.may_relate = is_known and checker.content(b.subject)[-1:] == self.told[-1:]
@@ -72,7 +74,8 @@ class Fusion:
         written, second = self.checker.content(output), self.checker.content(self.b.words)
         if self.is_repeat:  # One fact, with the details of both.
             in_order = all(_is_within(part, written) for part in (self.told, self.rest))
-            return [] if in_order else ["reorders words"]
+            is_once = Counter(written) <= Counter(self.told) | Counter(second)
+            return ["reorders words"] * (not in_order) + ["says it twice"] * (not is_once)
         if written not in (self.told + second, self.told + self.rest) or not (self.told and second):
             return ["reorders words"]
         places = [i for i, word in enumerate(output) if is_content(word)]
@@ -111,7 +114,7 @@ def _read(words: Sequence[Word], lexicon: Lexicon) -> _Clause:
 def _tell_one_fact(a: _Clause, b: _Clause) -> bool:
     """The same subject and verb, with details that add up. "In Leeds" and "in York" do not."""
     first, second = ([word.key for word in clause.words] for clause in (a, b))
-    verbs = [[w.key for w in c.words[c.verb :] if is_content(w)][:1] for c in (a, b)]
+    verbs = [_verb_group(clause) for clause in (a, b)]
     changes = SequenceMatcher(None, first, second, False).get_opcodes()
     clashes = any(
         tag == "replace"
@@ -121,12 +124,18 @@ def _tell_one_fact(a: _Clause, b: _Clause) -> bool:
     return verbs[0] == verbs[1] and second[0] not in PRONOUNS and not clashes
 
 
-def _corefer(a: _Clause, b: _Clause, checker: Checker) -> bool:
+def _verb_group(clause: _Clause) -> list[str]:
+    """ "Was killed" is not "killed"."""
+    words = clause.words[clause.verb :]
+    end = next((i for i, word in enumerate(words, 1) if is_content(word)), 0)
+    return [word.key for word in words[:end]]
+
+
+def _corefer(a: _Clause, b: _Clause) -> bool:
     """The same noun, or a pronoun that agrees with it."""
     noun, pronoun = a.subject[-1], b.subject[0].key
     if pronoun not in _SUBJECT_PRONOUNS:
-        own = checker.content(b.subject)[-1:]
-        return bool(own) and own == checker.content(a.subject)[-1:]
+        return noun.key == b.subject[-1].key and is_content(noun)  # "Trains" is not "train".
     if noun.key in _SUBJECT_PRONOUNS:
         return noun.key == pronoun
     verb = a.words[a.verb].key

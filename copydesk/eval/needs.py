@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from copydesk.eval.figures import NUMBERED, is_number, tolls
+from copydesk.eval.figures import MEASURE_OF, NUMBERED, is_number, tolls
 from copydesk.text import cues
 from copydesk.text.lexicon import PLACE, VERB, Lexicon
 from copydesk.text.roles import Role, role_of
@@ -25,6 +25,7 @@ QUALIFIERS = cues.NEGATIONS | cues.HEDGES | cues.DENIALS | cues.SAYING
 _FREE = frozenset(["a", "an", "the", ",", ";", ":", ".", "!", DASH, HYPHEN, TAG, JOINT])
 
 _TERSE = "is are was were has have been people and that on its their of said says say".split()
+_NOUNS_IN_ING = ("warning", "building", "flooding", "shooting")
 # These are labels even with no colon after them, or no dash before.
 _FIRST_LABELS = "breaking news update rt icymi pls".split()
 _LAST_LABELS = "video videos photo photos pic pics via rt pls".split()
@@ -65,7 +66,27 @@ class Needs:
         for end, labels in ((kept, _FIRST_LABELS), (kept[::-1], _LAST_LABELS)):
             spare |= set(end[: _debris_at(end, words, labels, is_chatter)])
         tied = [False, *(self._is_compound(*pair) for pair in pairwise(words))]
-        return [Need(needed[i] and i not in spare, strands[i], tied[i]) for i in range(len(words))]
+        for i in range(1, len(words)):  # "Police Scotland" is one speaker.
+            is_inside = strands[i - 1] == strands[i] < 0
+            tied[i] |= is_inside and is_content(words[i - 1]) and is_content(words[i])
+        unwanted = self._unwanted_tags(words, plain)
+        return [
+            Need(needed[i] and i not in spare, strands[i], tied[i], offered=i not in unwanted)
+            for i in range(len(words))
+        ]
+
+    def _unwanted_tags(self, words: Sequence[Word], plain: Sequence[int]) -> set[int]:
+        """Of the trailing hashtags, only a place or the first may belong, and no echo of a word."""
+        end = max((i + 1 for i in plain if words[i].key[0].isalnum()), default=0)
+        first = [*takewhile(lambda i: words[i].key != TAG, range(end + 1, len(words)))]
+        first *= any(word.key == TAG for word in words[end : end + 1])
+        told = {MEASURE_OF.get(words[i].key, words[i].key) for i in plain}
+        return {
+            i
+            for i in idle_tags(words)
+            if MEASURE_OF.get(words[i].key, words[i].key) in told
+            or (i > end and i not in first and not self.lexicon.has(words[i].key, PLACE))
+        }
 
     def of_news(self, words: Sequence[Word]) -> list[Need]:
         """For a tweet: all but the words that a headline leaves out."""
@@ -129,17 +150,9 @@ class Needs:
         """ "Nepal landslide", "tornado warning" and "Route 66" take no word in between."""
         is_place = is_name(first) and self.lexicon.has(first.key, PLACE)
         is_noun = _is_plain(second) and role_of(second.key) is Role.CONTENT
-        is_event = _is_plain(first) and second.key in (
-            "warning",
-            "building",
-            "flooding",
-            "shooting",
-        )
-        return (
-            (is_place and is_noun and not self.lexicon.lemmas(second.key))
-            or is_event
-            or (first.key in NUMBERED and is_number(second.key))
-        )
+        is_placed = is_place and is_noun and not self.lexicon.lemmas(second.key)
+        is_event = _is_plain(first) and second.key in _NOUNS_IN_ING
+        return is_placed or is_event or (first.key in NUMBERED and is_number(second.key))
 
 
 def is_content(word: Word) -> bool:

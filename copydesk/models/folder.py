@@ -7,6 +7,7 @@ import dataclasses
 import hashlib
 import json
 from functools import cache
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -31,11 +32,14 @@ FORMAT = 1
 SHIPPED = Path(__file__).parent / "shipped"
 CONFIG, VOCABULARY, WEIGHTS = "config.json", "vocabulary.txt", "weights.safetensors"
 CODES, SENTENCE_ENCODER = "bpe.codes", "sentence_encoder"
-_SCALE = ".scale"
+_SCALE, _PART = ".scale", "weights-{}.safetensors"
 
 
-def save(model: Model, folder: Path, int8: bool = False) -> None:
-    """Each file is replaced atomically. With `int8`, a matrix has one byte a number."""
+def save(model: Model, folder: Path, int8: bool = False, parts: int = 1) -> None:
+    """Each file is replaced atomically. With `int8`, a matrix has one byte a number.
+
+    Several `parts` keep each file of weights small, for shipping.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     tensors = {}
     for name, tensor in model.state_dict().items():
@@ -48,7 +52,13 @@ def save(model: Model, folder: Path, int8: bool = False) -> None:
         save(model.sentence_encoder.model, folder / SENTENCE_ENCODER)
     kind, name, text = _tokenizer(model)
     config = {"format": FORMAT, "kind": kind, **dataclasses.asdict(model.config)}
-    weights = safetensors.torch.save(tensors, {"vocabulary": hashlib.sha256(text).hexdigest()})
+    by_size = sorted(tensors, key=lambda key: -tensors[key].nbytes)
+    first, *others = ({key: tensors[key] for key in by_size[n::parts]} for n in range(parts))
+    metadata = {"vocabulary": hashlib.sha256(text).hexdigest()}
+    for n, part in enumerate(others, 2):
+        write_atomically(folder / _PART.format(n), data := safetensors.torch.save(part))
+        metadata[_PART.format(n)] = hashlib.sha256(data).hexdigest()
+    weights = safetensors.torch.save(first, metadata)
     write_atomically(folder / name, text)
     write_atomically(folder / WEIGHTS, weights)
     write_atomically(folder / CONFIG, (json.dumps(config, indent=2) + "\n").encode())
@@ -128,6 +138,10 @@ def _read(folder: Path, sentence_encoder: SentenceEncoder | None) -> Model:
     if (kind := fields.pop("kind", None)) not in ("compressor", "rewriter"):
         raise InputError(f"{folder / CONFIG}: unknown kind of model {kind!r}")
     tensors, metadata = read_tensors(folder / WEIGHTS)
+    for part in takewhile(metadata.__contains__, map(_PART.format, count(2))):
+        if hashlib.sha256((folder / part).read_bytes()).hexdigest() != metadata[part]:
+            raise InputError(f"{folder}: {part} is damaged, or is no part of {WEIGHTS}")
+        tensors |= read_tensors(folder / part)[0]
     if fields.get("sentence_encoder") == "custom" and sentence_encoder is None:
         raise InputError(f"{folder}: pass the model's own sentence encoder to copydesk.load")
     if fields.get("sentence_encoder") == "transformer":

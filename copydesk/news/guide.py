@@ -83,7 +83,12 @@ class SourceGuide:
 
     def _finished(self, state: State) -> tuple[State, str] | None:
         """If what was begun is a whole word: the state after it, and the marks that it may take."""
-        if offer := self._offers(state.places).words.get(state.begun):
+        offers = self._offers(state.places)
+        if (
+            state.begun == self.stop and offers.may_end
+        ):  # What is left after the last stop is debris.
+            return State(tuple(map(len, self.strands)), (self.stop,) * MOST_GLUE), ""
+        if offer := offers.words.get(state.begun):
             return State(offer[0]), offer[1]
         if state.begun in self.glue:
             return State(state.places, (*state.glue, state.begun)), ""
@@ -93,9 +98,10 @@ class SourceGuide:
         words: dict[Spelling, tuple[tuple[int, ...], str]] = {}
         awaited = []
         begun = (s for s, strand in enumerate(self.strands) if _is_half_moved(strand, places[s]))
-        ahead = self.strands[0][places[0] :]
-        is_tied = any(piece.need.tied and piece.need.required for piece in ahead[:1])
-        moving = next(begun, 0 if is_tied else None)
+        moving = next(begun, None)
+        ahead = self.strands[moving or 0][places[moving or 0] :]
+        if is_tied := any(piece.need.tied and piece.need.required for piece in ahead[:1]):
+            moving = moving or 0
         required = [i for i, piece in enumerate(self.strands[0], 1) if piece.need.required]
         passed = max((i for i in required if i <= places[0]), default=0)
         for s, (strand, place) in enumerate(zip(self.strands, places, strict=True)):

@@ -12,7 +12,7 @@ from copydesk.news.relations import related_pairs
 from copydesk.news.repeats import without_repeats
 from copydesk.news.sentence import Sentence
 from copydesk.text import cues
-from copydesk.text.words import FULL_STOP, STOPS, Word
+from copydesk.text.words import DASH, FULL_STOP, STOPS, Word
 
 # What has been fused is offered again, so many times.
 EAGER_ROUNDS = 3
@@ -20,7 +20,7 @@ _REACHING = {
     *cues.SAYING,
     *cues.DENIALS,
     *"""if unless believed thought feared doubt doubts doubted fear fears hope hopes hoped may might
-    could would ? : ; --""".split(),
+    could would ? :""".split(),
 }
 
 
@@ -40,7 +40,8 @@ def merge_groups(
             return False
         # In a paragraph, two whole sentences gain nothing from an "and" between them.
         fusion = Fusion(_closed(a), _closed(b), checker)
-        return eager or fusion.same_subject or fusion.may_relate
+        is_plain = not any(word.key in (";", DASH) for word in fusion.source)
+        return eager or (is_plain and (fusion.same_subject or fusion.may_relate))
 
     def job(a: Sentence, b: Sentence, score: float) -> Job:
         fusion = Fusion(_closed(a), _closed(b), checker)

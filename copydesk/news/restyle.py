@@ -54,7 +54,7 @@ def to_news(model: Rewriter, reader: Reader, tweets: Sequence[str]) -> list[Rest
                 sentences += _as_news(fact, jobs[number, n], results[number, n], number)
             else:
                 sentences.append(Sentence(_quoted(fact), (number,), "quoted"))
-        sentences = without_fragments(sentences)
+        sentences = without_fragments(sentences, reader.lexicon)
         text = " ".join(sentence.text for sentence in with_headings(sentences, checker))
         restyled.append(Restyled(text, sentences, post.left_out))
     return restyled
@@ -104,8 +104,12 @@ def _cleaned(job: Job) -> list[Word]:
 
 
 def _quoted(fact: Sequence[Word]) -> list[Word]:
-    words = [word for word in untagged(fact) if word is not fact[-1] or word.key != "."]
-    return [Word('"', '"', right=True), *words, *_A_POST_SAID]
+    words = untagged(fact)
+    return [
+        Word('"', '"', right=True),
+        *words[: -1 if words[-1].key == "." else None],
+        *_A_POST_SAID,
+    ]
 
 
 def _parted(words: list[Word]) -> list[list[Word]]:

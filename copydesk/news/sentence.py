@@ -8,7 +8,7 @@ from copydesk.eval.figures import MEASURE_OF, is_number
 from copydesk.eval.needs import QUALIFIERS, is_content, is_name
 from copydesk.news.checked import Outcome
 from copydesk.text.cues import LABELS
-from copydesk.text.lexicon import PLACE
+from copydesk.text.lexicon import NOUN, PLACE, Lexicon
 from copydesk.text.roles import Role, role_of
 from copydesk.text.words import Word, as_sentences
 
@@ -27,22 +27,26 @@ class Sentence(NamedTuple):
     def text(self) -> str:
         return self.as_given or as_sentences(self.words)
 
-    @property
-    def is_fragment(self) -> bool:
+    def is_fragment(self, lexicon: Lexicon) -> bool:
         """The model gives no full stop to what is no sentence. With a figure, it is still news."""
         keys = [word.key for word in self.words]
         is_open = self.outcome != "source" and "." not in keys[-3:]
         has_verb = any(role_of(key) in (Role.VERB, Role.AUXILIARY) for key in keys)
+        may_have_verb = any(
+            word.text.islower() and lexicon.lemmas(word.key) and not lexicon.has(word.key, NOUN)
+            for word in self.words[1:]
+        )
         tells = any(is_number(key) or key in QUALIFIERS or key in _HARM for key in keys)
-        return is_open and not (has_verb or tells or any(map(_informs, self.heading)))
+        is_news = has_verb or tells or any(map(_informs, self.heading))
+        return (is_open or not may_have_verb) and not is_news
 
     def places(self, checker: Checker) -> set[str]:
         return {w.key for w in self.words if is_name(w) and checker.lexicon.has(w.key, PLACE)}
 
 
-def without_fragments(sentences: list[Sentence]) -> list[Sentence]:
+def without_fragments(sentences: list[Sentence], lexicon: Lexicon) -> list[Sentence]:
     """Unless there is nothing else."""
-    return [sentence for sentence in sentences if not sentence.is_fragment] or sentences
+    return [sentence for sentence in sentences if not sentence.is_fragment(lexicon)] or sentences
 
 
 def with_headings(sentences: Sequence[Sentence], checker: Checker) -> Iterator[Sentence]:

@@ -41,7 +41,9 @@ def write_paragraphs(
         for group in each
     ]
     checker = Checker(reader.lexicon)
-    sentences = [list(with_headings(without_fragments(own), checker)) for own in sentences]
+    sentences = [
+        list(with_headings(without_fragments(own, reader.lexicon), checker)) for own in sentences
+    ]
     sentences = [without_expired(own, checker) for own in sentences]
     merged = merge_groups(model, checker, sentences, eager=False)
     return [

@@ -51,7 +51,8 @@ def denies(words: Sequence[Word]) -> bool:
 def is_personal(words: Sequence[Word]) -> bool:
     """Whether the poster says "I", "we" or "you", which a newspaper can only quote."""
     keys = {word.key for word in untagged(words) if word.text != "US"}
-    return bool(keys & PERSONAL) and not keys & {'"', "'", ":", *SAYING}
+    is_reported = keys & {'"', "'", ":", *SAYING} and words[0].key not in ("i", "we")
+    return bool(keys & PERSONAL) and not is_reported
 
 
 def qualifies(words: Sequence[Word]) -> bool:

@@ -22,11 +22,15 @@ def idle_tags(words: Sequence[Word]) -> set[int]:
         return {i for i, word in enumerate(words) if word.key not in _NEVER_IDLE}
     before = [i for i in range(plain[0]) if words[i].key == TAG]
     after = [i for i in range(plain[-1], len(words)) if words[i].key == TAG]
-    if after and role_of(words[after[0] - 1].key) not in (Role.CONTENT, Role.STOP, Role.COMMA):
-        after = after[1:] if is_word(words[after[0] - 1].text) else after
+    if after and is_word((last := words[after[0] - 1]).text):
+        # "... in #flood" and "... rocked #Lima" need their tags. "... issued #flood" does not.
+        is_object = role_of(last.key) is Role.VERB and words[after[0] + 1].text[0].isupper()
+        after = after[1:] if role_of(last.key) > Role.VERB or is_object else after
     # "#Mill_Fire now 40% contained" needs its tag, and "#news Fire spreads" does not.
     is_subject = bool(before) and words[before[-1] + 1].text[0].isupper() and tagged[plain[0] - 1]
     is_subject = is_subject and (len(before) == 1 or words[plain[0] - 2].key == JOINT)
+    opening = words[plain[0]].key  # "#quake of 4.5", "#flood hit town"
+    is_subject |= bool(before) and Role.VERB <= role_of(opening) <= Role.PREPOSITION
     start, end = before[-1] if is_subject else plain[0], after[0] if after else len(words)
     idle = {i for i in range(len(words)) if tagged[i] and not start <= i < end}
     return {i for i in idle if words[i].key not in _NEVER_IDLE}

@@ -13,7 +13,7 @@ SHORTEST_CUT = 90
 _CONJUNCTIONS = "and but that as when while because".split()
 _ELLIPSIS = re.compile(r"\s*(?:…|\.\.\.+)[\s\"”'’)\]]*\Z")
 # The cut fell in a link, a hashtag or a handle, so the words before it are whole.
-_IN_TRIMMINGS = re.compile(r"(?:^|\s)(?:h|ht|htt|https?:?/?|[#@]\w*)\Z")
+_IN_TRIMMINGS = re.compile(r"(?:^|\s)(?:(?<=[.!?:,] )h|ht|htt|https?:?/?|[#@]\w*)\Z")
 _CLAUSE_END = re.compile(r"(\w*)([.!?:;])[\"”’']?(?:\s|\Z)|\s[-–—|]+(?:\s|\Z)|\n")
 
 
@@ -30,7 +30,8 @@ def without_tail(text: str, lexicon: Lexicon) -> str:
     last = key_of(text.rsplit(maxsplit=1)[-1]) if text.strip() else ""
     ends_well = last in lexicon.forms and role_of(last) <= Role.VERB and not last.endswith("ing")
     ends_well &= not any(map(str.isdigit, "".join(text.split()[-2:])))  # "1.5 mill..."
-    is_own = "…" not in dots.group() and len(text) < SHORTEST_CUT and ends_well
+    is_feed = any(mark in text[30:] for mark in (": ", "\n"))  # a headline, then its story
+    is_own = "…" not in dots.group() and len(text) < SHORTEST_CUT and ends_well and not is_feed
     if is_own or text.endswith((")", "!", "?")):
         return text
 

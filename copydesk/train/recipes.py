@@ -225,7 +225,7 @@ def merge_paper() -> WriterRecipe:
 
 
 def write() -> WriterRecipe:
-    """The shipped model: MiniLM's size, one model for both parts, for about an hour on a CPU."""
+    """The shipped model: MiniLM's size, one model for both parts, for 90 minutes on a CPU."""
     model = replace(
         mlm().model,
         decoder_layers=2,

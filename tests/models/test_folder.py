@@ -48,6 +48,27 @@ def test_a_run_of_format_1_resumes_where_it_was(cli, tmp_path, kind, recipe):
     assert after["held_out_loss"] == pytest.approx(before["held_out_loss"], abs=0.05)
 
 
+def test_a_writers_run_of_format_1_resumes_and_writes(cli, tmp_path):
+    run = shutil.copytree(FORMAT_1 / "writer", tmp_path / "run")
+    assert "resuming at step 90" in cli("train", "write-tiny", "--out", run, "--set=steps=99").err
+    assert "Peru" in copydesk.write(["Storm hits Peru, 7 dead"], model=run)
+
+
+def test_weights_in_parts_load_whole_or_not_at_all(tmp_path):
+    model = copydesk.load(FORMAT_1 / "rewriter")
+    folder.save(model, tmp_path, parts=3)
+    loaded = copydesk.load(tmp_path).state_dict()
+    assert all(torch.equal(loaded[name], x) for name, x in model.state_dict().items())
+    shutil.copy(tmp_path / "weights-2.safetensors", tmp_path / "weights-3.safetensors")
+    with pytest.raises(copydesk.InputError, match="weights-3.safetensors is damaged"):
+        copydesk.load(tmp_path)
+
+
+def test_shipped_files_are_small():
+    sizes = [path.stat().st_size for path in folder.SHIPPED.glob("*/*")]
+    assert max(sizes) < 16e6 and sum(sizes) < 40e6
+
+
 def test_a_custom_sentence_encoder_must_be_given_again(news, tmp_path):
     def encoder(sentences):
         return torch.ones(len(sentences), 3)

@@ -3,6 +3,8 @@
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import copydesk
 from copydesk.news import checked
@@ -88,6 +90,8 @@ def test_tweets_become_news(tweet, expected):
         ("Tornado hits Garton school", "tornado hit", None),
         ("Bus driver survived", "driver survived", None),
         ("Cops say driver wasn't drunk", "wasn't drunk", None),
+        ("6.1 quake hits Peru, no tsunami warning issued #earthquake", r"issued\.", None),
+        ("Crash kills 9: #pennystocks #stocks", "killed 9", "stocks"),
         ("My street is flooded and 4 homes are gone", '^"My street .*," a post said', None),
     ],
 )
@@ -200,6 +204,7 @@ def test_what_must_not_be_fused_stays_as_it_was(lines):
         (["The firm hired 20 in Leeds.", "The firm hired 20 in York."], "Leeds.*hired 20 in York"),
         (["Nobody was hurt.", "Nobody was evacuated."], "hurt.*[Nn]obody was evacuated"),
         (["Maria called her sister.", "She was trapped."], "[Ss]he was trapped"),
+        (["A train derailed in Spain.", "Trains collided in Bern."], "[Tt]rains collided"),
         (["He won the race.", "She won the race."], "He won.*[Ss]he won"),
         (["Smith was born in Leeds.", "Smith's father was a miner."], "^Smith was born"),
         (["The soldier was killed.", "The soldier killed three rebels."], "killed three"),
@@ -240,6 +245,22 @@ def test_a_faulty_candidate_gives_way(monkeypatch, later, text, outcome):
         copydesk.load("write"), Reader.load(), ["UPDATE: Flood kills 12 in Peru #news"]
     )
     assert (one.text, *one.sentences[0][2:4]) == (text, outcome, ("loses Peru",))
+
+
+PARTS = """flood kills hits dead is not Peru police say the in and 12 3k 4.5 : - , . ? ( ) " …
+    #Lima #rain @jo_b RT She it who ppl 😱""".split()
+
+
+@settings(max_examples=40)
+@given(st.lists(st.lists(st.sampled_from(PARTS), max_size=12).map(" ".join), max_size=4))
+def test_no_number_is_ever_invented(tweets):
+    given_numbers = set(re.findall(r"\d+", " ".join(tweets)))
+    for text in (
+        copydesk.write(tweets),
+        copydesk.merge(tweets),
+        *copydesk.restyle(tweets, "tweet"),
+    ):
+        assert set(re.findall(r"\d+", text)) <= given_numbers
 
 
 def test_bad_calls_are_named():

@@ -70,6 +70,7 @@ def test_markup_goes_and_the_words_stay(post, expected):
         ("Fire destroys homes worth 1.5 mill...", ["fire destroys homes worth"]),
         ("Plant will be shut and the town evacuated if…", []),
         ("Reports that 200 died in West, Texas are fa…", []),
+        ("Ferry sinks, killing 12 h…", ["ferry sinks"]),
         ("Two men charged with man…", ["two men charged"]),
         ("Dam bursts - Daily NewsDam bursts &amp;#039;…", ["dam bursts"]),
         ("Ferry sinks, killing 12 http://x.exa…", ["ferry sinks, killing 12"]),
