@@ -193,7 +193,7 @@ def _stumbles(source: Sequence[Word], output: Sequence[Word]) -> Iterator[str]:
         is_doubled = a in (",", ".", ":") and b in (",", ":")
         misleads |= b == "saying" and b not in given
         misleads |= b == HYPHEN and not (a[-1].isdigit() or a == "year")
-        if is_doubled or misleads or (dangles and a in LEANING.split()):
+        if is_doubled or misleads or (dangles and a in LEANING):
             yield f"stumbles at {a} {b}"
     if sum(key in GLUE for key in (Counter(keys) - Counter(given)).elements()) > 6 + len(given) / 3:
         yield "adds too much"

@@ -17,8 +17,11 @@ from copydesk.text.tags import idle_tags
 from copydesk.text.words import DASH, HYPHEN, JOINT, TAG, Word
 
 # The words that a rewrite may add. None of them denies, doubts, or gives a cause or an order.
-LEANING = "a an the is are was were been has have had and of in on at to which who where its their"
-GLUE = frozenset([*LEANING.split(), *"that there it people occurred 's , . -".split()])
+LEANING = frozenset(
+    """a an the is are was were been has have had and of in on at to which who where its
+    their""".split()
+)
+GLUE = frozenset([*LEANING, *"that there it people occurred 's , . -".split()])
 PARTINGS = (":", DASH, ";", "(", ")", "[", "]", ".", "!", "?")
 QUALIFIERS = cues.NEGATIONS | cues.HEDGES | cues.DENIALS | cues.SAYING
 

@@ -38,10 +38,12 @@ def merge_groups(
     def may_join(a: Sentence, b: Sentence) -> bool:
         if (*_closed(a), *_closed(b)) in tried or not _is_safe(a.words, b.words):
             return False
+        if eager:
+            return True
         # In a paragraph, two whole sentences gain nothing from an "and" between them.
         fusion = Fusion(_closed(a), _closed(b), checker)
         is_plain = not any(word.key in (";", DASH) for word in fusion.source)
-        return eager or (is_plain and (fusion.same_subject or fusion.may_relate))
+        return is_plain and (fusion.same_subject or fusion.may_relate)
 
     def job(a: Sentence, b: Sentence, score: float) -> Job:
         fusion = Fusion(_closed(a), _closed(b), checker)
