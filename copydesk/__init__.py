@@ -74,8 +74,8 @@ def restyle(
 def merge(sentences: Iterable[str] | str, model: Model | str | Path | None = None) -> str:
     """The sentences as one line, fused where they belong together."""
     from copydesk.news.checked import as_rewriter
-    from copydesk.news.reader import shipped_lexicon
     from copydesk.news.write import merge_lines
+    from copydesk.text.lexicon import shipped_lexicon
 
     lines = _strings(sentences, "sentences")
     rewriter = as_rewriter(_model(model, DEFAULT_REWRITER), "news", "clauses")

@@ -49,8 +49,8 @@ def evaluate_merging(args: Namespace, lines: Sequence[str], peers: Peers) -> Non
         elif line.strip() and (groups or SEPARATOR in line):  # The first may be a header.
             raise InputError(f"{name_of(args.file)}, line {number}: not A {SEPARATOR} B<TAB>fusion")
     from copydesk.eval.paragraphs import merging_baselines
-    from copydesk.news.reader import shipped_lexicon
     from copydesk.news.write import merge_lines
+    from copydesk.text.lexicon import shipped_lexicon
 
     others = merging_baselines(groups) | peers(len(groups))
     merged = merge_lines(load_rewriter(args, "news", "clauses"), shipped_lexicon(), groups)

@@ -62,7 +62,7 @@ def run(args: Namespace) -> None:
 
     share = () if args.rate is None else (args.rate,)
     if args.name in ("headline", "split"):
-        from copydesk.news.reader import shipped_lexicon
+        from copydesk.text.lexicon import shipped_lexicon
 
         for tree in read_trees(read_lines(args.file), name_of(args.file)):
             if args.name == "headline":

@@ -36,6 +36,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     files(selecting := step(select), "--like", "the posts", required=True)
     selecting.add_argument("--count", type=int, required=True, metavar="N")
     step(parse, out=True).add_argument("--parser", default="en_core_web_sm", metavar="NAME|DIR")
+    weighing = step(salience, out=True)
+    weighing.add_argument("--sentence-model", required=True, metavar="NAME|DIR")
+    weighing.add_argument("--device", default="auto")
     files(choosing := step(targets), "--past-like", "trees of news: turn the historic present")
     choosing.add_argument("--strict", action="store_true", help="for trees of posts")
     pivot = step(paraphrase, out=True)
@@ -56,7 +59,7 @@ def run(args: Namespace) -> None:
 
 def classifier(args: Namespace) -> None:
     """train the classifier of posts, on tab-separated columns `label` and `text`"""
-    from copydesk.news.reader import shipped_lexicon
+    from copydesk.text.lexicon import shipped_lexicon
     from copydesk.train.prepare.classify import labelled_posts, train_classifier
 
     labelled = labelled_posts(_lines(args.file), name_of(args.file))
@@ -99,9 +102,21 @@ def parse(args: Namespace) -> None:
     _job(args, f"parse {args.parser}", lambda lines: map(Tree.json, parser(lines)), 1000)
 
 
+def salience(args: Namespace) -> None:
+    """add to each tree how much each word gives to the sentence's embedding; resumes"""
+    from copydesk.train.prepare.salience import Weigher
+
+    weigh = Weigher(args.sentence_model, args.device)
+
+    def convert(lines: Sequence[str]) -> Iterator[str]:
+        return map(Tree.json, weigh(list(read_trees(lines, name_of(args.file)))))
+
+    _job(args, f"salience {args.sentence_model}", convert, 1000)
+
+
 def targets(args: Namespace) -> None:
     """keep the trees that are whole statements"""
-    from copydesk.news.reader import shipped_lexicon
+    from copydesk.text.lexicon import shipped_lexicon
     from copydesk.train.prepare.targets import PastTense, is_statement, reads_as_news
 
     past = PastTense(_trees(*args.past_like), shipped_lexicon()) if args.past_like else None

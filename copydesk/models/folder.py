@@ -19,6 +19,7 @@ from torch import Tensor
 from copydesk.bpe import BPE
 from copydesk.kernels.dispatch import choose_backend, choose_device, choose_precision
 from copydesk.models.compressor import Compressor, CompressorConfig, SentenceEncoder
+from copydesk.models.pruner import Pruner, PrunerConfig
 from copydesk.models.rewriter import Rewriter, RewriterConfig
 from copydesk.models.sentence_encoder import FrozenEncoder
 from copydesk.models.subwords import Subwords
@@ -26,7 +27,7 @@ from copydesk.text.errors import InputError
 from copydesk.text.files import write_atomically
 from copydesk.text.vocabulary import Vocabulary
 
-Model = Compressor | Rewriter
+Model = Compressor | Pruner | Rewriter
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "shipped"
@@ -130,12 +131,13 @@ def _tokenizer(model: Model) -> tuple[str, str, bytes]:
     """The model's kind, and the name and content of the file that turns text into its ids."""
     if isinstance(model, Compressor):
         return "compressor", VOCABULARY, model.vocabulary.text().encode()
-    return "rewriter", CODES, model.subwords.bpe.codes().encode()
+    kind = "pruner" if isinstance(model, Pruner) else "rewriter"
+    return kind, CODES, model.subwords.bpe.codes().encode()
 
 
 def _read(folder: Path, sentence_encoder: SentenceEncoder | None) -> Model:
     fields = read_versioned(folder / CONFIG)
-    if (kind := fields.pop("kind", None)) not in ("compressor", "rewriter"):
+    if (kind := fields.pop("kind", None)) not in ("compressor", "pruner", "rewriter"):
         raise InputError(f"{folder / CONFIG}: unknown kind of model {kind!r}")
     tensors, metadata = read_tensors(folder / WEIGHTS)
     for part in takewhile(metadata.__contains__, map(_PART.format, count(2))):
@@ -147,7 +149,7 @@ def _read(folder: Path, sentence_encoder: SentenceEncoder | None) -> Model:
     if fields.get("sentence_encoder") == "transformer":
         inner = _read(folder / SENTENCE_ENCODER, None)
         sentence_encoder = FrozenEncoder(inner) if isinstance(inner, Rewriter) else None
-    subwords = Subwords(BPE.load(folder / CODES)) if kind == "rewriter" else None
+    subwords = Subwords(BPE.load(folder / CODES)) if kind != "compressor" else None
     words = [] if subwords else (folder / VOCABULARY).read_text(encoding="utf-8").split()
 
     model: Model
@@ -155,7 +157,9 @@ def _read(folder: Path, sentence_encoder: SentenceEncoder | None) -> Model:
         for name in [name for name in tensors if name.endswith(_SCALE)]:
             matrix = name.removesuffix(_SCALE)
             tensors[matrix] = tensors[matrix] * tensors.pop(name)
-        if subwords:
+        if subwords and kind == "pruner":
+            model = Pruner(PrunerConfig(**fields), subwords)
+        elif subwords:
             model = Rewriter(RewriterConfig(**fields), subwords)
         else:
             config = CompressorConfig(**fields)

@@ -7,7 +7,8 @@ from copydesk.models.generation import generate
 from copydesk.models.rewriter import Rewriter
 from copydesk.news.checked import BATCH
 from copydesk.news.polish import in_words
-from copydesk.news.reader import Reader, shipped_lexicon
+from copydesk.news.reader import Reader
+from copydesk.text.lexicon import shipped_lexicon
 from copydesk.text.words import FULL_STOP, Word, as_sentences
 
 

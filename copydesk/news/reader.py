@@ -10,14 +10,13 @@ from copydesk.eval.figures import MEASURE_OF, figures, tolls
 from copydesk.news.classifier import Classifier, is_english
 from copydesk.text.cues import LABELS, SPEAKERS, TEASERS
 from copydesk.text.errors import InputError
-from copydesk.text.lexicon import Lexicon
+from copydesk.text.lexicon import SHIPPED, shipped_lexicon
 from copydesk.text.posts import denies, is_personal, sentences_of
 from copydesk.text.roles import Role, role_of
 from copydesk.text.tags import untagged
 from copydesk.text.words import DASH, HYPHEN, Word
 
-SHIPPED = Path(__file__).parents[1] / "models" / "shipped" / "posts"
-LEXICON, CLASSIFIER = "lexicon.txt.xz", "classifier.txt.xz"
+CLASSIFIER = "classifier.txt.xz"
 MAX_POST_CHARACTERS = 10_000
 # The chance of a fact that a sentence needs. Printing chatter costs less than losing a fact, so it
 # is low: about what the classifier gives to words that it has never seen.
@@ -111,11 +110,6 @@ def _teases(keys: Sequence[str]) -> bool:
 def check_length(text: str, where: str) -> None:
     if len(text) > MAX_POST_CHARACTERS:
         raise InputError(f"{where}: {len(text):,} characters; the limit is {MAX_POST_CHARACTERS:,}")
-
-
-@cache
-def shipped_lexicon() -> Lexicon:
-    return Lexicon.read(SHIPPED / LEXICON)
 
 
 @cache

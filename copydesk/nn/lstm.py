@@ -62,14 +62,14 @@ class Encoder(nn.Module):
         self.leftward = nn.ModuleList(Direction(w, hidden // 2) for w in widths)
 
     def forward(
-        self, rows: Tensor, packing: Packing, backend: str = "auto"
+        self, rows: Tensor, packing: Packing, backend: str = "auto", stack: str = "encoder"
     ) -> tuple[Tensor, Tensor, Tensor]:
         """[N, E] -> the top layer's states [N, H], and every layer's final h and c [L, B, H]."""
         hidden, cells = [], []
         for layer, (rightward, leftward) in enumerate(
             zip(self.rightward, self.leftward, strict=True)
         ):
-            name, mirrored = f"encoder.{layer}", rows.index_select(0, packing.mirror)
+            name, mirrored = f"{stack}.{layer}", rows.index_select(0, packing.mirror)
             right, h_right, c_right = rightward(rows, packing, backend, f"{name}.rightward")
             left, h_left, c_left = leftward(mirrored, packing, backend, f"{name}.leftward")
             rows = torch.cat([right, left.index_select(0, packing.mirror)], dim=1)

@@ -42,7 +42,11 @@ class Embeddings(nn.Module):
             nn.init.normal_(table.weight, std=shape.width**-0.5)
 
     def forward(self, text: Ragged, extra: Tensor | None = None) -> Tensor:
-        x = self.token(text.ids) + self.position(text.positions) + self.style(text.styles)
+        return self.place(self.token(text.ids), text, extra)
+
+    def place(self, tokens: Tensor, text: Ragged, extra: Tensor | None = None) -> Tensor:
+        """For tokens [N, E] that are looked up already."""
+        x = tokens + self.position(text.positions) + self.style(text.styles)
         return dropout(self.norm(x if extra is None else x + extra), self.dropout * self.training)
 
 

@@ -50,3 +50,16 @@ OUTLETS = _set(
     chronicle gazette press today online tv reuters ap afp cnn bbc abc cbs nbc cbc fox sky yahoo
     youtube bloomberg"""
 )
+# Whatever a word of these lists hangs on in an outline, it says something else without the word.
+DOUBTING = _set(
+    """deny denies denied denying doubt doubts doubted dispute disputes disputed refute refutes
+    refuted dismiss dismisses dismissed reject rejects rejected claim claims claimed allege alleges
+    accuse accuses accused suspect suspects believe believes rumored rumoured"""
+)
+LIMITING = _set(
+    """falsely wrongly wrongfully mistakenly supposedly purportedly ostensibly seemingly presumably
+    potentially arguably almost nearly barely hardly scarcely rarely seldom fake false bogus
+    purported supposed so-called would-be attempted deputy vice"""
+)
+QUALIFIERS = NEGATIONS | HEDGES | LIMITING
+WEEKDAYS = _set("monday tuesday wednesday thursday friday saturday sunday")

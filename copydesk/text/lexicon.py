@@ -10,12 +10,13 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from copydesk.text.errors import InputError
 from copydesk.text.files import stream_lines
 
+SHIPPED = Path(__file__).parents[1] / "models" / "shipped" / "posts"
 HEADER = "copydesk lexicon 1"
 # A word's flags: it has a capital before a name ("Mount"), or after one ("River"); it is often an
 # acronym ("US"); it is hardly ever without a capital; it is a place; it is a name that takes "the".
@@ -106,3 +107,8 @@ class Lexicon:
             for form in set(forms) - {UNSEEN}:
                 lemmas.setdefault(form, []).append(lemma)
         return lemmas
+
+
+@cache
+def shipped_lexicon() -> Lexicon:
+    return Lexicon.read(SHIPPED / "lexicon.txt.xz")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 
 from copydesk.text.errors import InputError
@@ -22,14 +22,16 @@ class Tree:
     lemmas: list[str]
     entities: list[tuple[int, int, str]]  # start, end and kind; not one for each word
     paraphrase: str = ""
+    salience: list[float] = field(default_factory=list)  # from `prepare salience`, or empty
 
     def json(self) -> str:
-        return json.dumps(asdict(self), ensure_ascii=False, separators=(",", ":"))
+        columns = {column.name: getattr(self, column.name) for column in fields(self)}
+        return json.dumps(columns, ensure_ascii=False, separators=(",", ":"))
 
     @staticmethod
     def of(line: str | bytes) -> "Tree":
-        fields = json.loads(line)
-        return Tree(**fields | {"entities": [tuple(entity) for entity in fields["entities"]]})
+        columns = json.loads(line)
+        return Tree(**columns | {"entities": [tuple(entity) for entity in columns["entities"]]})
 
     @cached_property
     def root(self) -> int:
@@ -100,6 +102,8 @@ def read_trees(lines: Iterable[str], name: str) -> Iterator[Tree]:
             tree = Tree.of(line) if line.strip() else Tree([], [], [], [], [], [])
             n, columns = len(tree.words), (tree.tags, tree.heads, tree.labels, tree.lemmas)
             roots = [i for i, head in enumerate(tree.heads) if head == i]
+            if len(tree.salience) not in (0, n):
+                raise ValueError
             if any(len(c) != n for c in columns) or sum(len(tree.below(r)) for r in roots) != n:
                 raise ValueError
         except (ValueError, TypeError, KeyError, IndexError) as error:

@@ -29,7 +29,7 @@ def tied_gaps(tokens: Sequence[Token]) -> list[bool]:
         named = cased and link.key == "of" and left.text[0].isupper() and right.text[0].isupper()
         if left.key == ("a" if right.key[0] in "aeiou" else "an"):  # Never "an [old] man".
             tied[i] = True
-        if named or (link.key == "to" and _is_number(left) and _is_number(right)):
+        if named or (link.key == "to" and is_number(left.key) and is_number(right.key)):
             tied[i] = tied[i + 1] = True
     return tied
 
@@ -39,8 +39,8 @@ def is_filler(key: str) -> bool:
     return key.isalpha() and role_of(key) > Role.VERB and key not in _QUALIFIERS
 
 
-def _is_number(token: Token) -> bool:
-    return "#" in token.key or token.key in _NUMBER_WORDS
+def is_number(key: str) -> bool:
+    return "#" in key or key in _NUMBER_WORDS
 
 
 def _tied(left: Token, right: Token, cased: bool) -> bool:
@@ -52,9 +52,9 @@ def _tied(left: Token, right: Token, cased: bool) -> bool:
         return True
     if (left.key, right.key) in (("at", "least"), ("at", "most")) or right.key == "than":
         return True
-    if _is_number(right) and left.key in _BEFORE_NUMBER:
+    if is_number(right.key) and left.key in _BEFORE_NUMBER:
         return True
-    if _is_number(left) and role_of(right.key) is Role.CONTENT:
+    if is_number(left.key) and role_of(right.key) is Role.CONTENT:
         return True
     named = cased and left.text[0].isupper() and role_of(left.key) <= Role.VERB
     return named and (right.text[0].isupper() or "#" in right.key)

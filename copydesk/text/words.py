@@ -84,9 +84,13 @@ def restore(keys: Sequence[str], source: Sequence[Word]) -> list[Word]:
             words.append(Word(key, key, not tokenised and (key in ",.;:!?" or key == "'s")))
     for i, (word, following) in enumerate(pairwise(words)):
         if word.text in ("a", "an") and (word.key, following.key) not in pairs:
-            article = "an" if _VOWEL_SOUND.match(following.text) else "a"
+            article = article_for(following.text)
             words[i] = Word(article, article)
     return words
+
+
+def article_for(word: str) -> str:
+    return "an" if _VOWEL_SOUND.match(word) else "a"
 
 
 def as_sentences(words: Sequence[Word]) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from copydesk.models.compressor import CompressorConfig
+from copydesk.models.pruner import PrunerConfig
 from copydesk.models.rewriter import RewriterConfig
 from copydesk.train.settings import Recipe
 
@@ -46,6 +47,21 @@ class CompressorRecipe(Recipe):
 
 
 @dataclass(frozen=True)
+class PrunerRecipe(Recipe):
+    model: PrunerConfig = PrunerConfig(width=384, heads=12, feed_forward=1536, dropout=0)
+    parser: str = "en_core_web_sm"  # spaCy's, for text that is not parsed yet
+    vocabulary: int = 16_000  # of a BPE learned for the run
+    max_tokens: int = 80  # in a sentence
+
+    def rules(self) -> Iterator[tuple[object, str]]:
+        model = self.model
+        yield model.width % model.heads, "width must be a multiple of heads"
+        yield model.hidden % 2, "hidden must be even: the LSTM's directions have half each"
+        yield model.dropout >= 1, "dropout is a share of 1"
+        yield self.max_tokens > model.positions, f"max_tokens must fit in {model.positions}"
+
+
+@dataclass(frozen=True)
 class RewriterRecipe(Recipe):
     """What the transformer's recipes share. The defaults are the tweets paper's (section IV-C)."""
 
@@ -62,6 +78,7 @@ class RewriterRecipe(Recipe):
         yield model.width % model.heads, "width must be a multiple of heads"
         yield model.dropout >= 1, "dropout is a share of 1"
         yield self.max_tokens + 2 > model.positions, f"max_tokens must fit in {model.positions}"
+        yield not model.encoder_layers, "encoder_layers must be above 0"
         yield model.follow and not model.copy, "follow=true needs copy=true"
         yield 0 < model.short_list < 259, "short_list must hold the specials and bytes: 259 or more"
         yield not all(styles) or len(set(styles)) < len(styles), "styles are names parted by commas"
@@ -196,6 +213,19 @@ def tiny() -> CompressorRecipe:
     )
 
 
+def prune() -> PrunerRecipe:
+    """The shipped default compressor."""
+    schedule = {"epochs": 3, "learning_rate": 1e-3, "schedule": "linear", "warmup": 200}
+    return PrunerRecipe(batch=32, clip=1.0, int8=True).with_settings(schedule)
+
+
+def prune_tiny() -> PrunerRecipe:
+    """Seconds of training, for tests."""
+    model = PrunerConfig(32, 2, 64, 128, 0, encoder_layers=1, layers=1, hidden=32, pointer=16)
+    sizes = {"vocabulary": 400, "batch": 8, "epochs": 100, "steps": 100, "int8": False}
+    return replace(prune(), model=model, learning_rate=1e-2).with_settings(sizes)
+
+
 def mlm_paper() -> TransformerRecipe:
     """The tweets paper's size: 6 layers, 1024 wide."""
     return TransformerRecipe()
@@ -252,6 +282,6 @@ def write_tiny() -> WriterRecipe:
 
 RECIPES: dict[str, Callable[[], Recipe]] = {
     recipe.__name__.replace("_", "-"): recipe
-    for recipe in (dae, paper, small, tiny, mlm, mlm_paper, mlm_tiny)
+    for recipe in (prune, prune_tiny, dae, paper, small, tiny, mlm, mlm_paper, mlm_tiny)
     + (write, write_tiny, restyle_paper, merge_paper)
 }

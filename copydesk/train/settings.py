@@ -9,7 +9,7 @@ from typing import Any, Literal, Self, get_args, get_origin
 from copydesk.text.errors import InputError
 
 _MAY_BE_ZERO = """add_least add_most countdown_jitter decoder_layers discriminator donors drop_share
-    dropout mask_rate output_words overrun_share seed sentence_width short_list steps
+    dropout encoder_layers mask_rate output_words overrun_share seed sentence_width short_list steps
     warmup""".split()
 
 

@@ -1,8 +1,9 @@
-"""What differs between the two kinds of run: the corpus, the first weights, batches, objective."""
+"""What differs between the kinds of run: the corpus, the first weights, batches, objective."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -11,16 +12,26 @@ from copydesk.models import folder as model_folder
 from copydesk.models.compressor import Compressor
 from copydesk.models.folder import Model
 from copydesk.models.pretrained import Checkpoint
+from copydesk.models.pruner import UPPER, Pruner
 from copydesk.models.rewriter import Rewriter, grown
 from copydesk.models.sentence_encoder import FrozenEncoder
 from copydesk.models.subwords import END, Subwords
+from copydesk.nn.transformer import Shape
 from copydesk.text.errors import InputError
 from copydesk.text.vocabulary import Vocabulary, read_vectors
 from copydesk.train import corpus as corpora
 from copydesk.train import objectives
 from copydesk.train.batches import Batches
 from copydesk.train.loop import Examples, Objective
-from copydesk.train.recipes import CompressorRecipe, RewriterRecipe, TransformerRecipe, WriterRecipe
+from copydesk.train.pruning.batches import OutlineBatches, outlining
+from copydesk.train.pruning.corpus import KINDS, TreeSpool
+from copydesk.train.recipes import (
+    CompressorRecipe,
+    PrunerRecipe,
+    RewriterRecipe,
+    TransformerRecipe,
+    WriterRecipe,
+)
 from copydesk.train.settings import Recipe
 from copydesk.train.store import Store
 from copydesk.train.styled_batches import StyledBatches
@@ -32,6 +43,7 @@ from copydesk.train.tweet_objectives import take_turn
 # What a run may change in the model that it starts from. The rest fixes the shape of its weights.
 _FREE_IN_COMPRESSOR = "beam new_words keep_order".split()
 _FREE = "dropout decoder_layers styles copy follow short_list countdown discriminator".split()
+_NAMES = {Compressor: "compressor like dae", Pruner: "pruner", Rewriter: "transformer"}
 _SENTENCE_ENCODER_TOKENS = 16_000
 
 
@@ -50,14 +62,18 @@ def begin(
     recipe: Recipe, assignments: Sequence[str], given: Materials, corpus: Path
 ) -> tuple[Recipe, Model]:
     """Prepare the corpus. Gives the recipe as it now stands, and the model at step 0."""
+    if isinstance(recipe, PrunerRecipe):
+        return _pruner(recipe, assignments, given, corpus)
     is_compressor = isinstance(recipe, CompressorRecipe)
-    start = None if given.start is None else _open(given.start, is_compressor)
+    start = (
+        None
+        if given.start is None
+        else _open(given.start, Compressor if is_compressor else Rewriter)
+    )
     unused = ["codes"] if is_compressor else ["vectors", "sentence_model"]
     if isinstance(start, Compressor | Rewriter):  # It has its own.
         unused = ["codes", "vectors", "sentence_model"]
-    for flag in unused:
-        if getattr(given, flag):
-            raise InputError(f"--{flag.replace('_', '-')} has no use in this run")
+    _refuse(given, unused)
 
     if start is not None:
         # An encoder alone says nothing about the decoder or about what it will be trained for.
@@ -86,6 +102,8 @@ def labelled(recipe: Recipe, data: Sequence[str]) -> list[tuple[str, str]]:
     """The files that `--data` names, each after its style if it has one."""
     if isinstance(recipe, RewriterRecipe):
         return by_style(data, recipe.model.styles.split(","))
+    if isinstance(recipe, PrunerRecipe):
+        return by_style(data, KINDS)
     return [("", path) for path in data]
 
 
@@ -93,6 +111,9 @@ def work(recipe: Recipe, model: Model, corpus: Path) -> tuple[Examples, Objectiv
     if isinstance(model, Compressor):
         assert isinstance(recipe, CompressorRecipe)
         return Batches(corpora.Corpus(corpus), model.vocabulary, recipe), objectives.reconstruction
+    if isinstance(model, Pruner):
+        assert isinstance(recipe, PrunerRecipe)
+        return OutlineBatches(Store(corpus), recipe), outlining
     if isinstance(recipe, WriterRecipe):
         return TweetBatches(corpus, model, recipe), take_turn
     assert isinstance(recipe, TransformerRecipe)
@@ -102,13 +123,20 @@ def work(recipe: Recipe, model: Model, corpus: Path) -> tuple[Examples, Objectiv
     return StyledBatches(Store(corpus), model, recipe), objective
 
 
-def _open(name: str, compressor: bool) -> Model | Checkpoint:
-    if not compressor and not model_folder.is_ours(name):
+def _open(name: str, *kinds: type) -> Any:
+    """A model of one of these kinds. A Hugging Face checkpoint may stand for a Rewriter."""
+    if Rewriter in kinds and not model_folder.is_ours(name):
         return Checkpoint(name)
     model = model_folder.load(name, "cpu", dtype=torch.float32)
-    if isinstance(model, Compressor) != compressor:
-        raise InputError(f"{name}: not a {'compressor' if compressor else 'transformer'}")
+    if not isinstance(model, kinds):
+        raise InputError(f"{name}: not a {' or '.join(_NAMES[kind] for kind in kinds)}")
     return model
+
+
+def _refuse(given: Materials, unused: Sequence[str]) -> None:
+    for flag in unused:
+        if getattr(given, flag):
+            raise InputError(f"--{flag.replace('_', '-')} has no use in this run")
 
 
 def _lacks_decoder(start: Model | Checkpoint) -> bool:
@@ -133,7 +161,7 @@ def _compressor(
         config = replace(config, width=matrix.shape[1])
         frozen = torch.from_numpy(covered), torch.from_numpy(matrix)
     if given.sentence_model:
-        found = _open(given.sentence_model, compressor=False)
+        found = _open(given.sentence_model, Rewriter)
         if isinstance(found, Checkpoint):
             lines = ("".join(" " + corpus.keys[t] for t in corpus[i]) for i in range(len(corpus)))
             found = found.with_subwords(Subwords(BPE.learn(lines, _SENTENCE_ENCODER_TOKENS)))
@@ -141,6 +169,39 @@ def _compressor(
         encoder = FrozenEncoder(found)
         config = replace(config, sentence_encoder="transformer", sentence_width=found.config.width)
     return Compressor(config, vocabulary, frozen, encoder)
+
+
+def _pruner(
+    recipe: PrunerRecipe, assignments: Sequence[str], given: Materials, folder: Path
+) -> tuple[Recipe, Pruner]:
+    """It goes on from a pruner, or takes the embeddings and first blocks of a transformer."""
+    start = None if given.start is None else _open(given.start, Pruner, Rewriter)
+    _refuse(given, ["vectors", *["codes"] * isinstance(start, Pruner | Rewriter)])
+    shaped = fields(start.config if isinstance(start, Pruner) else Shape) if start else ()
+    fixed = {f.name: getattr(start.config, f.name) for f in shaped if f.name != "dropout"}
+    recipe = recipe.with_settings(fixed).change(assignments)
+    too_deep = start and recipe.model.encoder_layers > start.config.encoder_layers
+    if recipe != recipe.with_settings(fixed) or too_deep:
+        raise InputError("--set cannot change the shape of the model that --from names")
+
+    spool = TreeSpool(given.data, folder, recipe, given.sentence_model)
+    subwords = _subwords(given, start, spool.lines(), recipe.vocabulary)
+    spool.encode(subwords)
+    torch.manual_seed(recipe.seed)
+    model = Pruner(recipe.model, subwords)
+    if isinstance(start, Checkpoint):
+        start = start.with_subwords(subwords)
+    weights = {} if start is None else start.state_dict()
+    if isinstance(start, Rewriter):  # Every case starts as its first style.
+        weights["embeddings.style.weight"] = weights["embeddings.style.weight"][[0] * (UPPER + 1)]
+    model.load_state_dict(weights, strict=False)
+    return recipe, model
+
+
+def _subwords(given: Materials, start: object, lines: Iterable[str], size: int) -> Subwords:
+    if isinstance(start, Pruner | Rewriter):
+        return start.subwords
+    return Subwords(BPE.load(given.codes) if given.codes else BPE.learn(lines, size))
 
 
 def _transformer(
@@ -154,12 +215,7 @@ def _transformer(
     else:
         assert isinstance(recipe, WriterRecipe)
         spool = TweetSpool(given.data, folder, recipe)
-    if isinstance(start, Rewriter):
-        subwords = start.subwords
-    elif given.codes:
-        subwords = Subwords(BPE.load(given.codes))
-    else:
-        subwords = Subwords(BPE.learn(spool.lines(), recipe.vocabulary))
+    subwords = _subwords(given, start, spool.lines(), recipe.vocabulary)
     store = spool.encode(subwords)
     if isinstance(start, Checkpoint):
         start = start.with_subwords(subwords)

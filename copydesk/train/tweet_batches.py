@@ -8,9 +8,9 @@ from numpy.random import Generator, default_rng
 from copydesk import noise
 from copydesk.models.rewriter import Rewriter
 from copydesk.models.subwords import MASK
-from copydesk.news.reader import shipped_lexicon
 from copydesk.noise.debris import Debris
 from copydesk.text.endings import with_marks
+from copydesk.text.lexicon import shipped_lexicon
 from copydesk.text.words import keys_of
 from copydesk.train import tweet_objectives as objectives
 from copydesk.train import tweet_pairs

@@ -1,0 +1,1 @@
+"""The teacher of the pruner: from a dependency tree to an outline for each style."""

@@ -1,0 +1,29 @@
+"""The outline that a parse gives."""
+
+import numpy as np
+
+from copydesk.text.outline import Outline
+from copydesk.text.tree import SUBJECTS, Tree
+from copydesk.train.pruning.headlines import forms, optional_auxiliaries
+from copydesk.train.pruning.reshape import reshape
+from copydesk.train.pruning.ties import ties
+from copydesk.train.pruning.usage import Usage
+from copydesk.train.pruning.worth import worth
+
+# How well a noun with each label can stand for its sentence.
+_ARGUMENTS = dict.fromkeys(SUBJECTS, 1.0) | {"dobj": 0.8, "attr": 0.2, "pobj": 0.5}
+
+
+def outline_of(parse: Tree, usage: Usage, style: str) -> Outline:
+    tree = reshape(parse, style)
+    parent, tied = np.array(tree.heads), ties(tree, usage, style)
+    if style == "headline" and (helpers := optional_auxiliaries(tree)):
+        parent[helpers[1:]], tied[helpers[0]] = helpers[0], 0
+    tied[tree.root] = 0
+    stands = [
+        tag.startswith("NN") * _ARGUMENTS.get(label, 0)
+        for tag, label in zip(tree.tags, tree.labels, strict=True)
+    ]
+    form = np.array(forms(tree)) * (style == "headline")
+    values = worth(tree, tied, usage, style)
+    return Outline(parent, np.array(tied, float), np.array(stands, float), values, form)
