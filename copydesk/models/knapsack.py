@@ -11,30 +11,28 @@ from copydesk.text.outline import Outline
 NAT = 1.0  # what it costs to overrule the outline, for each nat of its confidence
 FRAGMENT = 8  # what it costs to print a noun phrase in place of a clause
 SURE = 1e-12  # no chance is nearer to 0 or 1, so that some pruning always exists
-# Up to this share of the budget any word is welcome. A word beyond it must be worth its price.
-FILLED, PRICE, GENEROUS = 0.75, 1.0, 0.7
+WORD = 0.03  # what any word costs
+# A word past FILLED of the budget has a further price, which is higher the tighter the budget is.
+# With GENEROUS of the sentence or more it turns into a reward: the user wants that length.
+FILLED, PRICE, GENEROUS = 0.7, 1.0, 0.7
 
 
-def best_pruning(outline: Outline, sizes: Sequence[int], budget: int) -> list[int]:
-    """The tokens to keep, in order. Their `sizes` add up to `budget` at most; [] if none fits."""
-    parent, total = outline.parent, sum(sizes)
+def best_pruning(outline: Outline, is_word: Sequence[bool], budget: int) -> list[int]:
+    """The tokens to keep, in order, with at most `budget` words among them."""
+    parent, sizes = outline.parent, np.array(is_word, np.int64)
+    total = int(sizes.sum())
     budget = min(budget, total)
     cut = -NAT * np.log(np.maximum(1 - outline.tied, SURE))
     start = FRAGMENT - NAT * np.log(np.maximum(outline.stands, SURE))
     start[parent == np.arange(len(parent))] = 0
-    words = np.count_nonzero(sizes) / max(total, 1)  # in one unit of size
-    price = (
-        PRICE
-        * (GENEROUS - budget / max(total, 1))
-        * words
-        * np.maximum(np.arange(budget + 1) - FILLED * budget, 0)
-    )
-    worth, size = outline.worth.astype(np.float64), np.asarray(sizes, np.int64)
-    kept = _solve(parent, size, worth, cut, start, price, size=total * budget)
+    beyond = np.maximum(np.arange(budget + 1) - FILLED * budget, 0)
+    price = PRICE * (GENEROUS - budget / max(total, 1)) * beyond
+    worth = outline.worth - WORD * sizes
+    kept = _solve(parent, sizes, worth, cut, start, price, size=total * budget)
     return np.flatnonzero(kept).tolist()
 
 
-@hot_loop(allowance=300_000)
+@hot_loop(allowance=100_000)
 def _solve(
     parent: np.ndarray,
     size: np.ndarray,

@@ -27,7 +27,7 @@ def write(
     written = [tokens[i] for i in order]
     for n, i in enumerate(order):
         if outline.form[i] and _may_change(tokens, outline, order, n):
-            written[n] = _respelled(tokens[i], in_form(tokens[i], outline.form[i]))
+            written[n] = _respelled(tokens[i], in_form(tokens[i].key, outline.form[i]))
         following = next((j for j in order[n + 1 :] if tokens[j].is_word), None)
         if tokens[i].text in ("a", "an", "A", "An") and following and i + 1 not in chosen:
             is_article = tokens[i].text[0] == "a" or n == 0  # Not the letter of "Plan A".
@@ -47,17 +47,17 @@ def final_stop(tokens: Sequence[Token]) -> int | None:
     return None
 
 
-def in_form(token: Token, form: int) -> str:
-    """ "sank" as "sinks"; the word itself if it has no such form, or could be either of two verbs."""
+def in_form(key: str, form: int) -> str:
+    """ "sank" as "sinks"; the key itself if the lexicon has no such form."""
     if FORMS[form] == "to":
-        return "to" if token.key in ("will", "would") else token.key
+        return "to" if key in ("will", "would") else key
     lexicon = shipped_lexicon()
-    lemma = max(
-        (v for v in lexicon.lemmas(token.key) if token.key in lexicon.verbs[v][2:4]),
-        key=lambda v: lexicon.counts.get(v, 0),
-        default="be",
-    )
-    return (lemma != "be" and lexicon.inflect(lemma, FORMS[form])) or token.key
+    lemma = lexicon.lemma(key)
+    if lemma == key:  # As a past form, "found" is of "find".
+        lemma = next((other for other in lexicon.lemmas(key) if other != key), key)
+    is_past = key in (lexicon.inflect(lemma, "VBD"), lexicon.inflect(lemma, "VBN"))
+    is_plain = is_past and lemma != "be"
+    return (is_plain and lexicon.inflect(lemma, FORMS[form])) or key
 
 
 def _respelled(token: Token, text: str) -> Token:

@@ -33,7 +33,7 @@ REACH = 16  # Each distance to a parent up to this has a bias of its own.
 @dataclass(frozen=True)
 class PrunerConfig(Shape):
     encoder_layers: int = 2
-    layers: int = 2  # of the LSTM
+    layers: int = 1  # of the LSTM
     hidden: int = 384
     pointer: int = 128  # the width in which a token and its parent are compared
 

@@ -215,7 +215,7 @@ def tiny() -> CompressorRecipe:
 
 def prune() -> PrunerRecipe:
     """The shipped default compressor."""
-    schedule = {"epochs": 3, "learning_rate": 1e-3, "schedule": "linear", "warmup": 200}
+    schedule = {"epochs": 3, "learning_rate": 1.5e-3, "schedule": "linear", "warmup": 200}
     return PrunerRecipe(batch=32, clip=1.0, int8=True).with_settings(schedule)
 
 

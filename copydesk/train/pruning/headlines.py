@@ -1,9 +1,9 @@
 """What a headline does to its verbs: it drops their auxiliaries and puts them in the present."""
 
+from copydesk.models.pruned import in_form
 from copydesk.text.outline import FORMS
 from copydesk.text.tree import AUXILIARIES, Tree
-from copydesk.train.pruning.reshape import SOURCE
-from copydesk.train.pruning.ties import is_negated
+from copydesk.train.pruning.reshape import QUOTED, SOURCE, is_negated
 
 _BE, _HAVE = set("is are was were been being".split()), {"has", "have", "had"}
 
@@ -18,16 +18,18 @@ def optional_auxiliaries(tree: Tree) -> list[int]:
     if any(tree.words[c].lower() == "n't" for c in tree.children(verb, "neg")):
         return []
     if keys <= _HAVE:  # "Army [has] taken town" becomes "Army takes town".
-        return [] if is_negated(tree, verb) or tree.lemmas[verb] == "be" else helpers
+        key = tree.words[verb].lower()
+        has_present = in_form(key, FORMS.index("VBZ")) != key
+        return helpers if has_present and not is_negated(tree, verb) else []
     # "Man [was] given cash" and "Lee [was] told police had left" would turn active.
     turns_active = tree.children(verb, "auxpass") and tree.children(verb, "dobj", "ccomp")
     return helpers if keys <= _BE | _HAVE and not turns_active else []
 
 
 def forms(tree: Tree) -> list[int]:
-    """For each word, an index of FORMS. The present keeps "police attack" from "police attacked"."""
+    """For each word, an index of FORMS."""
     found, root = [0] * len(tree.words), tree.root
-    for verb in [root, *tree.children(root, SOURCE, "conj")]:
+    for verb in [root, *tree.children(root, SOURCE, QUOTED, "conj")]:
         subject, helpers = tree.subject(verb), tree.children(verb, *AUXILIARIES)
         if subject is None or tree.lemmas[verb] == "be" and not helpers:
             continue

@@ -17,7 +17,8 @@ _ARGUMENTS = dict.fromkeys(SUBJECTS, 1.0) | {"dobj": 0.8, "attr": 0.2, "pobj": 0
 def outline_of(parse: Tree, usage: Usage, style: str) -> Outline:
     tree = reshape(parse, style)
     parent, tied = np.array(tree.heads), ties(tree, usage, style)
-    if style == "headline" and (helpers := optional_auxiliaries(tree)):
+    helpers = optional_auxiliaries(tree) if style == "headline" else []
+    if helpers:
         parent[helpers[1:]], tied[helpers[0]] = helpers[0], 0
     tied[tree.root] = 0
     stands = [
@@ -26,4 +27,7 @@ def outline_of(parse: Tree, usage: Usage, style: str) -> Outline:
     ]
     form = np.array(forms(tree)) * (style == "headline")
     values = worth(tree, tied, usage, style)
+    if style == "headline":  # What a headline may leave out of its grammar, it does leave out.
+        values[helpers] = 0
+        values[[not tie and tag == "DT" for tie, tag in zip(tied, tree.tags, strict=True)]] = 0
     return Outline(parent, np.array(tied, float), np.array(stands, float), values, form)

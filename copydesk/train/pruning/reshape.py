@@ -10,8 +10,9 @@ from copydesk.text import cues
 from copydesk.text.tokens import fold, is_word
 from copydesk.text.tree import SUBJECTS, Tree
 
-# Labels of ours. A source is a clause such as "police said", hung on what was said.
-SOURCE, NEEDED, TITLE, NAME = "source", "needed", "title", "name"
+# Labels of ours. A source is a clause such as "police said", hung on what was said. After a
+# quotation it is QUOTED: the marks show that the words are someone's, so it can go at a pinch.
+SOURCE, QUOTED, NEEDED, TITLE, NAME = "source quoted needed title name".split()
 
 _VOUCHING = "announce confirm reveal show disclose admit acknowledge concede".split()
 _REPORTING = [*_VOUCHING, *"say tell report state add note write learn explain declare".split()]
@@ -64,6 +65,13 @@ def reshape(tree: Tree, style: str) -> Tree:
     return tree
 
 
+def is_negated(tree: Tree, i: int) -> bool:
+    """Whether a "not", or a "no" on its subject or object, covers word i."""
+    near = tree.children(i)
+    near = near + [d for c in tree.children(i, *SUBJECTS, "dobj", "attr") for d in tree.children(c)]
+    return any(fold(tree.words[c]) in cues.NEGATIONS - {"without"} for c in near)
+
+
 def _lists(draft: _Draft, style: str) -> None:
     """In "A, B and C", "and" hangs on C, and so does B: "A" and "A and C" are whole lists too."""
     tree = draft.tree
@@ -105,6 +113,9 @@ def _sources(draft: _Draft, style: str) -> None:
         return
     subject = tree.subject(news)
     is_own = subject is not None and verb < news and _is_own_plan(tree, speaker, subject, style)
+    if news < verb and draft.keys[0] == '"' and _is_plain(tree, verb):
+        draft.raise_over(news, verb, QUOTED)
+        return
     if not (_is_plain(tree, verb) if is_own else _can_go(tree, verb, news)):
         return
     draft.raise_over(news, verb, SOURCE)
@@ -139,6 +150,8 @@ def _can_go(tree: Tree, verb: int, news: int) -> bool:
         return False
     if speaker is None or tree.lemmas[verb] in _VOUCHING or keys[speaker] in _NEUTRAL:
         return True
+    if tree.lemmas[verb] == "report" and tree.tags[speaker].startswith("NNP"):
+        return True
     is_opinion = any(keys[c] in ("should", "must") for c in tree.children(news))
     return news < verb and tree.tags[speaker] != "PRP" and not is_opinion
 
@@ -153,7 +166,9 @@ def _is_own_plan(tree: Tree, speaker: int, subject: int, style: str) -> bool:
     if any(c < subject and tree.labels[c] != "mark" for c in tree.children(verb)):
         return False
     helpers = {tree.words[c].lower() for c in tree.children(verb, "aux")}
+    # A firm's word on its own deeds is news. A state's, or a denial, is a claim.
     is_state = any(a <= speaker < b and kind == "GPE" for a, b, kind in tree.entities)
+    is_state |= is_negated(tree, verb)
     if "would" in helpers or "had" in helpers:
         return style == "headline" and ("would" in helpers or not is_state)
     return (
@@ -180,12 +195,12 @@ def _titles(draft: _Draft, style: str) -> None:
         if kind in ("DATE", "TIME", "CARDINAL", "ORDINAL", "MONEY", "PERCENT", "QUANTITY"):
             continue
         inside = range(start, end)
+        tops = [i for i in inside if tree.heads[i] not in inside]
+        if tops and tree.root not in inside and len({tree.heads[i] for i in tops}) == 1:
+            for i in tops[:-1] * (tree.labels[tops[-1]] != "case"):
+                draft.hang(i, tops[-1])
         for i in inside:
-            if (
-                tree.heads[i] in inside
-                and tree.heads[i] != i
-                and draft.keys[i] not in _AROUND_NAMES
-            ):
+            if draft.heads[i] in inside and i != tree.root and draft.keys[i] not in _AROUND_NAMES:
                 draft.labels[i] = NAME
         if kind != "PERSON":
             continue
@@ -259,7 +274,7 @@ def _set_off_within(draft: _Draft, i: int, phrases: list[list[int]]) -> int:
     inner = i
     while not (draft.tree.heads[inner] < inner and _opens_with_mark(draft, phrases[inner])):
         ends = [c for c in draft.tree.children(inner) if phrases[c][-1:] == phrases[i][-1:]]
-        if not ends:
-            return i
+        if not ends:  # No mark belongs between a subject and its verb, so it is the last word's.
+            return inner if draft.labels[i] in SUBJECTS else i
         inner = ends[0]
     return i if draft.labels[inner] == "conj" and inner != i else inner

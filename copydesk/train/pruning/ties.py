@@ -3,7 +3,7 @@
 from copydesk.text import cues
 from copydesk.text.tokens import fold, is_word
 from copydesk.text.tree import AUXILIARIES, SUBJECTS, Tree
-from copydesk.train.pruning.reshape import NAME, NEEDED, SOURCE, TITLE
+from copydesk.train.pruning.reshape import NAME, NEEDED, QUOTED, SOURCE, TITLE, is_negated
 from copydesk.train.pruning.usage import Usage, complements
 
 _GRAMMAR = frozenset(
@@ -17,7 +17,7 @@ _CHANGING = (
     | set(
         """only few little many much several other another same such first second third fourth fifth
     last next ago half ex acting assistant interim potential proposed planned failed future mock
-    too so as enough longer yet partly partially partial tentatively temporarily accidentally
+    accused reported rumored rumoured too so as enough longer yet partly partially partial tentatively temporarily accidentally
     per except instead rather pending away back down off out ahead here there""".split()
     )
 )
@@ -25,10 +25,15 @@ _CONDITIONS = set("if unless until whether provided providing assuming once shou
 _TIMES = cues.WEEKDAYS | set("today yesterday tomorrow tonight".split())
 _ARTICLES = set("a an the its his her their".split())
 _PAIRED = set("\" '".split())
+# Verbs that do without "that".
+_BRIDGES = set(
+    """say deny claim believe think report warn insist announce confirm show suggest admit hope fear
+    know argue agree""".split()
+)
 _PLURAL = ("are", "were", "have", "do", "both")
 _EMPTY = set("all those one ones thing things something anything everything way anyone".split())
 # A word that is bare less often than this needs what follows it; so does one with a firmer bond.
-NEVER_BARE, SELDOM_BARE_VERB, SELDOM_BARE, FIRM_BOND = 0.03, 0.12, 0.25, 0.5
+NEVER_BARE, SELDOM_BARE_VERB, SELDOM_BARE, FIRM_BOND = 0.06, 0.12, 0.25, 0.5
 # The strength of a tie that gives way only when no clause would fit otherwise.
 FIRM = 0.98
 
@@ -45,13 +50,6 @@ def is_time(tree: Tree, i: int) -> bool:
     return dated or tree.words[i].lower() in _TIMES
 
 
-def is_negated(tree: Tree, i: int) -> bool:
-    """Whether a "not", or a "no" on its subject or object, covers word i."""
-    near = tree.children(i)
-    near = near + [d for c in tree.children(i, *SUBJECTS, "dobj", "attr") for d in tree.children(c)]
-    return any(fold(tree.words[c]) in cues.NEGATIONS - {"without"} for c in near)
-
-
 def ties(tree: Tree, usage: Usage, style: str) -> list[float]:
     """For each word of a reshaped tree: 0, FIRM or 1."""
     keys = [fold(word) for word in tree.words]
@@ -62,7 +60,8 @@ def ties(tree: Tree, usage: Usage, style: str) -> list[float]:
     for i, key in enumerate(keys):
         is_article = key in _ARTICLES and tree.labels[i] in ("det", "poss")
         if is_article and keys[i + 1 : i + 2] not in (["few"], ["little"], ["lot"], ["own"]):
-            tied[i] = FIRM * (style == "sentence")
+            opens = tree.heads[i] == tree.subject(tree.root) and key in ("a", "an", "the")
+            tied[i] = 0 if style == "headline" else FIRM if opens else 1
         elif not tied[i] and _by_usage(tree, keys, i, usage):
             tied[i] = FIRM
     for head in range(len(keys)):
@@ -72,9 +71,10 @@ def ties(tree: Tree, usage: Usage, style: str) -> list[float]:
         close = [c for c in after if not is_time(tree, c) and keys[tree.below(c)[0]] != ","]
         bare = 0 if tree.lemmas[head] in ("be", "'s") else usage.is_bare(tree, head)
         seldom = SELDOM_BARE_VERB if tree.tags[head].startswith("VB") else SELDOM_BARE
-        if bare < NEVER_BARE or (close and is_negated(tree, head)):
+        is_participle = tree.labels[head] == "acl" and tree.tags[head] in ("VBN", "VBG")
+        if bare < NEVER_BARE or is_participle or (close and is_negated(tree, head)):
             tied[(close or after)[0]] = 1
-        elif close and bare < seldom:
+        elif close and (bare < seldom or (tree.labels[head], keys[close[0]]) == ("appos", "of")):
             tied[close[0]] = FIRM
     return tied
 
@@ -82,7 +82,9 @@ def ties(tree: Tree, usage: Usage, style: str) -> list[float]:
 def _for_grammar(tree: Tree, keys: list[str], i: int) -> bool:
     label, head = tree.labels[i], tree.heads[i]
     if label == "mark" and keys[i] == "that":
-        return tree.labels[head] != SOURCE and tree.lemmas[tree.heads[head]] != "say"
+        verb = tree.heads[head]
+        is_bridged = verb == i - 1 and tree.tags[verb][0] == "V" and tree.lemmas[verb] in _BRIDGES
+        return tree.labels[head] != SOURCE and not is_bridged
     if keys[i] in _PAIRED:
         return label == "case"  # Quotes are put back around whatever stays.
     if tree.labels[head] in ("quantmod", "advmod") and keys[head] in cues.BOUNDS and i < head:
@@ -110,6 +112,8 @@ def _for_grammar(tree: Tree, keys: list[str], i: int) -> bool:
         )
     if label == "prep" and keys[i] == "of" and tree.tags[head] in ("CD", "DT", "JJ", "JJS", "JJR"):
         return True
+    if label == "prep" and head == i - 1 and tree.tags[head] == "RB":
+        return True  # "ahead [of ...]"
     if tree.tags[head] == "IN" and i > head:
         return not tree.children(head, "pobj", "pcomp")  # "according [to ...]"
     return label in ("relcl", "acl") and keys[head] in _EMPTY
@@ -120,21 +124,23 @@ def _by_usage(tree: Tree, keys: list[str], i: int, usage: Usage) -> bool:
     if label in ("compound", "amod", "nmod"):
         named = tree.tags[i].startswith("NNP") and tree.tags[head].startswith("NNP")
         return head == i + 1 and (named or usage.is_term(tree, i))
-    if label == "conj":
-        return tree.labels[head] in SUBJECTS
+    if label in ("conj", QUOTED):
+        return label == QUOTED or tree.labels[head] in SUBJECTS
     return i > head and usage.bond(tree, i) > FIRM_BOND and not is_time(tree, i)
 
 
 def _for_meaning(tree: Tree, keys: list[str], i: int) -> bool:
     label, head = tree.labels[i], tree.heads[i]
-    if label in (SOURCE, "conj", "appos"):
+    if label in (SOURCE, QUOTED, TITLE, "conj", "appos"):
         return False
-    if label == TITLE:
-        return False
+    if keys[i] == "even":
+        return keys[i + 1 : i + 2] in (["if"], ["though"], ["as"])
     if label == "prep" and not tree.children(i):
         return True
     if keys[i] in _CHANGING and (label != "prep" or keys[i] not in cues.BOUNDS - {"than"}):
         return not is_time(tree, i) and label not in ("relcl", "advcl", "acl")
+    if label == "amod" and "-" in keys[i] and keys[i].endswith("est"):  # "fifth-largest"
+        return True
     if tree.tags[i] in ("JJR", "JJS", "RBR", "RBS") or tree.tags[head] == "CD" and i < head:
         return not is_time(tree, i) and keys[i] not in ("later", "earlier", "latest")
     if label == "advcl" and any(keys[c] in _CONDITIONS for c in tree.children(i, "mark", "aux")):

@@ -18,28 +18,31 @@ from copydesk.train.pruning.usage import Usage, stem_of
 # For each style.
 WEIGHTS = {
     # Of a word
-    "any": (1.0, 0.0),
+    "any": (0.6, 0.4),
     "place": (-0.6, -0.4),  # the log of its position
-    "rarity": (0.4, 0.9),
-    "favour": (0.6, 1.0),  # with headlines
-    "salience": (2.0, 0.5),
+    "rarity": (-0.4, 0.9),
+    "favour": (1.0, 1.0),  # with headlines
+    "salience": (2.0, 1.3),
     "function": (0.0, -1.8),  # an article, auxiliary or pronoun
     "repeat": (0.0, -0.6),
-    "person": (-0.8, -0.3),
+    "person": (-0.4, -0.3),
     "where": (0.0, 0.5),  # a place or a people
     # Of a branch that could go
-    "bond": (2.0, 1.0),
-    "aside": (-0.6, -0.5),  # set off by punctuation
+    "bond": (2.0, 1.4),
+    "aside": (-0.6, -0.9),  # set off by punctuation
     "fronted": (-1.0, -0.5),
     "time": (-1.9, -1.5),
-    "source": (-2.5, -1.0),
-    "title": (-1.0, -0.5),
+    "source": (-2.9, -1.0),
+    "title": (-1.8, -0.5),
     "adjective": (-1.4, -0.3),
-    "noun": (-0.1, 0.0),  # before another noun
+    "noun": (0.3, 0.0),  # before another noun
     "adverb": (-1.9, -1.0),
     "phrase": (-0.6, -0.2),
-    "clause": (-1.0, -0.3),
-    "conjunct": (-1.0, -0.3),
+    "of": (-0.2, -0.2),
+    "relative": (-1.0, -0.3),
+    "purpose": (-0.6, -0.3),
+    "clause": (-1.0, -0.7),
+    "conjunct": (-0.6, -0.3),
     "apposition": (-0.6, -0.5),
 }
 _KINDS = {
@@ -47,7 +50,8 @@ _KINDS = {
     **dict.fromkeys(["compound", "nmod"], "noun"),
     **dict.fromkeys(["advmod", "npadvmod", "intj", "cc", "meta"], "adverb"),
     **dict.fromkeys(["prep", "agent"], "phrase"),
-    **dict.fromkeys(["advcl", "relcl", "acl", "parataxis"], "clause"),
+    **dict.fromkeys(["advcl", "acl", "parataxis"], "clause"),
+    "relcl": "relative",
     "appos": "apposition",
 }
 _COLUMN = {name: column for column, name in enumerate(WEIGHTS)}
@@ -85,7 +89,8 @@ def traits(tree: Tree, tied: list[float], usage: Usage) -> np.ndarray:
         if tied[i] or label not in _KINDS:
             continue
         branch, head = tree.below(i), tree.heads[i]
-        kind = "time" if is_time(tree, i) else _KINDS[label]
+        opening = {"of": "of", "to": "purpose"}.get(tree.words[branch[0]]) if i > head else None
+        kind = "time" if is_time(tree, i) else opening or _KINDS[label]
         marks = {fold(tree.words[w]) for w in (branch[0], branch[-1], max(branch[0] - 1, 0))}
         subject = tree.subject(head)
         table[branch, _COLUMN[kind]] += 1
