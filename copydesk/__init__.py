@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = ["InputError", "compress", "load", "merge", "restyle", "write"]
 
-DEFAULT_COMPRESSOR, DEFAULT_REWRITER = "dae", "write"
+DEFAULT_COMPRESSOR, DEFAULT_REWRITER = "prune", "write"
 
 
 def load(
@@ -42,15 +42,17 @@ def compress(
     style: str = "sentence",
     model: Model | str | Path | None = None,
     beam: int | None = None,
+    chars: int | None = None,
 ) -> list[str]:
-    """Shorten each string to at most `words` words, or else to `ratio` of its own.
+    """Shorten each string to at most `words` words or `chars` characters, or else to `ratio`.
 
-    A string that already fits comes back unchanged, unless `model` is given: then a longer budget
-    is a length to aim for, as in the paper. A single string counts as a list of one.
+    `style` is "sentence" or "headline". A string that already fits comes back unchanged, except
+    from the paper's model, "dae", for which a longer budget is a length to aim for. A single string
+    counts as a list of one.
     """
     from copydesk.models.compress import Settings, compress_lines
 
-    settings = Settings(words, ratio, style, beam, expand=model is not None)
+    settings = Settings(words, ratio, style, beam, expand=True, chars=chars)
     lines = _strings(sentences, "sentences")
     return compress_lines(_model(model, DEFAULT_COMPRESSOR), lines, settings)
 

@@ -14,11 +14,10 @@ from copydesk.text.tokens import count_words
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_input(parser)
     options.add_budget(parser)
-    parser.add_argument("--style", default="sentence", help="sentence (default)")
     parser.add_argument(
         "--model",
         metavar="NAME|DIR",
-        help="dae or a folder; a model named here also lengthens a line to a longer budget",
+        help="prune (default), a folder, or the paper's dae, which also lengthens a line",
     )
     options.add_device(parser)
     parser.add_argument("--json", action="store_true", help="one JSON object a line")
@@ -28,12 +27,15 @@ def run(args: Namespace) -> None:
     lines = read_lines(args.file)
     from copydesk.models.compress import WINDOW_CHARACTERS, Settings, compress_stream
 
-    settings = Settings(args.words, args.ratio, args.style, args.beam, expand=bool(args.model))
+    settings = Settings(
+        args.words, args.ratio, args.style, args.beam, expand=True, chars=args.chars
+    )
     model = load(args.model or DEFAULT_COMPRESSOR, args.device, args.backend)
     typed = args.file == STDIN and sys.stdin.isatty()  # Someone is waiting after each line.
     for line, text in compress_stream(model, lines, settings, 1 if typed else WINDOW_CHARACTERS):
         if args.json:
-            fields = {"text": text, "words": count_words(text), "budget": settings.budget(line)}
+            budget = args.chars or settings.budget(line)
+            fields = {"text": text, "words": count_words(text), "budget": budget}
             print(json.dumps({"source": line, **fields}, ensure_ascii=False))
         else:
             print_text(text)

@@ -54,19 +54,25 @@ def _evaluate_compression(args: Namespace, lines: Sequence[str], read_peers: Pee
     from copydesk.eval import corpus_rouge
     from copydesk.eval.compression import baselines, judge
     from copydesk.models.compress import Settings, compress_lines
+    from copydesk.models.compressor import Compressor
 
     name = args.model or DEFAULT_COMPRESSOR
     model = load(name, args.device, args.backend)
-    settings = Settings(args.words, args.ratio, beam=args.beam, expand=bool(args.model))
+    settings = Settings(args.words, args.ratio, args.style, args.beam, True, chars=args.chars)
     outputs = compress_lines(model, sources, settings)
     systems = [(Path(name).name or name, outputs), *baselines(sources).items(), *peers.items()]
+    for system, texts in [("first words", sources), *peers.items()]:
+        cut = list(map(settings.truncated, texts, sources))
+        systems += [(f"{system}, within budget", cut)] * (cut != list(texts))
     tables: dict[str, list[dict[str, Any]]] = {}
     for system, texts in systems:
-        for group, row in judge(system, texts, sources, references, args.seed).items():
+        rival = None if texts is outputs else outputs
+        for group, row in judge(system, texts, sources, references, args.seed, rival).items():
             tables.setdefault(group, []).append(dataclasses.asdict(row))
 
     # A line that fits its budget never reaches the countdown.
     long = [source for source in sources if count_words(source) > settings.budget(source)]
+    long *= isinstance(model, Compressor) and not args.chars
     unforced = compress_lines(model, long, dataclasses.replace(settings, constrained=False))
     close = sum(
         abs(count_words(text) - settings.budget(source)) <= 1
@@ -84,6 +90,7 @@ def _evaluate_compression(args: Namespace, lines: Sequence[str], read_peers: Pee
         _print_table("All sources" if group == "all" else f"Sources of {group} tokens", rows)
     if (share := report["countdown_within_one_word"]) is not None:
         print(f"With no forced end, {share:.1f}% of lines stop within one word of their budget.")
+    print("Lead: the first system's ROUGE-1 less this one's, by paired bootstrap.")
     print(f"F1 with 95% bootstrap intervals; {report['signature']}")
 
 
@@ -110,12 +117,16 @@ def _read_peer(path: str, count: int) -> list[str]:
 
 
 def _print_table(title: str, rows: Sequence[dict[str, Any]]) -> None:
-    table = [
-        [f"{title} ({rows[0]['lines']:,})", "ROUGE-1", "ROUGE-2", "ROUGE-L", "Words", "Prefixes"]
-    ]
+    columns = ["ROUGE-1", "ROUGE-2", "ROUGE-L", "Words", "Prefixes", "Lead"]
+    table = [[f"{title} ({rows[0]['lines']:,})", *columns]]
     for row in rows:
         scores = zip(row["rouge"], row["intervals"], strict=True)
         cells = [f"{score:.2f} ({low:.1f}-{high:.1f})" for score, (low, high) in scores]
-        table.append([row["system"], *cells, f"{row['words']:.1f}", f"{row['prefixes']:.0f}%"])
+        cells += [f"{row['words']:.1f}", f"{row['prefixes']:.0f}%"]
+        lead = (
+            row["lead"]
+            and f"{row['lead']['difference'][0]:+.2f}, p={row['lead']['p_value'][0]:.3f}"
+        )
+        table.append([row["system"], *cells, lead or ""])
     print_table(table)
     print()

@@ -25,7 +25,9 @@ def add_budget(parser: ArgumentParser) -> None:
     budget.add_argument(
         "--ratio", type=float, default=0.5, metavar="R", help="a share of each line (default 0.5)"
     )
-    parser.add_argument("--beam", type=int, metavar="K", help="1 is greedy; default: the model's")
+    budget.add_argument("--chars", type=int, metavar="N", help="at most N characters a line")
+    parser.add_argument("--style", default="sentence", help="sentence (default) or headline")
+    parser.add_argument("--beam", type=int, metavar="K", help="for dae: 1 is greedy")
 
 
 def add_classifier(parser: ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from copydesk.text.errors import InputError
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "recipe",
-        help="a compressor: dae, paper, small, tiny; a transformer: mlm, mlm-paper, mlm-tiny; "
+        help="a compressor: prune, prune-tiny, dae, paper, small, tiny; a transformer: mlm, mlm-paper, mlm-tiny; "
         "a rewriter of tweets: write, write-tiny, restyle-paper, merge-paper",
     )
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the run's folder")
@@ -23,7 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         metavar="FILE",
         help="text, plain or .gz, .bz2, .xz (default: standard input; not needed to resume); "
-        "for a transformer, STYLE=FILE starts the files of a style",
+        "for a transformer, STYLE=FILE starts the files of a style; for prune, so do headline= "
+        "and lead=",
     )
     parser.add_argument("--vectors", metavar="FILE", help="GloVe vectors as text, kept frozen")
     parser.add_argument(
@@ -35,7 +36,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--codes", metavar="FILE", help="a transformer's BPE (default: learn one)")
     parser.add_argument(
-        "--sentence-model", metavar="NAME|DIR", help="a transformer as frozen sentence encoder"
+        "--sentence-model",
+        metavar="NAME|DIR",
+        help="a sentence encoder: frozen in dae, weighing words for prune",
     )
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="change the recipe"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from copydesk.eval.rouge import sentence_rouge
-from copydesk.eval.significance import bootstrap_interval
+from copydesk.eval.significance import bootstrap_interval, paired_bootstrap
 from copydesk.text.tokens import count_words, first_words, is_word
 
 # Table 3 of the paper, by the source's tokens.
@@ -21,6 +21,8 @@ class Row:
     intervals: list[list[float]]  # 95%, low and high for each
     words: float  # a line
     prefixes: float  # the percentage of outputs that are just the source's first words
+    # The first system's F1 less this one's, with its 95% interval and p-value by paired bootstrap.
+    lead: dict[str, list[float]] | None = None
 
 
 def baselines(sources: Sequence[str]) -> dict[str, list[str]]:
@@ -43,9 +45,18 @@ def judge(
     sources: Sequence[str],
     references: Sequence[Sequence[str]],
     seed: int = 0,
+    rival: Sequence[str] | None = None,
 ) -> dict[str, Row]:
     """The system's row over "all" lines, and over each length bin that has any."""
     f1 = sentence_rouge(outputs, references)[:, :, 2]
+    ahead = None if rival is None else sentence_rouge(rival, references)[:, :, 2]
+
+    def lead(chosen: np.ndarray) -> dict[str, list[float]] | None:
+        if ahead is None:
+            return None
+        comparison = paired_bootstrap(ahead[chosen], f1[chosen], seed)
+        return {name: values.tolist() for name, values in comparison._asdict().items()}
+
     words = np.array([count_words(output) for output in outputs])
     prefix = np.array(list(map(is_prefix, outputs, sources)))
     tokens = np.array([len(source.split()) for source in sources])
@@ -59,6 +70,7 @@ def judge(
             np.transpose(bootstrap_interval(f1[chosen], seed)).tolist(),
             float(words[chosen].mean()),
             100 * float(prefix[chosen].mean()),
+            lead(chosen),
         )
         for name, chosen in groups.items()
         if chosen.any()

@@ -1,15 +1,25 @@
 """Shortening lines of raw text: budgets, sentences, batches, and the way back to text."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import dropwhile
 from numbers import Integral, Real
 
 from copydesk.models.compressor import Compressor
 from copydesk.models.decoding import Choice, rewrite
 from copydesk.models.folder import Model
+from copydesk.models.outlining import outlines
+from copydesk.models.pruned import prune
+from copydesk.models.pruner import Pruner
 from copydesk.text.errors import InputError
-from copydesk.text.sentences import share_budget, split_long, split_sentences, without_dateline
+from copydesk.text.outline import STYLES, Outline
+from copydesk.text.sentences import (
+    MAX_SENTENCE_TOKENS,
+    share_budget,
+    split_long,
+    split_sentences,
+    without_dateline,
+)
 from copydesk.text.tokens import Token, count_words, detokenize, first_words, tokenize, words_in
 from copydesk.text.units import balance
 
@@ -19,6 +29,7 @@ BATCH_HYPOTHESES = 512
 MAX_BEAM, MAX_RATIO = 256, 100
 # The countdown is trained on sentences; it is never set to more than this many times the source.
 MAX_GROWTH = 4
+MAX_PRUNED_TOKENS = 256
 
 
 @dataclass(frozen=True)
@@ -29,28 +40,46 @@ class Settings:
     beam: int | None = None  # None is the model's own
     expand: bool = False  # a budget longer than the line is a length to aim for (section 5.6)
     constrained: bool = True  # false only to measure the countdown: budgets may then be passed
+    chars: int | None = None  # in place of `words` and `ratio`
 
     def __post_init__(self) -> None:
-        for name, value in (("words", self.words), ("beam", self.beam)):
+        for name, value in (("words", self.words), ("chars", self.chars), ("beam", self.beam)):
             if value is not None and not (isinstance(value, Integral) and value >= 1):
                 raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}")
         if not (isinstance(self.ratio, Real) and 0 < self.ratio <= MAX_RATIO):
             raise InputError(f"ratio must be above 0 and at most {MAX_RATIO}, not {self.ratio!r}")
-        if self.style != "sentence":
-            raise InputError(f"style {self.style!r}: these models write only the style 'sentence'")
+        if self.words and self.chars:
+            raise InputError("give words or chars, not both")
+        if self.style not in STYLES:
+            raise InputError(f"style must be {' or '.join(STYLES)}, not {self.style!r}")
         if (self.beam or 1) > MAX_BEAM:
             raise InputError(f"beam must be at most {MAX_BEAM}, not {self.beam}")
 
     def budget(self, line: str) -> int:
+        """In words. For a budget in characters, the most that are worth trying."""
+        if self.chars:
+            fits = len(line) <= self.chars
+            return count_words(line) if fits else max(1, _fewer_words(line, self.chars + 12))
         return self.words or max(1, round(self.ratio * count_words(line)))
+
+    def truncated(self, text: str, source: str) -> str:
+        """The whole words at the start of `text` that fit the budget of `source`."""
+        if self.chars:
+            return text if len(text) <= self.chars else text[: self.chars + 1].rpartition(" ")[0]
+        budget = self.budget(source)
+        return text if count_words(text) <= budget else first_words(text, budget)
 
 
 def compress_stream(
     model: Model, lines: Iterable[str], settings: Settings, window: int = WINDOW_CHARACTERS
 ) -> Iterator[tuple[str, str]]:
     """Each line with its compression, in order and in constant memory."""
-    if not isinstance(model, Compressor):
-        raise InputError("this model is a transformer; compressing needs a compressor, such as dae")
+    if isinstance(model, Pruner):
+        settings = replace(settings, expand=False)
+    elif not isinstance(model, Compressor):
+        raise InputError("this model is a transformer; compressing needs one such as prune or dae")
+    elif settings.style != "sentence":
+        raise InputError(f"style {settings.style!r} needs a model such as prune, the default")
     pending: list[str] = []
     size = 0
     for line in lines:
@@ -72,13 +101,54 @@ class _Part:
 
     source: Sequence[Token]
     budget: int
+    is_last: bool
     output: Sequence[Choice] = ()
 
 
-def _compress(model: Compressor, lines: Sequence[str], settings: Settings) -> list[str]:
-    plans = [_plan(line, settings) for line in lines]
-    jobs = [part for plan in plans for part in plan or () if part.budget and not part.output]
-    jobs.sort(key=lambda part: len(part.source))
+def _compress(model: Compressor | Pruner, lines: Sequence[str], settings: Settings) -> list[str]:
+    known: dict[tuple[Token, ...], Outline] = {}
+
+    def shorten(budgets: dict[int, int]) -> dict[int, str]:
+        limit = MAX_SENTENCE_TOKENS
+        if isinstance(model, Pruner):
+            limit = min(model.config.positions, MAX_PRUNED_TOKENS)
+        plans = {i: _plan(lines[i], words, settings.expand, limit) for i, words in budgets.items()}
+        jobs = [p for plan in plans.values() for p in plan or () if p.budget and not p.output]
+        if isinstance(model, Pruner):
+            _prune(model, jobs, settings.style, known)
+        else:
+            _decode(model, jobs, settings)
+        return {
+            i: _render(plan, settings.constrained) if plan else lines[i] * bool(lines[i].strip())
+            for i, plan in plans.items()
+        }
+
+    outputs = shorten(budgets := dict(enumerate(map(settings.budget, lines))))
+    # A budget in characters is met by asking for fewer words until the text fits.
+    while (chars := settings.chars) and (long := [i for i in budgets if len(outputs[i]) > chars]):
+        budgets = {i: _fewer_words(outputs[i], chars) for i in long}
+        outputs |= dict.fromkeys(long, "")
+        outputs |= shorten(budgets := {i: words for i, words in budgets.items() if words > 0})
+    return [outputs[i] for i in range(len(lines))]
+
+
+def _fewer_words(text: str, chars: int) -> int:
+    words = count_words(text)
+    return min(words - 1, words * chars // len(text) + 1)
+
+
+def _prune(
+    model: Pruner, jobs: Sequence[_Part], style: str, known: dict[tuple[Token, ...], Outline]
+) -> None:
+    new = [source for source in dict.fromkeys(tuple(j.source) for j in jobs) if source not in known]
+    known.update(zip(new, outlines(model, new, style), strict=True))
+    for job in jobs:
+        outline = known[tuple(job.source)]
+        job.source, job.output = prune(job.source, outline, job.budget, style, job.is_last)
+
+
+def _decode(model: Compressor, jobs: Sequence[_Part], settings: Settings) -> None:
+    jobs = sorted(jobs, key=lambda part: len(part.source))
     beam = settings.beam or model.config.beam
     size = max(BATCH_HYPOTHESES // beam, 1)
     for start in range(0, len(jobs), size):
@@ -87,25 +157,23 @@ def _compress(model: Compressor, lines: Sequence[str], settings: Settings) -> li
         outputs = rewrite(model, sources, budgets, beam, settings.constrained)
         for job, output in zip(batch, outputs, strict=True):
             job.output = output
-    return [
-        (line if line.strip() else "") if plan is None else _render(plan, settings.constrained)
-        for line, plan in zip(lines, plans, strict=True)
-    ]
 
 
-def _plan(line: str, settings: Settings) -> list[_Part] | None:
+def _plan(line: str, budget: int, expand: bool, limit: int) -> list[_Part] | None:
     """The line's sentences, or None if it stays as it is."""
-    length, budget = count_words(line), settings.budget(line)
-    if length in (0, budget) or (length < budget and not settings.expand):
+    length = count_words(line)
+    if length in (0, budget) or (length < budget and not expand):
         return None
     tokens = tokenize(without_dateline(line) if budget < length else line)
     if not words_in(tokens):
         tokens = tokenize(line)
     budget = min(budget, words_in(tokens) * (1 if budget < length else MAX_GROWTH))
-    sentences = [part for sentence in split_sentences(tokens) for part in split_long(sentence)]
+    sentences = [part for whole in split_sentences(tokens) for part in split_long(whole, limit)]
+    shares = share_budget(budget, sentences)
+    last = max(i for i, share in enumerate(shares) if share)
     return [
-        _Part(source, share, range(len(source)) if share == words_in(source) else ())
-        for source, share in zip(sentences, share_budget(budget, sentences), strict=True)
+        _Part(source, share, i == last, range(len(source)) if share == words_in(source) else ())
+        for i, (source, share) in enumerate(zip(sentences, shares, strict=True))
     ]
 
 

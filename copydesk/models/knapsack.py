@@ -11,7 +11,7 @@ from copydesk.text.outline import Outline
 NAT = 1.0  # what it costs to overrule the outline, for each nat of its confidence
 FRAGMENT = 8  # what it costs to print a noun phrase in place of a clause
 SURE = 1e-12  # no chance is nearer to 0 or 1, so that some pruning always exists
-WORD = 0.03  # what any word costs
+TOKEN = 0.03  # what any token costs
 # A word past FILLED of the budget has a further price, which is higher the tighter the budget is.
 # With GENEROUS of the sentence or more it turns into a reward: the user wants that length.
 FILLED, PRICE, GENEROUS = 0.7, 1.0, 0.7
@@ -27,8 +27,7 @@ def best_pruning(outline: Outline, is_word: Sequence[bool], budget: int) -> list
     start[parent == np.arange(len(parent))] = 0
     beyond = np.maximum(np.arange(budget + 1) - FILLED * budget, 0)
     price = PRICE * (GENEROUS - budget / max(total, 1)) * beyond
-    worth = outline.worth - WORD * sizes
-    kept = _solve(parent, sizes, worth, cut, start, price, size=total * budget)
+    kept = _solve(parent, sizes, outline.worth - TOKEN, cut, start, price, size=total * budget)
     return np.flatnonzero(kept).tolist()
 
 

@@ -1,50 +1,71 @@
-"""From the tokens that a pruning keeps to a line that can be printed."""
+"""From an outline and a budget to tokens that can be printed.
+
+No word is added and none moves. Only "a" or "an" changes, and in a headline a verb's tense.
+"""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
+from copydesk.models.knapsack import best_pruning
 from copydesk.text.lexicon import shipped_lexicon
 from copydesk.text.outline import FORMS, Outline
 from copydesk.text.roles import Role, role_of
 from copydesk.text.tokens import Token, is_word
-from copydesk.text.units import balance
 from copydesk.text.words import STOPS, article_for
 
 _SEPARATORS = (",", ";", ":", "--", "_", "...")
+_HANGING = "a an the and or but to as because if whether (".split()
+# More than breaking any one tie costs, short of the guard's.
+_UNWANTED = 20
 
 
-def write(
-    tokens: Sequence[Token], outline: Outline, kept: Sequence[int], style: str
-) -> list[Token]:
-    """Only verbs' forms and "a" or "an" change. No word is added, and none moves."""
-    chosen = set(kept)
-    chosen |= {i for i in _closing_commas(tokens, outline, kept) if i is not None}
-    chosen -= {i for i in kept if tokens[i].key in STOPS}
-    if (stop := final_stop(tokens)) is not None and (
-        style == "sentence" or tokens[stop].key == "?"
-    ):
-        chosen.add(stop)
-    order = _without_stray_marks(tokens, balance(tokens, sorted(chosen)))
-    written = [tokens[i] for i in order]
+def prune(
+    tokens: Sequence[Token], outline: Outline, budget: int, style: str, is_last: bool = True
+) -> tuple[list[Token], list[int]]:
+    """The tokens, some respelled, and which of them stay."""
+    kept = _search(tokens, outline, budget)
+    chosen = {i for i in kept if tokens[i].key not in STOPS} | _closing_commas(
+        tokens, outline, kept
+    )
+    last = max(i for i, token in enumerate(tokens) if token.is_word)
+    is_clause = any(outline.parent[i] == i for i in kept)
+    for i in range(last + 1, len(tokens)):
+        # A headline or a noun phrase has no stop, unless more follows it on the line.
+        closes = is_clause and (style == "sentence" or tokens[i].key == "?")
+        if tokens[i].key in STOPS and (closes or not is_last):
+            chosen.add(i)
+    order = _without_stray_marks(tokens, sorted(chosen))
+    if len(order) > 1 and tokens[order[-2]].text.endswith(".") and tokens[order[-1]].clings:
+        order = [i for i in order if i <= last or tokens[i].key != "."]  # "in the U.S." has one.
+    return _inflected(tokens, outline, order), order
+
+
+def _search(tokens: Sequence[Token], outline: Outline, budget: int) -> list[int]:
+    """The best pruning that does not end on a word which leads one to expect more."""
+    sizes = [token.is_word for token in tokens]
+    for _ in range(4):
+        kept = best_pruning(outline, sizes, budget)
+        last = max(i for i in kept if sizes[i])
+        key = tokens[last].key
+        if tokens[last].text.isupper() or (
+            role_of(key) != Role.PREPOSITION and key not in _HANGING
+        ):
+            break
+        outline = outline._replace(worth=outline.worth.copy())
+        outline.worth[last] -= _UNWANTED
+    return kept
+
+
+def _inflected(tokens: Sequence[Token], outline: Outline, order: Sequence[int]) -> list[Token]:
+    written = list(tokens)
     for n, i in enumerate(order):
         if outline.form[i] and _may_change(tokens, outline, order, n):
-            written[n] = _respelled(tokens[i], in_form(tokens[i].key, outline.form[i]))
-        following = next((j for j in order[n + 1 :] if tokens[j].is_word), None)
-        if tokens[i].text in ("a", "an", "A", "An") and following and i + 1 not in chosen:
-            is_article = tokens[i].text[0] == "a" or n == 0  # Not the letter of "Plan A".
-            if is_article and tokens[following].key[0] != "#":
-                written[n] = _respelled(tokens[i], article_for(tokens[following].text))
-    if len(written) > 1 and written[-1].text == "." and written[-2].text.endswith("."):
-        written = written[: -1 if written[-1].clings else None]  # "in the U.S." has its stop.
+            written[i] = _respelled(tokens[i], in_form(tokens[i].key, outline.form[i]))
+    for i, following in pairwise(i for i in order if tokens[i].is_word):
+        is_article = tokens[i].text in ("a", "an") or (i == 0 and tokens[i].key in ("a", "an"))
+        if is_article and any(token.is_word for token in tokens[i + 1 : following]):
+            written[i] = _respelled(tokens[i], article_for(tokens[following].text))
     return written
-
-
-def final_stop(tokens: Sequence[Token]) -> int | None:
-    for i in reversed(range(len(tokens))):
-        if tokens[i].key in STOPS:
-            return i
-        if is_word(tokens[i].key):
-            break
-    return None
 
 
 def in_form(key: str, form: int) -> str:
@@ -76,16 +97,14 @@ def _may_change(tokens: Sequence[Token], outline: Outline, order: Sequence[int],
     return all(role_of(tokens[i].key) is not Role.AUXILIARY for i in helpers)
 
 
-def _closing_commas(
-    tokens: Sequence[Token], outline: Outline, kept: Sequence[int]
-) -> list[int | None]:
+def _closing_commas(tokens: Sequence[Token], outline: Outline, kept: Sequence[int]) -> set[int]:
     """In "Lee, 40, of Oslo, left", the comma after "40" must stay when "of Oslo" goes."""
-    parent, found = outline.parent, []
+    parent, found = outline.parent, set()
     for comma in kept:
         aside = parent[comma]
         if tokens[comma].key == "," and parent[aside] < comma < aside:
             after = next((i for i in range(aside, len(tokens)) if not _under(outline, i, aside)), 0)
-            found.append(after if tokens[after].key == "," else None)
+            found |= {after} if tokens[after].key == "," else set()
     return found
 
 

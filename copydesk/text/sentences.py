@@ -37,11 +37,13 @@ def split_sentences(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
         yield tokens[start:]
 
 
-def split_long(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
-    """Parts of at most MAX_SENTENCE_TOKENS, cut after punctuation or at least at a space."""
+def split_long(
+    tokens: Sequence[Token], limit: int = MAX_SENTENCE_TOKENS
+) -> Iterator[Sequence[Token]]:
+    """Parts of at most `limit` tokens, cut after punctuation or at least at a space."""
     start = 0
-    while len(tokens) - start > MAX_SENTENCE_TOKENS:
-        ends = range(start + MAX_SENTENCE_TOKENS, start + MAX_SENTENCE_TOKENS // 2, -1)
+    while len(tokens) - start > limit:
+        ends = range(start + limit, start + limit // 2, -1)
         end = max(ends, key=lambda i: (_after_space(tokens, i), tokens[i - 1].key in (",", ";")))
         yield tokens[start:end]
         start = end
