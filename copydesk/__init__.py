@@ -13,12 +13,15 @@ from typing import TYPE_CHECKING
 from copydesk.text.errors import InputError
 
 if TYPE_CHECKING:
+    from datetime import datetime
     from pathlib import Path
 
     from copydesk.models.compressor import SentenceEncoder
     from copydesk.models.folder import Model
+    from copydesk.news.briefing.brief import Brief
+    from copydesk.text.exports import Posted
 
-__all__ = ["InputError", "compress", "load", "merge", "restyle", "write"]
+__all__ = ["InputError", "brief", "compress", "load", "merge", "restyle", "write"]
 
 DEFAULT_COMPRESSOR, DEFAULT_REWRITER = "prune", "write"
 
@@ -93,6 +96,33 @@ def write(tweets: Iterable[str] | str, model: Model | str | Path | None = None) 
     lines = _strings(tweets, "tweets")
     rewriter = as_rewriter(_model(model, DEFAULT_REWRITER), "news", "tweet", "clauses")
     return write_paragraphs(rewriter, Reader.load(), [lines])[0].text
+
+
+def brief(
+    posts: Iterable[str | Posted] | str,
+    sentences: int = 4,
+    model: Model | str | Path | None = None,
+    about: str | None = None,
+    until: datetime | str | None = None,
+) -> Brief:
+    """A report of at most so many sentences, with its sources, from an event's posts in order.
+
+    `copydesk.text.exports.read_export(path).posts` gives a file's posts with their time stamps.
+    """
+    from copydesk.news.briefing.report import report
+    from copydesk.news.checked import as_rewriter
+    from copydesk.news.reader import Reader, check_length
+    from copydesk.text.exports import Posted
+    from copydesk.text.exports.times import parse_limit
+
+    given = [posts] if isinstance(posts, str) else list(posts)
+    texts = _strings([post.text if isinstance(post, Posted) else post for post in given], "posts")
+    for number, text in enumerate(texts):
+        check_length(text, f"posts[{number}]")
+    posted = [p if isinstance(p, Posted) else Posted(p, row) for row, p in enumerate(given, 1)]
+    rewriter = as_rewriter(_model(model, DEFAULT_REWRITER), "news", "tweet", "clauses")
+    limit = parse_limit(str(until or ""), "until")
+    return report(rewriter, Reader.load(), posted, sentences, about, limit)
 
 
 def _strings(given: Iterable[str] | str, name: str) -> list[str]:

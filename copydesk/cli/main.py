@@ -14,6 +14,7 @@ COMMANDS = {
     "restyle": "rewrite each tweet as news, or news as a tweet",
     "merge": "fuse each group of sentences",
     "write": "write a news paragraph from each group of tweets",
+    "brief": "turn an event's posts into a short report with sources",
     "score": "score a file against references",
     "evaluate": "compare a model with the trivial baselines",
     "bpe": "learn a tokenizer, or encode and decode with one",

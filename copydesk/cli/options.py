@@ -30,6 +30,10 @@ def add_budget(parser: ArgumentParser) -> None:
     parser.add_argument("--beam", type=int, metavar="K", help="for dae: 1 is greedy")
 
 
+def add_column(parser: ArgumentParser) -> None:
+    parser.add_argument("--column", metavar="NAME", help="the column or field with the posts' text")
+
+
 def add_classifier(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--classifier", metavar="FILE", help="from `prepare classifier`; default: the shipped one"

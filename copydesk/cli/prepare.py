@@ -10,6 +10,7 @@ from pathlib import Path
 from copydesk.cli import options
 from copydesk.cli.output import print_text, progress, say
 from copydesk.text.errors import InputError
+from copydesk.text.exports import read_export
 from copydesk.text.files import name_of, read_lines, write_lines
 from copydesk.text.tree import Tree, read_trees
 
@@ -32,6 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     files(step(classifier, out=True), "--news", "sentences or headlines, as examples of facts")
     options.add_classifier(keeping := step(posts))
+    options.add_column(keeping)
     keeping.add_argument("--sentences", action="store_true", help="print their facts, cleaned")
     files(selecting := step(select), "--like", "the posts", required=True)
     selecting.add_argument("--count", type=int, required=True, metavar="N")
@@ -73,14 +75,14 @@ def posts(args: Namespace) -> None:
     from copydesk.text.words import as_sentences
 
     reader, kept = Reader.load(args.classifier), Counter[bool]()
-    for number, line in enumerate(_lines(args.file), 1):
+    for line, number, *_ in progress(read_export(args.file, args.column).posts, "posts"):
         check_length(line, f"{name_of(args.file)}, line {number}")
         kept[informs := reader.informs_of_disaster(line) >= 0.5] += 1
         if informs and args.sentences:
             for sentence in reader.read(line).facts:
                 print_text(as_sentences(untagged(sentence)))
         elif informs:
-            print_text(line)
+            print_text(line.replace("\n", " "))
     say(f"kept {kept[True]:,} of {kept.total():,} posts")
 
 

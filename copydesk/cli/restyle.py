@@ -4,19 +4,20 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 
 from copydesk.cli import options, rewriting
-from copydesk.text.files import name_of, read_lines
-from copydesk.text.groups import Group, without_json
+from copydesk.text.exports import read_export
+from copydesk.text.groups import Group
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--to", choices=["news", "tweet"], default="news", help="default: news")
     rewriting.add_arguments(parser)
+    options.add_column(parser)
     options.add_classifier(parser)
 
 
 def run(args: Namespace) -> None:
-    numbered = enumerate(without_json(read_lines(args.file), name_of(args.file)), 1)
-    groups = (Group(number, [line], {}) for number, line in numbered)
+    posts = read_export(args.file, args.column, rewriting.is_typed(args.file)).posts
+    groups = (Group(post.row, [post.text], {}) for post in posts)
     from copydesk.news.reader import Reader
     from copydesk.news.restyle import restyle_texts
 

@@ -5,13 +5,16 @@ from collections import Counter
 
 from copydesk import DEFAULT_REWRITER, load
 from copydesk.cli import options, rewriting
-from copydesk.text.files import name_of, read_lines
-from copydesk.text.groups import tweet_groups
+from copydesk.text.exports import read_groups
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = 'Groups are parted by a blank line, or are JSON Lines with a "tweets" list.'
+    parser.epilog = (
+        'Groups are parted by a blank line, or are JSON Lines with a "tweets" list. '
+        "A table or a service's export is one group."
+    )
     rewriting.add_arguments(parser)
+    options.add_column(parser)
     options.add_classifier(parser)
     parser.add_argument(
         "--paper",
@@ -23,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    groups = tweet_groups(read_lines(args.file), name_of(args.file))
+    groups = read_groups(args.file, args.column, rewriting.is_typed(args.file))
     from copydesk.news.checked import as_rewriter
     from copydesk.news.plain import plain_paragraphs
     from copydesk.news.reader import Reader

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from copydesk.eval.facts import Checker
 from copydesk.models.rewriter import Rewriter
 from copydesk.news.checked import Job, Rewritten, rewrite
-from copydesk.news.reader import Reader, Reason
+from copydesk.news.reader import Post, Reader, Reason
 from copydesk.news.sentence import Sentence, with_headings, without_fragments
 from copydesk.text.cues import SAYING
 from copydesk.text.errors import InputError
@@ -32,7 +32,11 @@ def restyle_texts(model: Rewriter, reader: Reader, texts: Sequence[str], to: str
 
 
 def to_news(model: Rewriter, reader: Reader, tweets: Sequence[str]) -> list[Restyled]:
-    checker, posts = Checker(reader.lexicon), [reader.read(tweet) for tweet in tweets]
+    return posts_to_news(model, reader, [reader.read(tweet) for tweet in tweets])
+
+
+def posts_to_news(model: Rewriter, reader: Reader, posts: Sequence[Post]) -> list[Restyled]:
+    checker = Checker(reader.lexicon)
     jobs: dict[tuple[int, int], Job] = {}
     for number, post in enumerate(posts):
         for n, fact in enumerate(post.facts):

@@ -11,6 +11,7 @@ import io
 import lzma
 import math
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -27,6 +28,7 @@ MAX_WHOLE_FILE_BYTES = 1 << 23
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _PACKERS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
+_MARKS = {".gz": rb"\x1f\x8b", ".bz2": rb"BZh\d(1AY&SY|\x17rE)", ".xz": rb"\xfd7zXZ"}
 
 
 def name_of(path: str | Path) -> str:
@@ -34,20 +36,20 @@ def name_of(path: str | Path) -> str:
     return "standard input" if path == STDIN else str(path)
 
 
-def read_lines(path: str | Path = STDIN) -> Iterator[str]:
+def read_lines(path: str | Path = STDIN, limit: int = MAX_LINE_BYTES) -> Iterator[str]:
     """The lines of a file saved as UTF-8, UTF-16 or Windows-1252, or of standard input."""
     if path != STDIN and Path(path).is_file():
         with _open(path) as file:
             data = file.read(MAX_WHOLE_FILE_BYTES + 1)
         if len(data) <= MAX_WHOLE_FILE_BYTES:
-            return _lines(io.BytesIO(_as_utf8(data, path)), path)
-    return stream_lines(path)
+            return _lines(io.BytesIO(_as_utf8(data, path)), path, limit)
+    return stream_lines(path, limit)
 
 
-def stream_lines(path: str | Path = STDIN) -> Iterator[str]:
+def stream_lines(path: str | Path = STDIN, limit: int = MAX_LINE_BYTES) -> Iterator[str]:
     """The lines of a UTF-8 file of any size, in constant memory."""
     with _open(path) as file:
-        yield from _lines(file, path)
+        yield from _lines(file, path, limit)
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -76,8 +78,11 @@ def _open(path: str | Path) -> Iterator[IO[bytes]]:
         yield sys.stdin.buffer
         return
     try:
-        with _PACKERS.get(Path(path).suffix.lower(), io).open(path, "rb") as file:
-            yield file
+        with Path(path).open("rb") as raw:
+            start = raw.peek(10)
+            packers = (_PACKERS[suffix] for suffix, mark in _MARKS.items() if re.match(mark, start))
+            with packer.open(raw) if (packer := next(packers, None)) else raw as file:
+                yield file
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
@@ -100,11 +105,11 @@ def _as_utf8(data: bytes, path: str | Path) -> bytes:
     return (text if "\n" in text else text.replace("\r", "\n")).encode()
 
 
-def _lines(file: IO[bytes], path: str | Path) -> Iterator[str]:
-    for number, raw in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
+def _lines(file: IO[bytes], path: str | Path, limit: int) -> Iterator[str]:
+    for number, raw in enumerate(iter(lambda: file.readline(limit + 1), b""), 1):
         try:
-            if len(raw) > MAX_LINE_BYTES:
-                raise ValueError(f"longer than {MAX_LINE_BYTES >> 20} MB")
+            if len(raw) > limit:
+                raise ValueError(f"longer than {limit >> 20} MB")
             line = raw.decode("utf-8-sig" if number == 1 else "utf-8")
         except ValueError as error:
             cause = "not UTF-8; save it as UTF-8" if isinstance(error, UnicodeError) else error

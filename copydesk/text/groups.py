@@ -26,8 +26,8 @@ def without_json(lines: Iterable[str], name: str) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
         if is_json(line) and line.rstrip().endswith("}"):
             raise InputError(
-                f"{name}, line {number}: JSON among plain text. `write` takes JSON Lines, "
-                "if the file has nothing else"
+                f"{name}, line {number}: JSON among plain text. JSON Lines are read "
+                "only if the file has nothing else"
             )
         yield line
 
