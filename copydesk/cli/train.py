@@ -12,7 +12,8 @@ from copydesk.text.errors import InputError
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "recipe",
-        help="a compressor: prune, prune-tiny, dae, paper, small, tiny; a transformer: mlm, mlm-paper, mlm-tiny; "
+        help="a compressor: prune, prune-tiny, dae, paper, small, tiny; "
+        "a transformer: mlm, mlm-paper, mlm-tiny; "
         "a rewriter of tweets: write, write-tiny, restyle-paper, merge-paper",
     )
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the run's folder")

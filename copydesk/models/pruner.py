@@ -112,6 +112,6 @@ class Pruner(nn.Module):
         tokens = [pieces[:MAX_PIECES] for sentence in sentences for pieces in sentence.pieces]
         counts = np.zeros(len(text.ids), np.int64)
         counts[: len(tokens)] = list(map(len, tokens))
-        ids, starts = np.fromiter(chain(*tokens), np.int64), counts.cumsum() - counts
-        ids, starts = (torch.from_numpy(x).to(self.device) for x in (ids, starts))
+        bags = np.fromiter(chain(*tokens), np.int64), counts.cumsum() - counts
+        ids, starts = (torch.from_numpy(x).to(self.device) for x in bags)
         return nn.functional.embedding_bag(ids, self.embeddings.token.weight, starts, mode="mean")

@@ -8,11 +8,12 @@ from copydesk.text.exports import Posted
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _STYLE = """
-:root { color-scheme: light dark; --ink: #1c1c1c; --soft: #5d5d5d; --paper: #fdfcf9; --rule: #dcd8cf;
-  --bar: #1f5f8b }
+:root { color-scheme: light dark; --ink: #1c1c1c; --soft: #5d5d5d; --paper: #fdfcf9;
+  --rule: #dcd8cf; --bar: #1f5f8b }
 @media (prefers-color-scheme: dark) { :root { --ink: #ececec; --soft: #ababab; --paper: #17191c;
   --rule: #3a3d42; --bar: #7db7e0 } }
-body { max-width: 44rem; margin: 0 auto; padding: 1.5rem 1rem 3rem; font: 1rem/1.5 system-ui, sans-serif;
+body { max-width: 44rem; margin: 0 auto; padding: 1.5rem 1rem 3rem;
+  font: 1rem/1.5 system-ui, sans-serif;
   color: var(--ink); background: var(--paper); overflow-wrap: anywhere }
 h1 { font-size: 1.5rem; margin: 0 } h2 { font-size: 1.05rem; margin: 2.2rem 0 .4rem }
 a { color: var(--bar) } small, .soft { color: var(--soft) }
@@ -23,10 +24,11 @@ blockquote { margin: .7rem 0 .7rem 1rem; padding-left: .7rem; border-left: 3px s
 blockquote small { display: block }
 table { width: 100%; border-collapse: collapse; font-size: .9rem }
 th, td { text-align: left; font-weight: normal; padding: .25rem .6rem .25rem 0 }
-thead th { color: var(--soft) } td { overflow-wrap: normal }
+thead th { color: var(--soft); white-space: nowrap } td { overflow-wrap: normal }
 .count { text-align: right; font-variant-numeric: tabular-nums; width: 1%; white-space: nowrap }
 .chart { width: 55%; padding-right: 0 } .chart div { display: flex; justify-content: space-between }
-svg { display: block; width: 100%; height: 2rem; fill: var(--bar); border-bottom: 1px solid var(--rule) }
+svg { display: block; width: 100%; height: 2rem; fill: var(--bar);
+  border-bottom: 1px solid var(--rule) }
 svg.stage { height: .7rem; border: 0 }
 """
 

@@ -177,8 +177,9 @@ def _pruner(
     """It goes on from a pruner, or takes the embeddings and first blocks of a transformer."""
     start = None if given.start is None else _open(given.start, Pruner, Rewriter)
     _refuse(given, ["vectors", *["codes"] * isinstance(start, Pruner | Rewriter)])
-    shaped = fields(start.config if isinstance(start, Pruner) else Shape) if start else ()
-    fixed = {f.name: getattr(start.config, f.name) for f in shaped if f.name != "dropout"}
+    shaped = {f.name for f in fields(start.config if isinstance(start, Pruner) else Shape)}
+    given_shape = asdict(start.config) if start else {}
+    fixed = {key: value for key, value in given_shape.items() if key in shaped - {"dropout"}}
     recipe = recipe.with_settings(fixed).change(assignments)
     too_deep = start and recipe.model.encoder_layers > start.config.encoder_layers
     if recipe != recipe.with_settings(fixed) or too_deep:

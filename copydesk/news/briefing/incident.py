@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from copydesk.news.briefing.vocabulary import KINDS
+from copydesk.news.briefing.vocabulary import KINDS, TALLIES
 from copydesk.news.briefing.wordings import Wording
 from copydesk.text import cues
 
@@ -40,6 +40,8 @@ class Incident(NamedTuple):
 
 def main_incident(wordings: Sequence[Wording]) -> Incident | None:
     kinds = Counter(root for wording in wordings for root in wording.roots if root in KINDS)
+    # An event of a kind that has no word here is known by its toll.
+    kinds = kinds or Counter(r for w in wordings if w.counts for r in w.roots if r in TALLIES)
     if not kinds:
         return None
     kind = kinds.most_common(1)[0][0]

@@ -58,11 +58,14 @@ def report(
     if about is not None:
         english = _about(english, about, screen)
         stages["about the subject"] = len(english)
-    informative = [wording for wording in english if wording.chance >= INFORMS]
-    incident = main_incident(informative)
-    kept = [w for w in english if incident and _may_inform(w, len(english)) and incident.covers(w)]
-    stages["informative"] = sum(_may_inform(wording, len(english)) for wording in english)
-    core = sum(bool(incident and incident.kind in w.roots) and w.chance >= INFORMS for w in kept)
+    informative = [wording for wording in english if _may_inform(wording, len(english))]
+    stages["informative"] = len(informative)
+    # Of few posts, one that gives a place or a toll is as sure a sign as the classifier's word.
+    is_few = len(english) <= CROWD
+    sure = [w for w in informative if w.chance >= INFORMS or (is_few and (w.counts or w.places))]
+    incident = main_incident(sure)
+    kept = list(filter(incident.covers, informative)) if incident else []
+    core = sum(incident.kind in wording.roots for wording in sure) if incident else 0
     since, as_of = (times[0], times[-1]) if times else (None, None)
     nothing = f"No disaster was found in these {len(ordered):,} posts, so there is no report."
     if incident is None or core < max(min(EVENT_SHARE * len(english), EVENT_WORDINGS), 1):
@@ -137,7 +140,7 @@ def _timeline(
     periods = ((places - places[0]) / (places[-1] - places[0] + 1e-3) * count).astype(int)
     timeline = []
     for k, roots in enumerate(telling):
-        own = [wordings[i] for i in np.flatnonzero(topics == k)]
+        own = [wordings[i] for i in np.flatnonzero(topics == k).tolist()]
         # A root is shown as the posts most often spell it.
         words = (word for w in own[:200] for word in screen.words(posts[w.best].text)[0])
         spelled = Counter(word.text for word in words if screen.root(word.key) in roots)

@@ -1,4 +1,4 @@
-"""Choosing what the report says: the event, the toll, the damage, the latest news, then the rest."""
+"""What the report says: the event, the toll, the damage, the latest news, then the rest."""
 
 import math
 from collections import Counter
@@ -10,10 +10,18 @@ import numpy as np
 
 from copydesk.eval.figures import MEASURE_OF, figures
 from copydesk.news.briefing.incident import Incident
-from copydesk.news.briefing.statements import TALLIES, Statement
+from copydesk.news.briefing.statements import Statement
 from copydesk.news.briefing.tolls import follow, independent, is_unsettled
 from copydesk.news.briefing.topics import Terms
-from copydesk.news.briefing.vocabulary import COUNTS, DAMAGE, KIND_OF, RESPONSE, STRIKING
+from copydesk.news.briefing.vocabulary import (
+    COUNTS,
+    DAMAGE,
+    KIND_OF,
+    KINDS,
+    RESPONSE,
+    STRIKING,
+    TALLIES,
+)
 from copydesk.news.briefing.wordings import INFORMS, Wording
 from copydesk.text import cues
 from copydesk.text.posts import denies
@@ -28,7 +36,7 @@ TOLD = 0.5
 
 _VAGUE = frozenset("no dozens scores hundreds thousands several many".split())
 _DAMAGE_ROOTS = frozenset(
-    "destroy damag flatten collapse toppl burn submerg trap strand injured missing displaced evacuated".split()
+    [*"destroy damag flatten collapse toppl burn submerg trap strand".split(), *TALLIES[1:]]
 )
 _DEATHS = frozenset("casualty casualties fatality victims bodies".split())
 
@@ -54,11 +62,15 @@ class Selector:
     ):
         self.wordings, self.topics, self.terms, self.incident = wordings, topics, terms, incident
         self.read, self.told = read, list[Statement]()
-        named = {storm for wording in wordings for storm in wording.storms}
-        most = max(map(terms.count, named), default=0)
-        self.storms = {storm for storm in named if 4 * terms.count(storm) >= most}
-        self.past_storms = named - self.storms
+        storms = {storm for wording in wordings for storm in wording.storms}
+        most = max(map(terms.count, storms), default=0)
+        self.storms = {storm for storm in storms if 4 * terms.count(storm) >= most}
+        self.past_storms = storms - self.storms
         counting = list(self._counting())
+        if terms.size > CROWD and incident.place:  # Some post must tie the figure to this incident.
+            named = (s for s in counting if not incident.names.isdisjoint(s.wording.names))
+            tied = {figure[:2] for s in named for figure in s.tallies}
+            counting = [s for s in counting if all(figure[:2] in tied for figure in s.tallies)]
         self.levels = {measure: follow(counting, measure, incident.names) for measure in TALLIES}
         self.latest = {m: v for m, own in self.levels.items() for v in own if v.status == "latest"}
 
@@ -87,7 +99,7 @@ class Selector:
         start = self.wordings[len(self.wordings) * 2 // 3].posts[0] * (len(self.wordings) > CROWD)
         late = self._candidates(lambda w: w.posts[0] >= start, 4 * READ)
         yield self._best("latest", late, self._as_latest)
-        members = [np.flatnonzero(self.topics == k) for k in range(self.topics.max() + 1)]
+        members = [np.flatnonzero(self.topics == k).tolist() for k in range(self.topics.max() + 1)]
         pools = [self._promising([self.wordings[i] for i in own], READ) for own in members]
         while pools:
             options = [self._best("other", pool, self._as_other) for pool in pools]
@@ -121,7 +133,7 @@ class Selector:
         return nlargest(OPTIONS, scored.values(), key=lambda pick: pick.score)
 
     def _strays(self, s: Statement) -> float:
-        """What speaks against it: words that no other post has, and things that may have changed."""
+        """Against it: words that no other post has, far places, figures that may have changed."""
         count, size = self.terms.count, self.terms.size
         own = sum(count(root) < 2 for root in s.roots) * (size > CROWD)
         far = any(count(place) < 0.03 * size for place in s.places)
@@ -133,11 +145,19 @@ class Selector:
         kind, place = self.incident.kind, self.incident.place
         named = [w for w in self.wordings if kind in w.roots and (place in w.names or not place)]
         named = named or [w for w in self.wordings if kind in w.roots]
+        if kind not in KINDS:
+            named = [w for w in self.wordings if place in w.names]
         early = named[: max(len(named) // 2, READ)]
         return self._promising(early, 3 * READ)
 
     def _as_event(self, s: Statement, support: int) -> float:
-        if self.incident.kind not in s.roots or denies(s.words) or s.flaws > 2 * MAX_FLAWS:
+        if (
+            (self.incident.kind in KINDS and self.incident.kind not in s.roots)
+            or denies(s.words)
+            or s.flaws > 2 * MAX_FLAWS
+        ):
+            return -math.inf
+        if s.keys & RESPONSE and not (s.keys & STRIKING or s.tallies):
             return -math.inf
         keys = [word.key for word in s.words]
         # The event is the subject, or the verb: not "Obama visits after fire".
@@ -153,7 +173,7 @@ class Selector:
             - 0.3 * max(first - 4, 0)
             - 2 * is_doubtful
             - 2.5 * bool(s.keys & (RESPONSE | DAMAGE) - STRIKING)
-            - 2.5 * bool(s.tallies)
+            - 4 * bool(s.tallies)
         )
 
     def _as_toll(self, s: Statement, support: int) -> float:
@@ -216,7 +236,8 @@ class Selector:
     def _is_here(self, s: Statement) -> bool:
         elsewhere = any(self.incident.is_elsewhere([place]) for place in s.places)
         # A post on Cyclone Kenneth may recall what Idai did.
-        elsewhere |= bool(self.past_storms & {*s.wording.names}) and not self.storms & {*s.roots}
+        is_own = self.storms.intersection(s.roots) and self.past_storms.isdisjoint(s.roots)
+        elsewhere |= not (is_own or self.past_storms.isdisjoint(s.wording.names))
         return not (elsewhere or self.incident.is_other_kind(s.roots))
 
     def _gives(self, s: Statement, measure: str) -> bool:
@@ -227,7 +248,7 @@ class Selector:
 
     def _is_current(self, s: Statement) -> bool:
         """Whether every toll that it gives, in figures or in words, is the one that stands."""
-        measures = {MEASURE_OF.get(key) for key in s.keys} | {f.measure for f in s.tallies}
+        measures = {MEASURE_OF.get(key, "") for key in s.keys} | {f.measure for f in s.tallies}
         measures |= {"dead"} if s.keys & _DEATHS else set()
         measures |= {"homes"} if s.keys & COUNTS and "destroy" in s.roots else set()
         is_vague = not s.keys.isdisjoint(_VAGUE)

@@ -12,8 +12,10 @@ from copydesk.news.briefing.vocabulary import (
     DAMAGE,
     KIND_OF,
     KINDS,
+    ORDINALS,
     REVISING,
     STRIKING,
+    TALLIES,
     UNFIT,
 )
 from copydesk.news.briefing.wordings import Screen, Wording
@@ -25,16 +27,8 @@ from copydesk.text.tags import untagged
 from copydesk.text.tokens import is_word
 from copydesk.text.words import DASH, JOINT, Word
 
-TALLIES = ("dead", "injured", "missing", "displaced", "evacuated", "homes")
-
 _PHONE = re.compile(r"\d{3,}[-. ]\d{3,4}\b(?<!\d\d\d-\d\d\d)|\d{7}|#\d|\(\d{3}\)|\d{3}-\d{3}-")
 _EVERYONE = "civilians victims passengers residents bodies confirmed reported feared dead".split()
-_ORDINALS = {f"{n}th": n for n in range(4, 21)} | {
-    word: n
-    for n, word in enumerate(
-        "second third fourth fifth sixth seventh eighth ninth tenth".split(), 2
-    )
-}
 _ONE_DEATH = ("person", "victim", "life")
 _REACHING = "to at hits reaches tops passes breaches now above over least than is".split()
 _UNNAMED = {"someone", "user", "account"}
@@ -115,9 +109,9 @@ def _tallies(words: Sequence[Word], keys: frozenset[str], corrects: bool) -> lis
         words = [Word("toll", "toll") if w.key in ("count", "figure") else w for w in words]
     order = [word.key for word in words]
     found = [  # "A tenth person has died"
-        Figure(float(_ORDINALS[key]), "dead", i)
+        Figure(float(ORDINALS[key]), "dead", i)
         for i, (key, noun) in enumerate(pairwise(order))
-        if key in _ORDINALS and noun in _ONE_DEATH and keys & {"died", "dies", "dead", "claims"}
+        if key in ORDINALS and noun in _ONE_DEATH and keys & {"died", "dies", "dead", "claims"}
     ]
     for figure in figures(words):
         clause = order[: figure.place][::-1]

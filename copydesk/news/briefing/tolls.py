@@ -77,7 +77,7 @@ def follow(statements: Sequence[Statement], measure: str, names: Container[str])
 
 
 def is_unsettled(levels: Sequence[Level]) -> bool:
-    """Whether several later posts give other figures than the latest, as when the missing turn up."""
+    """Whether later posts give several other figures, as they do when the missing turn up."""
     last = max(s.wording.posts[0] for v in levels if v.status == "latest" for s in v.statements)
     return sum(v.statements[0].wording.posts[0] > last for v in levels) > 2
 

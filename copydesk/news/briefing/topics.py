@@ -30,7 +30,7 @@ class Terms:
     def weight(self, root: str) -> float:
         return math.log(1 + self.size / max(self.count(root), 1))
 
-    def agreeing(self, roots: Collection[str]) -> np.ndarray:
+    def agreeing(self, roots: Collection[str]) -> list[int]:
         """Those with most of these roots, all of the figures among them, and the same "not"."""
         shares, total = np.zeros(self.size), sum(map(self.weight, roots))
         for root in roots:
@@ -39,7 +39,7 @@ class Terms:
             shares[self.holders.get(root, [])] += weight
         if "not" not in roots:
             shares[self.holders.get("not", [])] -= total
-        return np.flatnonzero(shares >= (AGREES - 1) * total)
+        return np.flatnonzero(shares >= (AGREES - 1) * total).tolist()
 
 
 def cluster(terms: Terms) -> tuple[np.ndarray, list[list[str]]]:

@@ -31,6 +31,9 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+_SPELLED = "second third fourth fifth sixth seventh eighth ninth tenth".split()
+ORDINALS = {f"{n}th": n for n in range(4, 21)} | {word: n for n, word in enumerate(_SPELLED, 2)}
+TALLIES = ("dead", "injured", "missing", "displaced", "evacuated", "homes")
 COUNTS = _set("homes houses buildings structures bodies")
 REVISING = _set(
     """lowers lowered lower revises revised revise corrects corrected correction downgraded drops
@@ -40,7 +43,7 @@ STRIKING = _set(
     """hit hits strikes struck rocks rocked shakes shook slams slammed batters battered landfall
     crashes crashed derails derailed sinks sank capsizes capsized explodes exploded erupts erupted
     collapses collapsed bursts rages raging burns burning spreads sweeps swept rips ripped tears
-    tore inundate inundates inundated swamp swamps swamped paralyse engulfs"""
+    tore inundate inundates inundated swamp swamps swamped paralyse engulfs destroys"""
 )
 DAMAGE = _set(
     """destroyed destroys destroy damaged damages damage flattened flattens levels leveled levelled
@@ -53,7 +56,7 @@ RESPONSE = _set(
     troops navy army crews firefighters emergency declared declares calamity curfew closed closes
     shut reopen reopens reopened restored resume resumes suspended suspends cancelled canceled
     contained containment out warning warns lifted recede recedes receding aftershock aftershocks
-    investigation investigators inquiry probe arrested charged detained custody court cause
+    investigation investigators inquiry probe arrest arrests arrested charged detained custody court cause
     identified named funeral funerals mourning visit visits hospital cleanup rebuild rebuilding"""
 )
 AUTHORITIES = (

@@ -12,7 +12,7 @@ from functools import lru_cache
 
 from copydesk.eval.facts import Checker
 from copydesk.eval.figures import MEASURE_OF, is_number
-from copydesk.news.briefing.vocabulary import COUNTS, KIND_OF, REVISING
+from copydesk.news.briefing.vocabulary import COUNTS, KIND_OF, ORDINALS, REVISING
 from copydesk.news.classifier import is_english
 from copydesk.news.reader import Reader
 from copydesk.text import cues
@@ -91,8 +91,9 @@ class Screen:
             return
         fact, topic = self.reader.classifier(words)
         keys = {word.key for word in words}
+        has_number = any(map(is_number, keys)) or not keys.isdisjoint(ORDINALS)
         is_tally = not (keys.isdisjoint(MEASURE_OF) and keys.isdisjoint(COUNTS | REVISING))
-        wording.chance, wording.counts = fact * topic, is_tally and any(map(is_number, keys))
+        wording.chance, wording.counts = fact * topic, is_tally and has_number
         wording.roots = self.roots(words)
         names = [(i, word) for i, word in enumerate(words) if self._is_name(word)]
         wording.names = self.roots(word for _, word in names)

@@ -13,6 +13,7 @@ from copydesk.news.reader import Post
 from copydesk.news.restyle import posts_to_news
 from copydesk.news.sentence import Sentence, with_headings
 from copydesk.text.exports import Posted
+from copydesk.text.words import Word
 
 SOURCES = 3  # for each chosen sentence: its own post, and others that bear it out
 _SAFE = ("a", "an", "the", ".", "people")
@@ -53,7 +54,10 @@ def _most_readable(
         is_fragment = first.is_fragment(screen.lexicon)
         if first.outcome == "quoted" or (is_fragment and pick.part not in ("event", "toll")):
             continue
-        whole = first._replace(words=[word for s in one.sentences for word in s.words])
+        words = first.words
+        for part in rest:  # It must stay one sentence of the report.
+            words = [*words[:-1], Word(";", ";", left=True), *part.words]
+        whole = first._replace(words=words)
         edits = Counter(w.key for w in whole.words) - Counter(w.key for w in pick.statement.words)
         risk = sum(0.1 if key in _SAFE else 0.5 for key in edits.elements())
         risk += 3 * is_fragment + 3 * len(rest) + (first.outcome != "first candidate")

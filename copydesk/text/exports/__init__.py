@@ -20,6 +20,7 @@ __all__ = ["Export", "Posted", "read_export", "read_groups"]
 
 # A JSON document may be one line.
 MAX_LINE_BYTES = 1 << 30
+_JSON_FIELD = re.compile(r'\s+"\w+": ["\d{[]')
 _GROUP = re.compile(r'\s*\{.*"tweets"\s*:(?!\s*\[\s*\{)')
 _AFTER_A_BARE_RETURN = re.compile(r"\r(?!\Z)")
 
@@ -61,6 +62,9 @@ def _export(head: list[str], lines: Iterator[str], name: str, column: str | None
         return Export(table_posts(_rows(lines), header, name), False)
     if column:
         raise InputError(f"{name}: no header row has a column {column!r}")
+    fields = [number for number, line in enumerate(head, 1) if _JSON_FIELD.match(line)]
+    if len(fields) > 1:
+        raise InputError(f"{name}, line {fields[0]}: JSON, with something before its first bracket")
     numbered = enumerate(without_json(lines, name), 1)
     return Export((Posted(text, line) for line, text in numbered), True)
 

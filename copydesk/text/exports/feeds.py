@@ -18,8 +18,6 @@ MAX_DEPTH = 8  # of the lists and wrappers around a post
 _ASSIGNMENT = re.compile(r"\s*window\.[\w.]+\s*=\s*")
 # What holds a post, or a list of them, without being one.
 _WRAPPERS = "data tweet tweets statuses posts post feed commit record value items results".split()
-# Parts of a stream that are no post: counts, deletions, likes.
-_NOTICES = {"meta", "errors", "delete", "limit", "did", "$type", "__twarc"}
 _BREAKS, _TAGS = re.compile(r"</p>\s*<p>|<br\s*/?>"), re.compile(r"</?[a-z][^<>]{0,2000}>")
 _BLUESKY = re.compile(r"at://([\w:.-]+)/app\.bsky\.feed\.post/(\w+)")
 
@@ -35,15 +33,23 @@ def is_feed(head: Sequence[str]) -> bool:
 
 def feed_posts(lines: Iterator[str], name: str, column: str | None) -> Iterator[Posted]:
     fields, count = [plain_name(column)] if column else TEXTS, 0
+    found, other = False, None
     for line, value in _values(lines, name):
         for item in _unwrapped(value, {}, fields, f"{name}, line {line or 1}"):
             count += 1
             where = f"{name}, line {line}" if line else f"{name}, post {count}"
             if isinstance(item, str):
                 yield Posted(item, line or count)
-            elif (text := _text(item, fields, where)) is not None:
+            elif (text := _text(item, fields)) is None:
+                other = other or item  # Streams also hold counts, likes and deletions.
+            else:
+                found = True
                 stamp = str(_field(item, TIMES) or "")
                 yield Posted(text, line or count, parse_time(stamp, where), _link(item))
+    if other and not found:
+        names = ", ".join(repr(key[:30]) for key in list(other)[:12])
+        cause = f"no field {column!r}" if column else "no field is known to hold the text"
+        raise InputError(f"{name}: {cause}; give --column, one of {names}")
 
 
 def _values(lines: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
@@ -107,7 +113,7 @@ def _field(record: Record, names: Sequence[str]) -> Any:
     )
 
 
-def _text(post: Record, fields: Sequence[str], where: str) -> str | None:
+def _text(post: Record, fields: Sequence[str]) -> str | None:
     """The whole text. A retweet's own is cut, so it is that of the original."""
     known = post.get("includes") if isinstance(post.get("includes"), dict) else {}
     originals = _records(post.get("retweeted_status")) + _records(post.get("reblog"))
@@ -125,10 +131,7 @@ def _text(post: Record, fields: Sequence[str], where: str) -> str | None:
                 if part.get("content") == text and text.startswith("<p>"):
                     return html.unescape(_TAGS.sub("", _BREAKS.sub("\n", text)))
                 return text
-    if _NOTICES & set(post) or any(plain_name(key) in fields for key in post):
-        return None
-    names = ", ".join(repr(key[:30]) for key in list(post)[:12]) or "it has none"
-    raise InputError(f"{where}: no field is known to hold the text; give --column ({names})")
+    return None
 
 
 def _link(post: Record) -> str:

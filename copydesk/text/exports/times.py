@@ -9,6 +9,7 @@ from email.utils import parsedate_to_datetime
 from copydesk.text.errors import InputError
 
 _EPOCH = re.compile(r"\d{9,10}(?:\.\d+)?|\d{12,13}")
+_SERIAL = re.compile(r"[3-6]\d{4}(?:\.\d+)?")  # days, as a spreadsheet counts them
 _NUMERIC = re.compile(r"(\d{1,4})([-/.])(\d{1,2})\2(\d{1,4})\b[ ,T]*(.*)")
 _CLOCK = re.compile(r"(?i)(\d{1,2}):(\d\d)(?::(\d\d))? ?([ap]m)?")
 _SPELLED = re.compile(
@@ -52,6 +53,8 @@ def parse_limit(stamp: str, where: str) -> datetime | None:
 def _parse(stamp: str, day_first: bool | None) -> datetime:
     if _EPOCH.fullmatch(stamp):
         return datetime.fromtimestamp(float(stamp) / (1000 if float(stamp) > 1e11 else 1), UTC)
+    if _SERIAL.fullmatch(stamp):
+        return datetime(1899, 12, 30) + timedelta(seconds=round(float(stamp) * 86_400))
     with suppress(ValueError):
         return datetime.fromisoformat(stamp)
     if parts := _TWITTER.fullmatch(stamp):

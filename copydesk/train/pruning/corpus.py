@@ -29,7 +29,8 @@ from copydesk.train.recipes import PrunerRecipe
 from copydesk.train.store import Reading, write_sentences
 from copydesk.train.styled_corpus import by_style
 
-KINDS = ("news", "headline", "lead")
+# Only the first is trained on. The others are counted, for `Usage`.
+KINDS = ("news", "usage", "headline", "lead")
 SCALE = 10_000
 _SCALES = np.array([1, SCALE, SCALE, SCALE, 1])[:, None]
 _COLUMNS = 2 + len(STYLES) * len(Outline._fields)
@@ -63,13 +64,14 @@ class TreeSpool:
         with self.path.open("w", encoding="utf-8") as spool:
             for kind, path in files:
                 lines = self.reading.lines(path, style=kind)
-                if kind != "news":
+                if kind in ("headline", "lead"):
                     self.usage.count_lines(lines, headlines=kind == "headline")
                     continue
                 for tree in self._trees(lines, name_of(path)):
                     self.usage.count_tree(tree)
-                    self.count += 1
-                    spool.write(tree.json() + "\n")
+                    if kind == "news":
+                        self.count += 1
+                        spool.write(tree.json() + "\n")
         self.usage.close()
 
     def lines(self) -> Iterator[str]:
@@ -94,8 +96,8 @@ class TreeSpool:
             ]
 
         lines = stream_lines(self.path)
-        lines = tqdm(lines, "outlines", self.count, leave=False, disable=None, unit=" sentences")
-        kept = write_sentences(self.folder, map(numbers, map(Tree.of, lines)))
+        shown = tqdm(lines, "outlines", self.count, leave=False, disable=None, unit=" sentences")
+        kept = write_sentences(self.folder, map(numbers, map(Tree.of, shown)))
         self.path.unlink()
         self.reading.finish(self.folder, {"sentences": kept})
 

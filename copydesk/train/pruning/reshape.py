@@ -135,7 +135,7 @@ def _is_plain(tree: Tree, verb: int) -> bool:
 
 
 def _can_go(tree: Tree, verb: int, news: int) -> bool:
-    """Whether the news holds without its source. An opinion, a quotation or a party's word does not."""
+    """Whether the news holds without its source. An opinion or a party's word does not."""
     speaker = tree.subject(verb)
     if not _is_plain(tree, verb):
         return False
