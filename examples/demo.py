@@ -1,4 +1,4 @@
-"""Shorten a few news sentences, then turn tweets into news, with the shipped models.
+"""Shorten a few news sentences, turn tweets into news, and brief on an event.
 
 All the examples are made up. Pass a file of your own sentences to shorten those instead.
 """
@@ -7,21 +7,28 @@ import sys
 from pathlib import Path
 
 import copydesk
+from copydesk.cli.brief import as_text
+from copydesk.text.exports import read_export
 from copydesk.text.files import read_lines
 from copydesk.text.groups import blank_line_groups
 
 path = sys.argv[1] if len(sys.argv) > 1 else Path(__file__).with_name("news.txt")
 sentences = [line for line in read_lines(path) if line.strip()]
 
-model = copydesk.load("dae")
-print(f"dae on {model.device}, {model.backend} kernels. Each sentence, then half of it:\n")
+model = copydesk.load("prune")
+print(f"prune on {model.device}, {model.backend} kernels. Each sentence, then half of it:\n")
 for sentence, short in zip(sentences, copydesk.compress(sentences, model=model), strict=True):
     print(f"   {sentence}\n-> {short}\n")
 
-print("The first sentence again, with the countdown set to other lengths:\n")
+print("The first sentence again, at other lengths and as a headline:\n")
 for words in (6, 10, 14, 18):
     print(f"{words:2} {copydesk.compress(sentences[:1], words=words)[0]}")
+print(f" 8 {copydesk.compress(sentences[:1], words=8, style='headline')[0]}")
 
 print("\nTweets, and the paragraph that the rewriter makes of them:\n")
 for group in blank_line_groups(read_lines(Path(__file__).with_name("tweets.txt"))):
     print("".join(f"   {tweet}\n" for tweet in group.texts) + f"-> {copydesk.write(group.texts)}\n")
+
+posts = list(read_export(Path(__file__).with_name("event.csv")).posts)
+print(f"A report on the {len(posts)} posts of examples/event.csv:\n")
+print(as_text(copydesk.brief(posts)))

@@ -8,7 +8,7 @@ from copydesk.eval.hot_loop import hot_loop
 from copydesk.text.outline import Outline
 
 # All in the unit of `Outline.worth`, in which a word that must stay is about 1.
-NAT = 1.0  # what it costs to overrule the outline, for each nat of its confidence
+NAT = 1.8  # what it costs to overrule the outline, for each nat of its confidence
 FRAGMENT = 8  # what it costs to print a noun phrase in place of a clause
 SURE = 1e-12  # no chance is nearer to 0 or 1, so that some pruning always exists
 TOKEN = 0.03  # what any token costs
@@ -25,10 +25,15 @@ def best_pruning(outline: Outline, is_word: Sequence[bool], budget: int) -> list
     cut = -NAT * np.log(np.maximum(1 - outline.tied, SURE))
     start = FRAGMENT - NAT * np.log(np.maximum(outline.stands, SURE))
     start[parent == np.arange(len(parent))] = 0
-    beyond = np.maximum(np.arange(budget + 1) - FILLED * budget, 0)
-    price = PRICE * (GENEROUS - budget / max(total, 1)) * beyond
+    price = prices(budget, total)
     kept = _solve(parent, sizes, outline.worth - TOKEN, cut, start, price, size=total * budget)
     return np.flatnonzero(kept).tolist()
+
+
+def prices(budget: int, total: int) -> np.ndarray:
+    """What each length from 0 to `budget` costs, in a sentence of `total` words."""
+    beyond = np.maximum(np.arange(budget + 1) - FILLED * budget, 0)
+    return PRICE * (GENEROUS - budget / max(total, 1)) * beyond
 
 
 @hot_loop(allowance=100_000)

@@ -13,6 +13,7 @@ from copydesk.text.tokens import Token
 BATCH_TOKENS = 4096
 # The model is never surer of a tie than this logit, so that the guard outranks it.
 SUREST = 12
+SURE_OF_FORM = 0.7  # In doubt a verb stays as it is: "officials welcomed", not "welcomes".
 
 
 def outlines(model: Pruner, sentences: Sequence[Sequence[Token]], style: str) -> list[Outline]:
@@ -31,12 +32,13 @@ def outlines(model: Pruner, sentences: Sequence[Sequence[Token]], style: str) ->
         parents = logits.parent[:, s].log_softmax(dim=2).cpu().numpy()
         chances = torch.stack(logits[1:4])[:, :, s].cpu().double().clamp(max=SUREST).sigmoid()
         tied, stands, worth = chances.numpy()
-        form = logits.form[:, s].argmax(dim=2).cpu().numpy()
+        chance, likeliest = logits.form[:, s].softmax(dim=2).max(dim=2)
+        form = (likeliest * (chance > SURE_OF_FORM)).cpu().numpy()
         for b, i in enumerate(batch):
             n = len(sentences[i])
             parent = as_tree(parents[b, :n, :n])
             outline = Outline(parent, tied[b, :n], stands[b, :n], worth[b, :n], form[b, :n])
-            found[i] = guarded(outline, [token.key for token in sentences[i]])
+            found[i] = guarded(outline, sentences[i])
     return [found[i] for i in range(len(sentences))]
 
 

@@ -7,7 +7,6 @@ from importlib.metadata import version
 import numpy as np
 import torch
 
-from copydesk import DEFAULT_COMPRESSOR
 from copydesk.models.folder import VOCABULARY, find
 from copydesk.study import kernel_races, lstm_races, text_races
 from copydesk.study.race import Row
@@ -28,7 +27,7 @@ RACES: dict[str, Race] = {
 
 def generated_text(lines: int = 100_000, seed: int = 0) -> list[str]:
     """A stand-in for real text: a shipped vocabulary by Zipf's law, in news-like lengths."""
-    words = (find(DEFAULT_COMPRESSOR) / VOCABULARY).read_text(encoding="utf-8").split()
+    words = (find("dae") / VOCABULARY).read_text(encoding="utf-8").split()
     rng = np.random.default_rng(seed)
     lengths = rng.normal(31, 9, lines).clip(5, 80).astype(int)
     shares = 1 / np.arange(1, len(words) + 1)

@@ -10,7 +10,7 @@ LONG = SHORT[:-1] + "after a delay of two years caused by floods , strikes and a
 ROWS = [
     (SHORT, "mayor opens bridge"),
     (LONG, "delayed bridge opens"),
-    ("a dog bit a man", "dog bites"),
+    ("a dog bit a man", "dog bites a man"),
 ]
 
 
@@ -42,10 +42,13 @@ def test_model_baselines_peer_intervals_and_bins(cli, dev, tmp_path):
         "16-30": 1,
         "31-45": 1,
     }
-    model, _, _, whole, peer = tables["all"]
-    assert (model["system"], whole["system"], peer["rouge"][0]) == ("dae", "whole text", 100)
+    model, _, _, whole, peer, first, cut = tables["all"]
+    assert (model["system"], whole["system"], peer["rouge"][0]) == ("prune", "whole text", 100)
     assert whole["rouge"][2] == pytest.approx(corpus_rouge(sources, references).rougeL.f1)
     assert whole["intervals"][0][0] < whole["rouge"][0] < whole["intervals"][0][1]
+    assert (first["system"], first["prefixes"]) == ("first words, within budget", 100)
+    assert cut["words"] <= peer["words"]
+    assert peer["lead"]["difference"][0] == pytest.approx(model["rouge"][0] - 100)
     assert "Sources of 31-45 tokens (1)" in cli("evaluate", dev).out
 
 

@@ -47,7 +47,7 @@ def test_the_papers_pipeline_leaves_nothing_out(cli):
     ("text", "message"),
     [
         ('{"tweets": ["a"]}\n{"tweets": ', "line 2: not one whole JSON object"),
-        ('{"text": "a"}', 'line 1: needs an object with "tweets"'),
+        ('{"tweets": ["a"]}\n{"text": "a"}', 'line 2: needs an object with "tweets"'),
         ('```json\n{"tweets": ["a"]}', "line 2: JSON among plain text"),
         ('{"tweets": [4]}', "a list of texts"),
         ("a\n\nb\n" + "x" * 10_001, "line 4: 10,001 characters"),
@@ -59,9 +59,8 @@ def test_bad_input_is_named(cli, text, message):
     assert message in done.err
 
 
-@pytest.mark.parametrize("command", ["restyle", "merge"])
-def test_json_is_not_taken_for_text(cli, command):
-    assert "line 1: JSON among plain text" in cli(command, stdin=JSON_LINES).err
+def test_json_is_not_taken_for_sentences(cli):
+    assert "line 1: JSON among plain text" in cli("merge", stdin=JSON_LINES).err
 
 
 def test_evaluate_knows_tweets_and_fusions(cli):

@@ -1,7 +1,8 @@
-"""The shipped model, as users call it."""
+"""The paper's shipped model, and what any compressor does with lines."""
 
 import itertools
 import re
+from functools import partial
 
 import pytest
 import torch
@@ -9,10 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import copydesk
-from copydesk import InputError, compress
+from copydesk import InputError
 from copydesk.eval.compression import is_prefix
 from copydesk.models.compress import Settings, compress_lines, compress_stream
 from copydesk.text.tokens import count_words, tokenize
+
+compress = partial(copydesk.compress, model="dae")
 
 LINES = [
     "A cargo ship ran aground near the port of Valdera on Tuesday, spilling 300 tonnes of grain.",
@@ -112,9 +115,9 @@ def test_a_very_long_line_is_shortened_from_end_to_end():
     assert max(map(int, re.findall(r"\d+", output))) >= 190
 
 
-def test_a_line_that_fits_is_left_alone_unless_the_model_is_named():
+def test_a_line_that_fits_is_left_alone_except_by_the_papers_model():
     line = "Police  arrested man near station."
-    assert compress([line, "", " ", "?!"], words=8) == [line, "", "", "?!"]
+    assert copydesk.compress([line, "", " ", "?!"], words=8) == [line, "", "", "?!"]
     longer = compress([line], words=8, model="dae")[0]
     assert 5 < count_words(longer) <= 8
     assert is_selection(line.lower(), longer.lower())
@@ -199,8 +202,26 @@ def test_inside_inference_mode():
 
 @pytest.mark.parametrize(
     "arguments",
-    [{"words": 0}, {"words": 2.5}, {"ratio": 0}, {"ratio": float("nan")}, {"style": "haiku"}],
+    [
+        {"words": 0},
+        {"chars": 0},
+        {"chars": 9, "words": 2},
+        {"style": "headline"},
+        {"words": 2.5},
+        {"ratio": 0},
+        {"ratio": float("nan")},
+        {"style": "haiku"},
+    ],
 )
 def test_bad_arguments_are_named(arguments):
     with pytest.raises(InputError, match=next(iter(arguments))):
         compress(LINES, **arguments)
+
+
+@pytest.mark.parametrize("model", ["dae", "prune"])
+@pytest.mark.parametrize("chars", [3, 25, 40, 70])
+def test_a_budget_in_characters(model, chars):
+    outputs = compress([*LINES, "Hi!"], chars=chars, model=model)
+    assert outputs.pop() == "Hi!"
+    assert all(len(output) <= chars for output in outputs)
+    assert chars < 25 or all(len(output) > chars / 3 for output in outputs)

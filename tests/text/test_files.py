@@ -54,9 +54,8 @@ def test_bad_input_is_named(tmp_path, monkeypatch):
     path.write_bytes(b"fine\ncaf\xe9\n")
     with pytest.raises(InputError, match="line 2: not UTF-8"):
         list(read_lines(path))
-    monkeypatch.setattr(files, "MAX_LINE_BYTES", 3)
     with pytest.raises(InputError, match="line 1: longer than"):
-        list(read_lines(path))
+        list(read_lines(path, limit=3))
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):

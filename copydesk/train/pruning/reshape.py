@@ -15,7 +15,10 @@ from copydesk.text.tree import SUBJECTS, Tree
 SOURCE, QUOTED, NEEDED, TITLE, NAME = "source quoted needed title name".split()
 
 _VOUCHING = "announce confirm reveal show disclose admit acknowledge concede".split()
-_REPORTING = [*_VOUCHING, *"say tell report state add note write learn explain declare".split()]
+_REPORTING = [
+    *_VOUCHING,
+    *"say tell report state add note write learn explain declare quote".split(),
+]
 _NEUTRAL = cues.SPEAKERS - {"president", "chief", "minister", "governor", "mayor", "family"} | set(
     """researchers survey poll figures data statistics statement newspaper paper press television
     research deputies troopers records documents results""".split()
@@ -242,6 +245,8 @@ def _marks(draft: _Draft, style: str) -> None:
     for mark in marks:
         left = ending.get(max((w for w in words if w < mark), default=-1))
         right = starting.get(min((w for w in words if w > mark), default=-1))
+        if right is not None and tree.labels[right] == "conj":  # In "A, B and C", it is B's.
+            right = next((c for c in tree.children(right, "conj") if c < right), right)
         follows = right is not None and tree.heads[right] < mark
         if right is not None and tree.labels[right] == "conj":
             follows = left is None or tree.heads[left] != right  # "B, and C": it goes with B.
