@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from copydesk.text import cues
 from copydesk.text.outline import Outline
 from copydesk.text.phrases import CONDITIONS
+from copydesk.text.roles import Role, role_of
 from copydesk.text.tokens import Token
 from copydesk.text.units import is_number
 
@@ -29,7 +30,17 @@ def guarded(outline: Outline, tokens: Sequence[Token]) -> Outline:
         in_name = (
             capital[i + 1] and capital[above] and (capital[i] or (key == "of" and above == i - 1))
         )
-        if key in cues.QUALIFIERS or bounds or doubts or (in_name and tied[i] > 1 - SURE_OF_TITLE):
+        is_unit = i > 0 and is_number(keys[i - 1]) and role_of(key) <= Role.VERB and key.isalpha()
+        is_unit = is_unit and (above == i - 1 or (above == parent[i - 1] and above > i))
+        if key in ("almost", "nearly") and above == i + 1 and keys[above].endswith("ly"):
+            tied[above] = 1
+        if (
+            key in cues.QUALIFIERS
+            or bounds
+            or doubts
+            or is_unit
+            or (in_name and tied[i] > 1 - SURE_OF_TITLE)
+        ):
             tied[i] = 1
         if key in CONDITIONS:  # It hangs on its clause, and the clause on the claim.
             tied[above] = 1

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from copydesk.models.knapsack import best_pruning
+from copydesk.models.separators import SEPARATORS, separators
 from copydesk.text.lexicon import shipped_lexicon
 from copydesk.text.outline import FORMS, Outline
 from copydesk.text.roles import Role, role_of
-from copydesk.text.tokens import Token, is_word
+from copydesk.text.tokens import Token
 from copydesk.text.words import STOPS, article_for
 
-_SEPARATORS = (",", ";", ":", "--", "_", "...")
 _HANGING = "a an the and or but to as because if whether (".split()
 # More than breaking any one tie costs, short of the guard's.
 _UNWANTED = 20
@@ -24,9 +24,8 @@ def prune(
 ) -> tuple[list[Token], list[int]]:
     """The tokens, some respelled, and which of them stay."""
     kept = _search(tokens, outline, budget)
-    chosen = {i for i in kept if tokens[i].key not in STOPS} | _closing_commas(
-        tokens, outline, kept
-    )
+    chosen = {i for i in kept if tokens[i].key not in (*STOPS, *SEPARATORS)}
+    chosen |= separators(tokens, outline, kept)
     last = max(i for i, token in enumerate(tokens) if token.is_word)
     is_clause = any(outline.parent[i] == i for i in kept)
     for i in range(last + 1, len(tokens)):
@@ -34,7 +33,7 @@ def prune(
         closes = is_clause and (style == "sentence" or tokens[i].key == "?")
         if tokens[i].key in STOPS and (closes or not is_last):
             chosen.add(i)
-    order = _without_stray_marks(tokens, sorted(chosen))
+    order = sorted(chosen)
     if len(order) > 1 and tokens[order[-2]].text.endswith(".") and tokens[order[-1]].clings:
         order = [i for i in order if i <= last or tokens[i].key != "."]  # "in the U.S." has one.
     return _inflected(tokens, outline, order), order
@@ -95,35 +94,3 @@ def _may_change(tokens: Sequence[Token], outline: Outline, order: Sequence[int],
         return n > 0 and tokens[order[n - 1]].key not in ("it", "he", "she", "they")
     helpers = (i for i in order[:n] if outline.parent[i] == order[n])
     return all(role_of(tokens[i].key) is not Role.AUXILIARY for i in helpers)
-
-
-def _closing_commas(tokens: Sequence[Token], outline: Outline, kept: Sequence[int]) -> set[int]:
-    """In "Lee, 40, of Oslo, left", the comma after "40" must stay when "of Oslo" goes."""
-    parent, found = outline.parent, set()
-    for comma in kept:
-        aside = parent[comma]
-        if tokens[comma].key == "," and parent[aside] < comma < aside:
-            after = next((i for i in range(aside, len(tokens)) if not _under(outline, i, aside)), 0)
-            found |= {after} if tokens[after].key == "," else set()
-    return found
-
-
-def _under(outline: Outline, i: int, top: int) -> bool:
-    while i != top and outline.parent[i] != i:
-        i = outline.parent[i]
-    return i == top
-
-
-def _without_stray_marks(tokens: Sequence[Token], order: Sequence[int]) -> list[int]:
-    """A separator stays only between words, and only one."""
-    last = max((i for i in order if is_word(tokens[i].key)), default=-1)
-    tidy: list[int] = []
-    is_open = False
-    for i in order:
-        if tokens[i].key not in _SEPARATORS:
-            tidy.append(i)
-            is_open |= is_word(tokens[i].key)
-        elif is_open and i < last:
-            tidy.append(i)
-            is_open = False
-    return tidy

@@ -14,7 +14,7 @@ from copydesk.text.tree import SUBJECTS, Tree
 # quotation it is QUOTED: the marks show that the words are someone's, so it can go at a pinch.
 SOURCE, QUOTED, NEEDED, TITLE, NAME = "source quoted needed title name".split()
 
-_VOUCHING = "announce confirm reveal show disclose admit acknowledge concede".split()
+_VOUCHING = "announce confirm reveal show disclose admit acknowledge concede find".split()
 _REPORTING = [
     *_VOUCHING,
     *"say tell report state add note write learn explain declare quote".split(),

@@ -31,12 +31,18 @@ _BRIDGES = set(
     """say deny claim believe think report warn insist announce confirm show suggest admit hope fear
     know argue agree""".split()
 )
+_SWEEPING = {"all", "every", "no", "any"}
+_PART_OF_A_NAME = (
+    "ms mrs miss lady lord prince princess st saint".split()
+)  # "Ms. Lee" is not "Lee".
 _PLURAL = ("are", "were", "have", "do", "both")
 _EMPTY = set("all those one ones thing things something anything everything way anyone".split())
 # A word that is bare less often than this needs what follows it; so does one with a firmer bond.
 NEVER_BARE, SELDOM_BARE_VERB, SELDOM_BARE, FIRM_BOND = 0.06, 0.12, 0.25, 0.5
+OFTEN_BARE = 0.3
 # The strength of a tie that gives way only when no clause would fit otherwise.
-FIRM = 0.98
+FIRM = 0.85
+LOOSE = 0.3  # of one that gives way to a word or two of more worth
 
 
 def is_time(tree: Tree, i: int) -> bool:
@@ -52,7 +58,7 @@ def is_time(tree: Tree, i: int) -> bool:
 
 
 def ties(tree: Tree, usage: Usage, style: str) -> list[float]:
-    """For each word of a reshaped tree: 0, FIRM or 1."""
+    """For each word of a reshaped tree: 0, LOOSE, FIRM or 1."""
     keys = [fold(word) for word in tree.words]
     tied = [
         1 if _for_grammar(tree, keys, i) or _for_meaning(tree, keys, i) else 0.0
@@ -65,9 +71,11 @@ def ties(tree: Tree, usage: Usage, style: str) -> list[float]:
             tied[i] = 0 if style == "headline" else FIRM if opens else 1
         elif not tied[i] and _by_usage(tree, keys, i, usage):
             tied[i] = FIRM
+        elif not tied[i] and _is_missed(tree, keys, i):
+            tied[i] = LOOSE
     for head in range(len(keys)):
         after = [c for c in complements(tree, head) if tree.labels[c] != "prt"]
-        if not after or any(tied[c] for c in after):
+        if not after or any(tied[c] > LOOSE for c in after):
             continue
         close = [c for c in after if not is_time(tree, c) and keys[tree.below(c)[0]] != ","]
         bare = 0 if tree.lemmas[head] in ("be", "'s") else usage.is_bare(tree, head)
@@ -77,6 +85,8 @@ def ties(tree: Tree, usage: Usage, style: str) -> list[float]:
             tied[(close or after)[0]] = 1
         elif close and (bare < seldom or (tree.labels[head], keys[close[0]]) == ("appos", "of")):
             tied[close[0]] = FIRM
+        elif close and tree.tags[head].startswith("VB") and bare < OFTEN_BARE:
+            tied[close[0]] = LOOSE
     return tied
 
 
@@ -130,8 +140,45 @@ def _by_usage(tree: Tree, keys: list[str], i: int, usage: Usage) -> bool:
     return i > head and usage.bond(tree, i) > FIRM_BOND and not is_time(tree, i)
 
 
+def _is_missed(tree: Tree, keys: list[str], i: int) -> bool:
+    """ "the closure [of ...]" is English, but leaves the reader asking."""
+    head = tree.heads[i]
+    if keys[i] == "of" and head == i - 1 and tree.tags[head] == "NN":
+        return bool(tree.children(head, "det"))
+    return i > head and _restricts(tree, keys, i) and _reverses(tree, keys, head)
+
+
+def _restricts(tree: Tree, keys: list[str], i: int) -> bool:
+    is_modifier = tree.labels[i] in ("amod", "compound", "nmod", "prep", "relcl", "acl", "advmod")
+    return is_modifier and not is_time(tree, i) and keys[tree.below(i)[0]] not in (",", "--", "(")
+
+
+def _reverses(tree: Tree, keys: list[str], i: int) -> bool:
+    """Under "not" or "if", a shorter phrase claims more: "held no talks [on a sale]"."""
+    while True:
+        if is_negated(tree, i) or any(
+            keys[c] in ("if", "unless") for c in tree.children(i, "mark")
+        ):
+            return True
+        if tree.labels[i] not in ("dobj", "attr", "pobj", "prep", "xcomp", "acomp"):
+            return False
+        i = tree.heads[i]
+
+
 def _for_meaning(tree: Tree, keys: list[str], i: int) -> bool:
     label, head = tree.labels[i], tree.heads[i]
+    if label == TITLE and keys[i].rstrip(".") in _PART_OF_A_NAME:
+        return True
+    if label == "conj" and tree.tags[head] == "CD":
+        return tree.labels[head] in ("nummod", "quantmod")  # "three [and a half] hours"
+    if label == "advmod" and (keys[i - 1] in ("not", "n't") or keys[i - 1] in cues.LIMITING):
+        return True  # "not [just] about", "almost [certainly]"
+    if tree.tags[head] in ("NN", "NNS") and _restricts(tree, keys, i):
+        opening = {keys[c] for c in tree.children(head, "det", "predet")}
+        is_definite = opening & {"the", "this", "these"} or tree.children(head, "poss")
+        is_object = tree.labels[head] not in SUBJECTS
+        if opening & _SWEEPING or (is_object and not is_definite and _reverses(tree, keys, head)):
+            return True
     if label in (SOURCE, QUOTED, TITLE, "conj", "appos"):
         return False
     if keys[i] == "even":
