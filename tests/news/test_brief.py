@@ -50,6 +50,17 @@ def test_the_count_of_sentences_is_a_ceiling():
         (["3 dead in flood", "Arequipa flood spreads, killing 1…"], "3", "killing"),
         (["9 dead in flood", "Report of 70 dead in Arequipa flood is fake"], "9", "70(?!.*fake)"),
         (["Police say nine dead", "A tenth person has died, police say"], "tenth", "nine"),
+        (
+            ["5 dead", "500 dead, police say", "Police say reports of 500 dead are false"],
+            "5 ",
+            "500(?!.*false)",
+        ),
+        (["2 dead in flood", "Man aged 41 killed in Arequipa flood, police confirm"], "2 ", "41"),
+        (["6 dead in flood", "In 2015 a flood killed 900 people, officials said"], "6 ", "900"),
+        (["Police say 42 dead", "Police say 2 dead after car falls off pier"], "42", "pier"),
+        (["Police say 42 dead", "Police say 57 dead in flood, toll may rise"], "57", "42"),
+        (["Police say 42 dead", "Police say 57 drowned in flood as hope fades"], "57", "42"),
+        (["Police say 42 dead", "Flood deaths in Arequipa rise to 57, police say"], "57", "42"),
         (["Police say 7 dead", *["Flood kills 700"] * 50], "7", "700"),
     ],
 )
@@ -84,6 +95,9 @@ def test_two_forms_of_a_number_are_one_figure():
         ("Bigger flood tonight: message is fake", "(?i)bigger(?!.*fake)"),
         ("WATCH the footage of the flood", "(?i)footage"),
         ("Flood rescue line is 555-0142", "555"),
+        ("Flood victims can call 1-800-red-cross for shelter", "800"),
+        ("Anyone know if the flood has closed the airport", "airport"),
+        ("Flood rescue crews arrested a duck for speeding 😂😂", "duck"),
         ("Those idiots destroyed the flood wall", "idiots"),
         ("@user says the bridge is shut", "(?i)user"),
         ("Flood shuts port - Daily NewsFlood shuts port &amp;#039;…", "News|039|amp"),
@@ -105,6 +119,20 @@ def test_what_stays_out_however_often_it_is_posted(post, never):
 )
 def test_a_few_posts_are_enough(posts, told):
     assert told in brief(posts).text
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "never"),
+    [
+        ("Highway 9 closed by flood", "Highway 9 has reopened", "closed"),
+        ("Flood warning issued for coast", "Flood warning cancelled", "issued"),
+        ("8 hikers missing in flood", "All missing hikers have been found alive", "8"),
+        ("Flood damaged 10% of farms", "Flood has damaged 45% of farms", "10"),
+    ],
+)
+def test_a_status_that_has_expired_stays_out(earlier, later, never):
+    assert never in brief([*FLOOD, earlier], 8).text
+    assert never not in brief([*FLOOD, earlier, later], 8).text
 
 
 def test_retweets_are_counted_and_not_cited():
@@ -130,7 +158,8 @@ def test_until_and_about():
 
 @pytest.mark.parametrize(
     "posts",
-    [[], [""], ["Great coffee this morning", "This mixtape is fire", "City win 3-1", "So tired"]],
+    [[], [""], ["Great coffee this morning", "This mixtape is fire", "City win 3-1", "So tired"]]
+    + [["Tories lose 250 seats in landslide defeat in Britain", "Stocks crash in Tokyo"]],
 )
 def test_no_disaster_is_a_message(posts):
     assert brief(posts).sentences == []

@@ -52,6 +52,9 @@ def table(header=("id", "text"), above=(), **dialect):
         *(table().encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
         *(packer.compress(table().encode()) for packer in (gzip, bz2, lzma)),
         json.dumps(TEXTS),
+        "\n".join(map(json.dumps, TEXTS)),
+        json.dumps({"message": "success", "data": [{"text": text} for text in TEXTS]}),
+        json.dumps({"messages": [{"text": [t[:2], {"text": t[2:]}]} for t in TEXTS]}),
         json.dumps({"posts": [{"Text": text} for text in TEXTS]}, indent=2),
         "\n\n".join(json.dumps({"text": text}) for text in TEXTS),
     ],
@@ -69,9 +72,18 @@ def test_tabs_with_no_quoting_keep_their_quotes(read):
     assert [p.text for p in read("id\ttext\n" + "".join(f"1\t{t}\n" for t in texts))] == texts
 
 
-@pytest.mark.parametrize("first", ["Help, the dam burst", "text me when you are safe", "[1/2] Dam"])
+@pytest.mark.parametrize(
+    "first", ["Help, the dam burst", "text me when you are safe", "[1/2] Dam", "Stay safe, Leeds"]
+)
 def test_prose_is_plain_lines(read, first):
-    lines = [first, "Run, now", "Post", "Bridge shut, police say"]
+    lines = [
+        first,
+        "Run, now",
+        "Post",
+        "If you need help, text, call us",
+        "Mill shut | Post",
+        "A | B",
+    ]
     assert [post.text for post in read("\n".join(lines))] == lines
 
 
@@ -152,11 +164,13 @@ def test_the_twitter_archive(read):
     [
         ("id,text\n1,Dam\n2,Dam, mill\n", "line 3: 3 cells under 2"),
         ('id,text\n1,Dam\n2,"Dam\n3,mill\n', "line 3: a quote is left open"),
-        ("id,text,message\n1,a,b\n", "line 1: the text may be 'text' or 'message'"),
+        ("id,text,message\n1,a,b\n", "line 1: several columns .* 'text', 'message'"),
         ("id,words\n1,Dam bursts\n2,Mill shut\n", "give --column, one of 'id', 'words'"),
         ('{"text": "a"}\n{"text": "b\n', "line 2: bad JSON"),
         ('{"words": "a"}', "give --column, one of 'words'"),
         ('// note\n[\n {\n  "id": 1,\n  "text": "a"\n }\n]', "line 4: JSON, with something before"),
+        ('{"data": [["jo", "Dam bursts"]]}', "rows with no field names"),
+        ("Date,Author,Text of post\n1,jo,Dam bursts\n", "give --column"),
         ("[" * 100_000, "too deep"),
         ("date,text\n03/04/2031 10:00,Dam\n", "line 2: .* its day or its month first"),
     ],
@@ -175,7 +189,13 @@ def test_a_named_column(read):
 @pytest.mark.parametrize(
     "stamp",
     ["2031-03-14 12:00", "14.03.2031 12:00", "3/14/31 12:00 PM", "14 Mar 2031 12:00", "1931256000"]
-    + ["1931256000000", "Fri, 14 Mar 2031 07:00:00 -0500", "47921.5", "2031-03-14 12:00:00 UTC"],
+    + [
+        "1931256000000",
+        "Fri, 14 Mar 2031 07:00:00 -0500",
+        "47921.5",
+        "Fri, 14 Mar 2031 12:00 PM",
+        "2031-03-14 12:00:00 UTC",
+    ],
 )
 def test_times(stamp):
     assert parse_time(stamp, "here") == NOON
@@ -184,6 +204,12 @@ def test_times(stamp):
 def test_one_stamp_settles_the_order_of_day_and_month_for_all(read):
     posts = read("date,time,text\n03/04/2031,10:00,a\n13/04/2031,9:00,b\n")
     assert posts[0].time == datetime(2031, 4, 3, 10, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("name", ["published_at", "created_utc", "tweet_time", "Date (UTC)"])
+def test_names_for_the_time(read, name):
+    assert read(f'text,{name}\n"Dam\nbursts",2031-03-14 12:00:00 GMT\n')[0].time == NOON
+    assert read(json.dumps({"text": "a", name: {"$date": "2031-03-14T12:00Z"}}))[0].time == NOON
 
 
 def test_a_date_as_a_limit_includes_its_day():

@@ -41,7 +41,9 @@ class Incident(NamedTuple):
 def main_incident(wordings: Sequence[Wording]) -> Incident | None:
     kinds = Counter(root for wording in wordings for root in wording.roots if root in KINDS)
     # An event of a kind that has no word here is known by its toll.
-    kinds = kinds or Counter(r for w in wordings if w.counts for r in w.roots if r in TALLIES)
+    harm = Counter(r for w in wordings for r in w.roots if r in (*TALLIES, "trap"))
+    if 2 * max(kinds.values(), default=0) < max(harm.values(), default=0):
+        kinds = harm
     if not kinds:
         return None
     kind = kinds.most_common(1)[0][0]

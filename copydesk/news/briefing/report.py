@@ -11,7 +11,8 @@ import numpy as np
 from copydesk.models.rewriter import Rewriter
 from copydesk.news.briefing.brief import Brief, Topic
 from copydesk.news.briefing.incident import main_incident
-from copydesk.news.briefing.selection import CROWD, Selector
+from copydesk.news.briefing.ledger import CROWD, Ledger
+from copydesk.news.briefing.selection import Selector
 from copydesk.news.briefing.statements import Statement, statements_of
 from copydesk.news.briefing.topics import Terms, cluster
 from copydesk.news.briefing.vocabulary import KINDS
@@ -63,11 +64,12 @@ def report(
     # Of few posts, one that gives a place or a toll is as sure a sign as the classifier's word.
     is_few = len(english) <= CROWD
     sure = [w for w in informative if w.chance >= INFORMS or (is_few and (w.counts or w.places))]
+    sure = [wording for wording in sure if not wording.is_figurative]
     incident = main_incident(sure)
     kept = list(filter(incident.covers, informative)) if incident else []
     core = sum(incident.kind in wording.roots for wording in sure) if incident else 0
     since, as_of = (times[0], times[-1]) if times else (None, None)
-    nothing = f"No disaster was found in these {len(ordered):,} posts, so there is no report."
+    nothing = f"No disaster was recognised in these {len(ordered):,} posts, so there is no report."
     if incident is None or core < max(min(EVENT_SHARE * len(english), EVENT_WORDINGS), 1):
         return Brief([], stages, [], since, as_of, nothing)
     stages["on the main incident"] = len(kept)
@@ -83,7 +85,7 @@ def report(
         read(wording)
     terms = Terms(kept)
     topics, telling = cluster(terms)
-    selector = Selector(kept, topics, terms, incident, read)
+    selector = Selector(Ledger(kept, terms, incident, read), topics)
     sentences = write_report(model, screen, selector, ordered, ceiling)
     stages["cited"] = len({post for sentence in sentences for post in sentence.sources})
     places = [time.timestamp() for time in times] or list(range(len(ordered)))

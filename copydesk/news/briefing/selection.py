@@ -1,20 +1,17 @@
 """What the report says: the event, the toll, the damage, the latest news, then the rest."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from heapq import nlargest
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from copydesk.eval.figures import MEASURE_OF, figures
-from copydesk.news.briefing.incident import Incident
+from copydesk.eval.figures import figures
+from copydesk.news.briefing.ledger import CROWD, Ledger
 from copydesk.news.briefing.statements import Statement
-from copydesk.news.briefing.tolls import follow, independent, is_unsettled
-from copydesk.news.briefing.topics import Terms
+from copydesk.news.briefing.tolls import independent
 from copydesk.news.briefing.vocabulary import (
-    COUNTS,
     DAMAGE,
     KIND_OF,
     KINDS,
@@ -29,16 +26,12 @@ from copydesk.text.posts import denies
 READ = 60  # wordings of each topic and of each part, the most promising, are read as sentences
 OPTIONS = 5  # for each sentence of the report, in case the rewriter fails on the first
 MAX_FLAWS = 2.5
-# Among more wordings than this, what only one of them says is not news.
-CROWD = 100
 # A sentence repeats the report if this share of its words, by their weight, stand in one sentence.
 TOLD = 0.5
 
-_VAGUE = frozenset("no dozens scores hundreds thousands several many".split())
 _DAMAGE_ROOTS = frozenset(
     [*"destroy damag flatten collapse toppl burn submerg trap strand".split(), *TALLIES[1:]]
 )
-_DEATHS = frozenset("casualty casualties fatality victims bodies".split())
 
 Part = Literal["event", "toll", "damage", "latest", "other"]
 
@@ -52,46 +45,18 @@ class Pick(NamedTuple):
 
 
 class Selector:
-    def __init__(
-        self,
-        wordings: Sequence[Wording],
-        topics: np.ndarray,
-        terms: Terms,
-        incident: Incident,
-        read: Callable[[Wording], list[Statement]],
-    ):
-        self.wordings, self.topics, self.terms, self.incident = wordings, topics, terms, incident
-        self.read, self.told = read, list[Statement]()
-        storms = {storm for wording in wordings for storm in wording.storms}
-        most = max(map(terms.count, storms), default=0)
-        self.storms = {storm for storm in storms if 4 * terms.count(storm) >= most}
-        self.past_storms = storms - self.storms
-        counting = list(self._counting())
-        if terms.size > CROWD and incident.place:  # Some post must tie the figure to this incident.
-            named = (s for s in counting if not incident.names.isdisjoint(s.wording.names))
-            tied = {figure[:2] for s in named for figure in s.tallies}
-            counting = [s for s in counting if all(figure[:2] in tied for figure in s.tallies)]
-        self.levels = {measure: follow(counting, measure, incident.names) for measure in TALLIES}
-        self.latest = {m: v for m, own in self.levels.items() for v in own if v.status == "latest"}
-
-        self.unsettled = {m for m in self.latest if m != "dead" and is_unsettled(self.levels[m])}
-
-    def _counting(self) -> Iterator[Statement]:
-        """Those that give a toll. One that names no place may repeat another incident's figure."""
-        foreign: Counter[tuple[float, str]] = Counter()
-        marks = self.storms or self.incident.names
-        for s in (s for wording in self.wordings if wording.counts for s in self.read(wording)):
-            given = [(figure.value, figure.measure) for figure in s.tallies]
-            if not self._is_here(s):
-                foreign.update(given)
-            elif not marks.isdisjoint(s.roots) or all(foreign[figure] < 2 for figure in given):
-                yield s
+    def __init__(self, ledger: Ledger, topics: np.ndarray):
+        self.ledger, self.topics, self.told = ledger, topics, list[Statement]()
+        self.wordings, self.terms, self.incident = ledger.wordings, ledger.terms, ledger.incident
+        self.read, self.latest = ledger.read, ledger.latest
 
     def options(self, ceiling: int) -> Iterator[list[Pick]]:
         """For each sentence in turn, best first. Add the one that is used to `told`."""
         if ceiling > 1 or "dead" not in self.latest:
             yield self._best("event", self._events(), self._as_event)
-        if (toll := self.latest.get("dead")) and not any(self._gives(s, "dead") for s in self.told):
+        if (toll := self.latest.get("dead")) and not any(
+            self.ledger.gives(s, "dead") for s in self.told
+        ):
             yield self._best("toll", toll.statements, self._as_toll)
         counted = [s for m, level in self.latest.items() if m != "dead" for s in level.statements]
         harm = self._candidates(lambda w: not _DAMAGE_ROOTS.isdisjoint(w.roots))
@@ -114,11 +79,11 @@ class Selector:
         """By independent support, cleanness and `merit`, which is -inf for what does not fit."""
         scored: dict[tuple[str, ...], Pick] = {}
         limit = math.inf if part in ("event", "toll") else MAX_FLAWS
-        fit = [s for s in statements if s.flaws < limit and self._is_current(s)]
+        fit = [s for s in statements if s.flaws < limit and self.ledger.is_current(s)]
         for statement in sorted(fit, key=lambda s: s.flaws)[: 5 * READ]:
             if statement.roots in scored or (part != "toll" and self._is_told(statement)):
                 continue
-            measure = next((m for m in TALLIES if self._gives(statement, m)), "")
+            measure = next((m for m in TALLIES if self.ledger.gives(statement, m)), "")
             if measure and part in ("toll", "damage"):
                 others = self.latest[measure].statements
                 agreeing = list({id(s.wording): s.wording for s in others}.values())
@@ -187,7 +152,7 @@ class Selector:
         return 3 * len(new) + is_plain + 2 * lateness
 
     def _as_damage(self, s: Statement, support: int) -> float:
-        is_counted = any(self._gives(s, m) for m in TALLIES[1:])
+        is_counted = any(self.ledger.gives(s, m) for m in TALLIES[1:])
         is_ruin = not {"destroy", "damag", "collapse"}.isdisjoint(s.roots)
         if not (s.keys & DAMAGE or is_counted) or not self._is_news(s, support + is_counted):
             return -math.inf
@@ -231,34 +196,7 @@ class Selector:
             )
 
         best = nlargest(count, (w for w in wordings if w.chance >= INFORMS / 4), key=promise)
-        return [s for wording in best for s in self.read(wording) if self._is_here(s)]
-
-    def _is_here(self, s: Statement) -> bool:
-        elsewhere = any(self.incident.is_elsewhere([place]) for place in s.places)
-        # A post on Cyclone Kenneth may recall what Idai did.
-        is_own = self.storms.intersection(s.roots) and self.past_storms.isdisjoint(s.roots)
-        elsewhere |= not (is_own or self.past_storms.isdisjoint(s.wording.names))
-        return not (elsewhere or self.incident.is_other_kind(s.roots))
-
-    def _gives(self, s: Statement, measure: str) -> bool:
-        level = self.latest.get(measure)
-        return level is not None and any(
-            (f.measure, f.value) == (measure, level.value) for f in s.tallies
-        )
-
-    def _is_current(self, s: Statement) -> bool:
-        """Whether every toll that it gives, in figures or in words, is the one that stands."""
-        measures = {MEASURE_OF.get(key, "") for key in s.keys} | {f.measure for f in s.tallies}
-        measures |= {"dead"} if s.keys & _DEATHS else set()
-        measures |= {"homes"} if s.keys & COUNTS and "destroy" in s.roots else set()
-        is_vague = not s.keys.isdisjoint(_VAGUE)
-        for measure in measures.intersection(self.latest):
-            own = {f.value for f in s.tallies if f.measure == measure}
-            if measure in self.unsettled:
-                return False
-            if own != {self.latest[measure].value} and (own or is_vague or measure == "dead"):
-                return False
-        return True
+        return [s for wording in best for s in self.read(wording) if self.ledger.is_here(s)]
 
     def _is_told(self, s: Statement) -> bool:
         """The event's own names and kind are in most sentences, and count for nothing."""

@@ -1,51 +1,36 @@
 """A post's sentences as candidates for the report, and how fit each is to print."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import NamedTuple
 
-from copydesk.eval.figures import Figure, figures, is_number
+from copydesk.news.briefing.tallies import Tally, read_tallies, without_denied_figure
 from copydesk.news.briefing.vocabulary import (
     AUTHORITIES,
-    COUNTS,
-    DAMAGE,
     KIND_OF,
     KINDS,
-    ORDINALS,
     REVISING,
     STRIKING,
-    TALLIES,
     UNFIT,
 )
 from copydesk.news.briefing.wordings import Screen, Wording
 from copydesk.text import cues
 from copydesk.text.lexicon import NOUN, VERB, Lexicon
-from copydesk.text.posts import denies, is_personal
+from copydesk.text.posts import is_personal
 from copydesk.text.roles import Role, role_of
 from copydesk.text.tags import untagged
 from copydesk.text.tokens import is_word
 from copydesk.text.words import DASH, JOINT, Word
 
-_PHONE = re.compile(r"\d{3,}[-. ]\d{3,4}\b(?<!\d\d\d-\d\d\d)|\d{7}|#\d|\(\d{3}\)|\d{3}-\d{3}-")
-_EVERYONE = "civilians victims passengers residents bodies confirmed reported feared dead".split()
-_ONE_DEATH = ("person", "victim", "life")
-_REACHING = "to at hits reaches tops passes breaches now above over least than is".split()
+_PHONE = re.compile(
+    r"\d{3,}[-. ]\d{3,4}\b(?<!\d\d\d-\d\d\d)|"
+    r"\d{7}|#\d|\(\d{3}\)|\d{3} ?- ?\w{3} ?-|\b(?:call|text|dial) \+?\d"
+)
 _UNNAMED = {"someone", "user", "account"}
-_POINTING = {
-    *cues.PRONOUNS,
-    "this",
-    "that",
-    "these",
-    "those",
-    "and",
-    "but",
-    "so",
-    "also",
-    "if",
-    "help",
-    "more",
-}
+_POINTING = {*cues.PRONOUNS, *"this that these those and but so also if help more anyone".split()}
+_LAUGHING = re.compile(r"(?i)[😂🤣😆😜😹]|\b(?:lo+l|lmf?ao+|(?:ha){2,}|jk)\b")
 _DATED = {"today", "tonight", "yesterday", "tomorrow", "now", "just", "morning"}
 
 
@@ -55,8 +40,9 @@ class Statement(NamedTuple):
     keys: frozenset[str]
     roots: tuple[str, ...]
     places: tuple[str, ...]
-    tallies: list[Figure]
+    tallies: list[Tally]
     denied: list[float]  # "300, not 900"
+    revises: bool
     flaws: float  # 0 for a clean headline; infinite for what must not be printed
 
     @property
@@ -75,7 +61,7 @@ def statements_of(text: str, wording: Wording, screen: Screen) -> Iterator[State
     # "Coroner lowers count to 40" has none of the words that the classifier knows a fact by.
     revisions = [s for s in post.chatter if s[-1].key != "?" and any(w.key in REVISING for w in s)]
     for sentence in post.facts + revisions:
-        words, denied = _without_denied_figure(sentence)
+        words = without_denied_figure(sentence)[0]
         plain = untagged(words)
         if not plain:
             continue
@@ -86,46 +72,9 @@ def statements_of(text: str, wording: Wording, screen: Screen) -> Iterator[State
         tagged = [word for mark, word in pairwise(words) if mark.key == JOINT and word in plain]
         flaws += sum(2 if w.text.isupper() or w.key in cues.LABELS else 0.4 for w in tagged)
         flaws += 0.5 * any(UNFIT & {w.key for w in s} or is_personal(s) for s in post.chatter)
-        tallies = _tallies(plain, keys, bool(denied))
-        yield Statement(words, wording, keys, screen.roots(plain), places, tallies, denied, flaws)
-
-
-def _without_denied_figure(words: list[Word]) -> tuple[list[Word], list[float]]:
-    """ "The toll is nearer 300, not 900" is printed without its last words."""
-    for figure in figures(words):
-        at, end = figure.place, figure.place + 1
-        if at > 2 and words[at - 1].key == "not" and words[at - 2].key in (",", DASH, "and"):
-            while end < len(words) and words[end].key not in (",", DASH, ".", ":"):
-                end += 1
-            return words[: at - 2] + words[end:], [figure.value]
-    return words, []
-
-
-def _tallies(words: Sequence[Word], keys: frozenset[str], corrects: bool) -> list[Figure]:
-    """The counts of harm that it asserts. A denial asserts none, nor does a look back."""
-    if (denies(words) and not corrects) or "ago" in keys:
-        return []
-    if corrects or keys & REVISING:
-        words = [Word("toll", "toll") if w.key in ("count", "figure") else w for w in words]
-    order = [word.key for word in words]
-    found = [  # "A tenth person has died"
-        Figure(float(ORDINALS[key]), "dead", i)
-        for i, (key, noun) in enumerate(pairwise(order))
-        if key in ORDINALS and noun in _ONE_DEATH and keys & {"died", "dies", "dead", "claims"}
-    ]
-    for figure in figures(words):
-        clause = order[: figure.place][::-1]
-        clause = list(takewhile(lambda key: key not in (",", ";") and not is_number(key), clause))
-        if "toll" in clause and figure.measure in ("", "dead") and clause[0] in _REACHING:
-            figure = Figure(figure.value, "dead", figure.place)
-        near = {word.key for word in words[max(figure.place - 3, 0) : figure.place]}
-        if figure.measure in COUNTS - {"bodies"} and keys & (DAMAGE | {"lost", "claims"}):
-            figure = figure._replace(measure="homes" * keys.isdisjoint(("evacuate", "evacuated")))
-        elif corrects and not figure.measure:
-            figure = figure._replace(measure="dead")
-        if figure.measure in TALLIES and not near & {"not", "including", "among"}:
-            found.append(figure._replace(group="" if figure.group in _EVERYONE else figure.group))
-    return found
+        flaws += math.inf if _LAUGHING.search(text) else 0
+        tallies = read_tallies(untagged(sentence))
+        yield Statement(words, wording, keys, screen.roots(plain), places, *tallies, flaws)
 
 
 def _is_cut(words: Sequence[Word], text: str) -> bool:
@@ -146,7 +95,7 @@ def _flaws(words: Sequence[Word], keys: frozenset[str], screen: Screen) -> float
     )
     unfit = personal or borrows or keys & _UNNAMED or "?" in keys or UNFIT.intersection(body)
     if unfit or not body or body[0] in _POINTING or _PHONE.search(" ".join(order)):
-        return float("inf")
+        return math.inf
     length = sum(key[0].isalnum() for key in order)
     unknown = sum(
         w.text.islower() and w.key.isalpha() and w.key not in lexicon.forms for w in words

@@ -9,18 +9,16 @@ import math
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Literal
 
 from copydesk.news.briefing.statements import Statement
-from copydesk.news.briefing.vocabulary import REVISING
-from copydesk.text import cues
 
 # Two sentences that share this much of the shorter one's words are one wording.
 COPIED = 0.7
 ENOUGH = 12  # Wordings past this many are not compared; they count as independent.
 RECENT = 5  # A rival figure is judged by so many of its last mentions.
 LEAP = 4  # A figure this many times the last may be another event's.
-_FEARED = (cues.HEDGES - {"former"}) | {"fear", "fears", "estimate", "estimates", "rumored"}
 _CONFIRMED = {"confirm", "confirms", "confirmed"}
 
 Status = Literal["latest", "earlier", "feared", "denied", "unsupported"]
@@ -61,14 +59,19 @@ def follow(statements: Sequence[Statement], measure: str, names: Container[str])
     levels: dict[float, Level] = {}
     for value, statement in mentions:
         levels.setdefault(value, Level(value)).statements.append(statement)
+    feared = {(f.value, id(s)) for f, s in claims if f.is_feared}
     for level in levels.values():
-        if _is_feared(level.statements):
+        if _is_feared(level.statements, [(level.value, id(s)) in feared for s in level.statements]):
             level.status = "feared"
-    for value in (value for s in statements for value in s.denied if value in levels):
-        levels[value].status = "denied"
+    for denial in statements:
+        for level in (levels[value] for value in denial.denied if value in levels):
+            later = (s for s in level.statements if s.wording.posts[0] > denial.wording.posts[0])
+            level.status = level.status if any(s.keys & _CONFIRMED for s in later) else "denied"
 
-    fit = [(value, s) for value, s in mentions if s.flaws < math.inf]
-    firm = [(v, s) for v, s in fit if levels[v].status == "unsupported" and not s.keys & _FEARED]
+    fit = [(value, s) for value, s in mentions if s.flaws < math.inf or s.has_authority]
+    firm = [
+        (v, s) for v, s in fit if levels[v].status == "unsupported" and (v, id(s)) not in feared
+    ]
     # Any confirmed figure outranks a feared one.
     held = _succession(firm or [(v, s) for v, s in fit if levels[v].status == "feared"], names)
     for value in held:
@@ -82,13 +85,13 @@ def is_unsettled(levels: Sequence[Level]) -> bool:
     return sum(v.statements[0].wording.posts[0] > last for v in levels) > 2
 
 
-def _is_feared(statements: Sequence[Statement]) -> bool:
+def _is_feared(statements: Sequence[Statement], fears: Sequence[bool]) -> bool:
     """ "10,000 feared dead" is soon passed on as "10,000 dead"."""
-    feared = [s for s in statements if s.keys & _FEARED]
-    firm = [s for s in statements if not s.keys & _FEARED]
+    feared = list(compress(statements, fears))
+    firm = list(compress(statements, (not fear for fear in fears)))
     if any(s.has_authority and (s.keys & _CONFIRMED or len(feared) < 2) for s in firm):
         return False
-    last = max((i for i, s in enumerate(statements) if s.keys & _FEARED), default=0)
+    last = max((i for i, fear in enumerate(fears) if fear), default=0)
     is_settled = any(s.keys & _CONFIRMED for s in statements[last + 1 :])
     return bool(feared) and not is_settled and 2 * independent(feared) >= independent(firm)
 
@@ -111,7 +114,7 @@ def _succession(mentions: Sequence[tuple[float, Statement]], names: Container[st
         meanwhile = independent(backing[since : since + ENOUGH])
         # A figure that many have given does not fall for a few, unless they say that it has.
         is_drowned = held and value < held[-1] and 2 * len(rivals[value]) < len(backing) > ENOUGH
-        if is_drowned and not (statement.denied or statement.keys & REVISING):
+        if is_drowned and not statement.revises:
             continue
         if not held or _takes_over(value, recent, held, is_weak, meanwhile, names):
             held.append(value)
@@ -129,7 +132,7 @@ def _takes_over(
 ) -> bool:
     last, wordings, standing = recent[-1], independent(recent), held[-1]
     is_supported = wordings > 1 or last.has_authority
-    if last.denied or last.keys & REVISING:
+    if last.revises:
         return is_supported or is_weak or standing in last.denied
     if value > standing and (value not in held or last.has_authority):
         is_leap = value > LEAP * (standing + 10)

@@ -16,6 +16,8 @@ _KINDS = {
     "explosion": "explosion explosions explodes exploded blast blasts bomb bombs bombing bombings",
     "shooting": "shooting shootings gunman gunmen shooter gunfire siege hostage hostages",
     "collapse": "collapse collapses collapsed bursts burst",
+    "stabbing": "stabbing stabbings stabbed knifeman",
+    "bombardment": "airstrike airstrikes shelling bombardment",
     "stampede": "stampede",
     "spill": "spill leak",
     "outbreak": "outbreak epidemic pandemic",
@@ -34,7 +36,8 @@ def _set(words: str) -> frozenset[str]:
 _SPELLED = "second third fourth fifth sixth seventh eighth ninth tenth".split()
 ORDINALS = {f"{n}th": n for n in range(4, 21)} | {word: n for n, word in enumerate(_SPELLED, 2)}
 TALLIES = ("dead", "injured", "missing", "displaced", "evacuated", "homes")
-COUNTS = _set("homes houses buildings structures bodies")
+COUNTS = _set("homes houses buildings structures")
+DYING = _set("drowned drown drowns perished bodies fatality")
 REVISING = _set(
     """lowers lowered lower revises revised revise corrects corrected correction downgraded drops
     dropped falls fell reduced reduces nearer"""
@@ -56,14 +59,27 @@ RESPONSE = _set(
     troops navy army crews firefighters emergency declared declares calamity curfew closed closes
     shut reopen reopens reopened restored resume resumes suspended suspends cancelled canceled
     contained containment out warning warns lifted recede recedes receding aftershock aftershocks
-    investigation investigators inquiry probe arrest arrests arrested charged detained custody court cause
-    identified named funeral funerals mourning visit visits hospital cleanup rebuild rebuilding"""
+    investigation investigators inquiry probe arrest arrests arrested charged detained custody
+    court cause identified named funeral funerals mourning visit visits hospital cleanup
+    rebuild rebuilding"""
 )
 AUTHORITIES = (
     cues.SPEAKERS | _set("un u.n. premier council service ndrrmc fema fbi examiner")
 ) - _set(
     "source sources witness witnesses media study report reports radio rebels lawyer family expert"
 )
+# Where one of these stands, "crash", "landslide" or "on fire" is a figure of speech, or a test.
+FIGURATIVE = _set(
+    """stock stocks shares dow nasdaq bitcoin investors election elections seats vote votes voters
+    tories poll polls game match season playoffs points win wins victory defeat album
+    song mixtape movie drill drills exercise simulated simulation mock"""
+)
+# What ends each state of affairs, by their roots.
+ENDED_BY = {
+    **dict.fromkeys(["close", "shut", "suspend"], ("reopen", "resum", "restor")),
+    **dict.fromkeys(["alert", "curfew", "advisori"], ("lift", "cancel")),
+    **dict.fromkeys(["missing", "trap", "strand"], ("aliv", "safe", "freed")),
+}
 # A sentence with one of these points elsewhere, appeals, jokes or abuses.
 UNFIT = _set(
     """video videos photo photos pic pics picture pictures footage gallery image images watch click
@@ -71,6 +87,7 @@ UNFIT = _set(
     tweets twitter facebook instagram youtube subscribe follow details here donate please pls plz
     pray prayer prayers praying rip thoughts god bless omg omfg wow wtf smh lol lmao lmfao haha
     hahaha jk damn hell shit fuck fucking fucked crap ass bitch bastard bastards idiot idiots moron
-    morons stupid scum sad sadly awful terrible horrible crazy hope hoping deserve deserves deserved
-    karma should thank thanks how why what"""
+    morons stupid scum sad sadly awful terrible horrible crazy hoping deserve deserves deserved
+    karma useless corrupt clown clowns incompetent pathetic disgusting liar liars crooks
+    dumb losers trash should thank thanks how why what"""
 )

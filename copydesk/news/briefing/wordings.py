@@ -12,7 +12,7 @@ from functools import lru_cache
 
 from copydesk.eval.facts import Checker
 from copydesk.eval.figures import MEASURE_OF, is_number
-from copydesk.news.briefing.vocabulary import COUNTS, KIND_OF, ORDINALS, REVISING
+from copydesk.news.briefing.vocabulary import COUNTS, DYING, FIGURATIVE, KIND_OF, ORDINALS, REVISING
 from copydesk.news.classifier import is_english
 from copydesk.news.reader import Reader
 from copydesk.text import cues
@@ -26,7 +26,8 @@ INFORMS = 0.5
 SAME_OPENING = 12
 
 _MARKUP = re.compile(r"(?i)https?:\S*|www\.\S+|\bvia @\w+|@\w+:?|\b[RM]T\b:?|\S*(?:…|\.\.\.)\W*$")
-_PIECE = re.compile(r"\d+(?:[.,]\d+)*k?|#?\w+?(?=n't\b)|n't\b|'s\b|#?\w+|[?!:,]")
+_PIECE = re.compile(r"\d+(?:[.,]\d+)*k?|#?\w+?(?=n't\b)|n't\b|'s\b|#?\w+|[?!:,%]")
+_SHARE = re.compile("(%)")
 _STANCE = cues.NEGATIONS | cues.DENIALS | cues.HEDGES | {"?"}
 _BEFORE_PLACES = ("in", "near", "off", "hits", "hit", "strikes", "rocks", "outside")
 _NAMED = ("typhoon", "hurricane", "cyclone")
@@ -44,6 +45,7 @@ class Wording:
     is_english: bool = False
     chance: float = 0.0  # that it informs of a disaster
     counts: bool = False  # whether it may give a toll
+    is_figurative: bool = False
     roots: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
     places: tuple[str, ...] = ()
@@ -65,7 +67,14 @@ class Screen:
 
     def roots(self, words: Iterable[Word]) -> tuple[str, ...]:
         """Of the words that carry meaning, each once."""
-        return tuple(filter(None, dict.fromkeys(self.root(word.key) for word in words)))
+        return tuple(
+            filter(
+                None,
+                dict.fromkeys(
+                    self.root(part) for word in words for part in _SHARE.split(word.key) if part
+                ),
+            )
+        )
 
     def fold(self, texts: Iterable[str]) -> list[Wording]:
         """In order of their first posts."""
@@ -92,8 +101,9 @@ class Screen:
         fact, topic = self.reader.classifier(words)
         keys = {word.key for word in words}
         has_number = any(map(is_number, keys)) or not keys.isdisjoint(ORDINALS)
-        is_tally = not (keys.isdisjoint(MEASURE_OF) and keys.isdisjoint(COUNTS | REVISING))
+        is_tally = not (keys.isdisjoint(MEASURE_OF) and keys.isdisjoint(COUNTS | DYING | REVISING))
         wording.chance, wording.counts = fact * topic, is_tally and has_number
+        wording.is_figurative = not keys.isdisjoint(FIGURATIVE)
         wording.roots = self.roots(words)
         names = [(i, word) for i, word in enumerate(words) if self._is_name(word)]
         wording.names = self.roots(word for _, word in names)
@@ -127,8 +137,14 @@ class Screen:
         """One for each kind of event and of toll; "" for a word that says nothing alone."""
         if key in KIND_OF:
             return KIND_OF[key]
-        if key in cues.NEGATIONS:
+        if key in cues.NEGATIONS or key in cues.DENIALS:
             return "not"
+        if key in ("%", "pct"):
+            return "percent"
+        if key in DYING:
+            return "dead"
+        if key in ("warning", "warnings"):
+            return "alert"
         if key in MEASURE_OF and len(key) > 2:
             return MEASURE_OF[key]
         is_idle = role_of(key) > Role.VERB or key in cues.LABELS or key in cues.SAYING

@@ -75,7 +75,7 @@ def _cited(text: str, picks: Sequence[Pick], selector: Selector, posts: Sequence
         fit = (w for w in others[:20] if any(s.flaws < 2 for s in selector.read(w)))
         sources += [w.best for w in [own, *fit][:SOURCES]]
         agreeing.append({i for wording in [own, *others] for i in wording.posts})
-        levels = selector.levels.get(pick.measure, [])
+        levels = selector.ledger.levels.get(pick.measure, [])
         for level in levels * (len(levels) > 1 and all(f.measure != pick.measure for f in history)):
             first = level.statements[0]
             value = int(level.value) if level.value.is_integer() else level.value

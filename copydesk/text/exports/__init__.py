@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from copydesk.text.errors import InputError
 from copydesk.text.exports.feeds import feed_posts, is_feed
+from copydesk.text.exports.headers import HEAD_LINES, find_header
 from copydesk.text.exports.posted import Posted
-from copydesk.text.exports.tables import HEAD_LINES, find_header, table_posts
+from copydesk.text.exports.tables import table_posts
 from copydesk.text.files import name_of, read_lines
 from copydesk.text.groups import Group, blank_line_groups, tweet_groups, without_json
 

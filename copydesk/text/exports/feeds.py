@@ -8,8 +8,8 @@ from itertools import chain
 from typing import Any
 
 from copydesk.text.errors import InputError
+from copydesk.text.exports.headers import LINKS, TEXTS, plain_name, time_names
 from copydesk.text.exports.posted import Posted
-from copydesk.text.exports.tables import LINKS, TEXTS, TIMES, plain_name
 from copydesk.text.exports.times import parse_time
 from copydesk.text.groups import is_json
 
@@ -17,7 +17,10 @@ MAX_DEPTH = 8  # of the lists and wrappers around a post
 
 _ASSIGNMENT = re.compile(r"\s*window\.[\w.]+\s*=\s*")
 # What holds a post, or a list of them, without being one.
-_WRAPPERS = "data tweet tweets statuses posts post feed commit record value items results".split()
+_WRAPPERS = (
+    "data tweet tweets statuses posts post feed commit record value items results messages".split()
+)
+_STRING = re.compile(r'"(?:[^"\\]|\\["\\/nrt]|\\u[0-9a-f]{4})*"')
 _BREAKS, _TAGS = re.compile(r"</p>\s*<p>|<br\s*/?>"), re.compile(r"</?[a-z][^<>]{0,2000}>")
 _BLUESKY = re.compile(r"at://([\w:.-]+)/app\.bsky\.feed\.post/(\w+)")
 
@@ -27,6 +30,10 @@ Record = dict[str, Any]
 def is_feed(head: Sequence[str]) -> bool:
     """A post may open with a bracket too: '["Dam bursts"] says mayor'."""
     first = next((line.strip() for line in head if line.strip()), "")
+    if len(filled := [line for line in head if line.strip()]) > 1 and all(
+        map(_STRING.fullmatch, filled)
+    ):
+        return any("\\" in line for line in filled)  # Quotations, or strings with escapes.
     is_prose = first[:2] == '["' and first[-1] not in '],"'
     return (is_json(first) and not is_prose) or first == "[]" or bool(_ASSIGNMENT.match(first))
 
@@ -44,7 +51,7 @@ def feed_posts(lines: Iterator[str], name: str, column: str | None) -> Iterator[
                 other = other or item  # Streams also hold counts, likes and deletions.
             else:
                 found = True
-                stamp = str(_field(item, TIMES) or "")
+                stamp = str(_field(item, time_names(map(plain_name, item))) or "")
                 yield Posted(text, line or count, parse_time(stamp, where), _link(item))
     if other and not found:
         names = ", ".join(repr(key[:30]) for key in list(other)[:12])
@@ -57,7 +64,7 @@ def _values(lines: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
     numbered = ((number, line) for number, line in enumerate(lines, 1))
     start, first = next((number, line) for number, line in numbered if line.strip())
     first = first[match.end() :] if (match := _ASSIGNMENT.match(first)) else first
-    if not (first.lstrip().startswith("{") and first.rstrip().endswith("}")):
+    if first.strip()[:1] + first.strip()[-1:] not in ("{}", '""'):
         text = "\n".join(chain([first], (line for _, line in numbered)))
         yield 0, _parsed(text.rstrip().removesuffix(";"), name, start)
         return
@@ -84,11 +91,15 @@ def _unwrapped(
     if depth > MAX_DEPTH:
         raise InputError(f"{where}: posts nested more than {MAX_DEPTH} deep")
     if isinstance(value, list):
+        if value and isinstance(value[0], list) and not _records(value[0]):
+            raise InputError(f"{where}: rows with no field names; save them as records")
         for item in value:
             yield from _unwrapped(item, outer, fields, where, depth + 1)
     elif isinstance(value, dict):
         inner = next((key for key in _WRAPPERS if isinstance(value.get(key), dict | list)), None)
-        if inner and not isinstance(_field(value, fields), str):
+        own = _field({key: value[key] for key in value if key != inner}, fields)
+        # Beside a list of posts, "message" is the service's own.
+        if inner and (own is None or (isinstance(value[inner], list) and _records(value[inner]))):
             shared = {key: value[key] for key in ("uri", "did", "rkey") if key in value}
             if isinstance(includes := value.get("includes"), dict):
                 listed = _records(includes.get("tweets"))
@@ -106,8 +117,17 @@ def _records(value: Any) -> list[Record]:
     return [x for x in (value if isinstance(value, list) else [value]) if isinstance(x, dict)]
 
 
+def _scalar(value: Any) -> Any:
+    """MongoDB wraps a date, and Telegram keeps a text in parts."""
+    if isinstance(value, list) and any(isinstance(part, str) for part in value):
+        return "".join(
+            str(part.get("text", "") if isinstance(part, dict) else part) for part in value
+        )
+    return value.get("$date") if isinstance(value, dict) else value
+
+
 def _field(record: Record, names: Sequence[str]) -> Any:
-    plain = {plain_name(key): value for key, value in record.items()}
+    plain = {plain_name(key): _scalar(value) for key, value in record.items()}
     return next(
         (plain[name] for name in names if isinstance(plain.get(name), str | int | float)), None
     )

@@ -32,7 +32,9 @@ def day_comes_first(stamps: Iterable[str]) -> bool | None:
 
 def parse_time(stamp: str, where: str, day_first: bool | None = None) -> datetime | None:
     """None for a blank."""
-    if not (stamp := " ".join(stamp.split()).removesuffix(" UTC")):
+    if not (
+        stamp := re.sub(r"^[A-Z][a-z]+, (?=.*[AP]M)| (?:UTC|GMT)$", "", " ".join(stamp.split()))
+    ):
         return None
     try:
         time = _parse(stamp, day_comes_first([stamp]) if day_first is None else day_first)
