@@ -27,8 +27,10 @@ class Ledger:
     ):
         self.wordings, self.terms, self.incident, self.read = wordings, terms, incident, read
         storms = {storm for wording in wordings for storm in wording.storms}
-        most = max(map(terms.count, storms), default=0)
-        self.storms = {storm for storm in storms if 4 * terms.count(storm) >= most}
+        # A storm's second name is often posted alone. An earlier storm's is only beside this one's.
+        main = max(sorted(storms), key=terms.count, default="")
+        alone = Counter(n for w in wordings if main not in w.names for n in w.names if n in storms)
+        self.storms = {n for n in storms if n == main or 5 * alone[n] > terms.count(main)}
         self.past_storms = storms - self.storms
         counting = list(self._counting())
         if terms.size > CROWD and incident.place:  # Some post must tie the figure to this incident.

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from copydesk.eval.figures import figures
+from copydesk.eval.figures import figures, is_number
 from copydesk.news.briefing.ledger import CROWD, Ledger
 from copydesk.news.briefing.statements import Statement
 from copydesk.news.briefing.tolls import independent
@@ -149,6 +149,7 @@ class Selector:
         rare = sum(self.terms.count(root) < 0.03 * self.terms.size for root in s.roots)
         lateness = s.wording.posts[0] / (self.wordings[-1].posts[0] + 1)
         is_plain = s.has_authority + ("toll" in s.keys) - is_doubtful - 0.3 * rare
+        is_plain -= 2 * any(is_number(root) and len(root) > 3 and root in told for root in s.roots)
         return 3 * len(new) + is_plain + 2 * lateness
 
     def _as_damage(self, s: Statement, support: int) -> float:
@@ -200,7 +201,8 @@ class Selector:
 
     def _is_told(self, s: Statement) -> bool:
         """The event's own names and kind are in most sentences, and count for nothing."""
-        own = [r for r in s.roots if r != self.incident.kind and r != self.incident.place]
+        usual = (self.incident.kind, self.incident.place)
+        own = [root for root in s.roots if root not in usual and not is_number(root)]
         total = sum(map(self.terms.weight, own))
         for earlier in self.told:
             shared = sum(self.terms.weight(root) for root in own if root in earlier.roots)

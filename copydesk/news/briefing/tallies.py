@@ -5,7 +5,15 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from copydesk.eval.figures import Figure, figures, is_number
-from copydesk.news.briefing.vocabulary import COUNTS, DAMAGE, DYING, ORDINALS, REVISING, TALLIES
+from copydesk.news.briefing.vocabulary import (
+    COUNTS,
+    DAMAGE,
+    DYING,
+    ORDINALS,
+    REVISING,
+    STRIKING,
+    TALLIES,
+)
 from copydesk.text import cues
 from copydesk.text.posts import denies
 from copydesk.text.words import DASH, Word
@@ -91,7 +99,9 @@ def _counts(words: Sequence[Word], corrects: bool) -> Iterator[Figure]:
         if _TOLLS & {*before} and measure in ("", "dead") and before[0] in _REACHING:
             yield Figure(figure.value, "dead", at)
         elif measure in COUNTS:
-            is_lost = {*keys} & (DAMAGE | {"lost", "claims"}) and "evacuat" not in " ".join(keys)
+            is_lost = {*keys} & (
+                DAMAGE | STRIKING | {"lost", "claims"}
+            ) and "evacuat" not in " ".join(keys)
             yield from [Figure(figure.value, "homes", at)] * bool(is_lost)
         elif measure in TALLIES or (corrects and not measure):
             group = "" if figure.group in _EVERYONE else figure.group

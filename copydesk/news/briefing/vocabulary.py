@@ -89,5 +89,5 @@ UNFIT = _set(
     hahaha jk damn hell shit fuck fucking fucked crap ass bitch bastard bastards idiot idiots moron
     morons stupid scum sad sadly awful terrible horrible crazy hoping deserve deserves deserved
     karma useless corrupt clown clowns incompetent pathetic disgusting liar liars crooks
-    dumb losers trash should thank thanks how why what"""
+    dumb glad losers trash should thank thanks how why what"""
 )
