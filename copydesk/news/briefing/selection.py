@@ -206,6 +206,11 @@ class Selector:
         total = sum(map(self.terms.weight, own))
         for earlier in self.told:
             shared = sum(self.terms.weight(root) for root in own if root in earlier.roots)
+            # "Three arrests" and "four people arrested" are one story at two times.
+            if {key[:6] for key in s.keys & RESPONSE} & {
+                key[:6] for key in earlier.keys & RESPONSE
+            }:
+                return True
             tallies = {f[:2] for f in s.tallies}
             if shared >= TOLD * total or (tallies and tallies & {f[:2] for f in earlier.tallies}):
                 return True

@@ -52,7 +52,7 @@ DAMAGE = _set(
     """destroyed destroys destroy damaged damages damage flattened flattens levels leveled levelled
     collapsed collapses toppled topples burned burnt gutted submerged inundated swept wrecked rubble
     ruined outage outages blackout trapped stranded injured injures hurt wounded missing homeless
-    displaced evacuated evacuate evacuations flee fled"""
+    displaced evacuated evacuate evacuation evacuations flee fled"""
 )
 RESPONSE = _set(
     """rescue rescued rescuers search survivors recovered aid relief shelter shelters supplies
