@@ -16,32 +16,46 @@ from copydesk.text.units import is_number
 # Below this chance of being a noun phrase, a branch could be a claim lifted out of "denied that".
 STANDS = 0.05
 # Among capitals, the model must be this sure that it drops a title and not a part of a name.
-SURE_OF_TITLE = 0.8
+SURE_OF_TITLE = 0.85
 _BEFORE_NUMBERS = cues.BOUNDS | {"$", "to"}
 
 
 def guarded(outline: Outline, tokens: Sequence[Token]) -> Outline:
     parent, tied, keys = outline.parent, outline.tied.copy(), [token.key for token in tokens]
-    capital = [token.text[0].isupper() for token in tokens] + [False]
     for i, key in enumerate(keys):
         above = parent[i]
-        bounds = key in _BEFORE_NUMBERS and i < above and any(map(is_number, keys[i : i + 3]))
-        doubts = key in cues.DOUBTING and parent[above] == above
-        in_name = (
-            capital[i + 1] and capital[above] and (capital[i] or (key == "of" and above == i - 1))
-        )
-        is_unit = i > 0 and is_number(keys[i - 1]) and role_of(key) <= Role.VERB and key.isalpha()
-        is_unit = is_unit and (above == i - 1 or (above == parent[i - 1] and above > i))
-        if key in ("almost", "nearly") and above == i + 1 and keys[above].endswith("ly"):
-            tied[above] = 1
-        if (
-            key in cues.QUALIFIERS
-            or bounds
-            or doubts
-            or is_unit
-            or (in_name and tied[i] > 1 - SURE_OF_TITLE)
-        ):
+        if _is_of_a_number(keys, outline, i) or _is_of_a_name(tokens, outline, i):
             tied[i] = 1
-        if key in CONDITIONS:  # It hangs on its clause, and the clause on the claim.
-            tied[above] = 1
+        if key in cues.QUALIFIERS or (key in cues.DOUBTING and parent[above] == above):
+            tied[i] = 1
+            # It may hang on a phrase that hangs on the claim: "if [talks fail]", "[no] deal".
+            if key in CONDITIONS or (key in ("almost", "nearly") and keys[above].endswith("ly")):
+                tied[above] = 1
+            while tied[above] > 0.5 and parent[above] != above:
+                tied[above], above = 1, parent[above]
     return outline._replace(tied=tied, stands=outline.stands * (outline.stands >= STANDS))
+
+
+def _is_of_a_number(keys: Sequence[str], outline: Outline, i: int) -> bool:
+    """Its bound, its unit, or the end of its range."""
+    above = outline.parent[i]
+    if (
+        keys[i] == "to"
+        and "from" in keys[max(i - 4, 0) : i]
+        and any(map(is_number, keys[i : i + 3]))
+    ):
+        return True
+    if keys[i] in _BEFORE_NUMBERS and i < above:
+        return any(map(is_number, keys[i : i + 3]))
+    follows = i > 0 and is_number(keys[i - 1]) and keys[i].isalpha()
+    is_attached = above == i - 1 or i < above == outline.parent[i - 1]
+    return follows and is_attached and role_of(keys[i]) <= Role.VERB
+
+
+def _is_of_a_name(tokens: Sequence[Token], outline: Outline, i: int) -> bool:
+    above = outline.parent[i]
+    if not tokens[above].text[0].isupper() or outline.tied[i] < 1 - SURE_OF_TITLE:
+        return False
+    if tokens[i].key in ("of", "for"):  # "Bank [of Ghana]"
+        return above == i - 1 and any(token.text[0].isupper() for token in tokens[i + 1 : i + 3])
+    return i < above and tokens[i].text[0].isupper() and role_of(tokens[i].key) <= Role.VERB

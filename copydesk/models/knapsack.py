@@ -8,13 +8,13 @@ from copydesk.eval.hot_loop import hot_loop
 from copydesk.text.outline import Outline
 
 # All in the unit of `Outline.worth`, in which a word that must stay is about 1.
-NAT = 1.8  # what it costs to overrule the outline, for each nat of its confidence
+NAT = 2.0  # what it costs to overrule the outline, for each nat of its confidence
 FRAGMENT = 8  # what it costs to print a noun phrase in place of a clause
 SURE = 1e-12  # no chance is nearer to 0 or 1, so that some pruning always exists
 TOKEN = 0.03  # what any token costs
 # A word past FILLED of the budget has a further price, which is higher the tighter the budget is.
 # With GENEROUS of the sentence or more it turns into a reward: the user wants that length.
-FILLED, PRICE, GENEROUS = 0.7, 1.0, 0.7
+FILLED, PRICE, GENEROUS = 0.7, 1.2, 0.7
 
 
 def best_pruning(outline: Outline, is_word: Sequence[bool], budget: int) -> list[int]:
@@ -22,7 +22,8 @@ def best_pruning(outline: Outline, is_word: Sequence[bool], budget: int) -> list
     parent, sizes = outline.parent, np.array(is_word, np.int64)
     total = int(sizes.sum())
     budget = min(budget, total)
-    cut = -NAT * np.log(np.maximum(1 - outline.tied, SURE))
+    # A faint tie is mostly the model's noise, so the cost is scaled by the tie's own chance.
+    cut = -NAT * outline.tied * np.log(np.maximum(1 - outline.tied, SURE))
     start = FRAGMENT - NAT * np.log(np.maximum(outline.stands, SURE))
     start[parent == np.arange(len(parent))] = 0
     price = prices(budget, total)
