@@ -24,7 +24,7 @@ from copydesk.text.tokens import Token, count_words, detokenize, first_words, to
 from copydesk.text.units import balance
 
 # Lines are read this many characters at a time, and sorted by length within that window.
-WINDOW_CHARACTERS = 1 << 19
+WINDOW_CHARACTERS = 1 << 18
 BATCH_HYPOTHESES = 512
 MAX_BEAM, MAX_RATIO = 256, 100
 # The countdown is trained on sentences; it is never set to more than this many times the source.

@@ -17,11 +17,13 @@ from copydesk.text.units import is_number
 STANDS = 0.05
 # Among capitals, the model must be this sure that it drops a title and not a part of a name.
 SURE_OF_TITLE = 0.85
+DOUBTFUL = 0.45
 _BEFORE_NUMBERS = cues.BOUNDS | {"$", "to"}
 
 
 def guarded(outline: Outline, tokens: Sequence[Token]) -> Outline:
-    parent, tied, keys = outline.parent, outline.tied.copy(), [token.key for token in tokens]
+    parent, tied = outline.parent.copy(), outline.tied.copy()
+    keys = [token.key for token in tokens]
     for i, key in enumerate(keys):
         above = parent[i]
         if _is_of_a_number(keys, outline, i) or _is_of_a_name(tokens, outline, i):
@@ -33,7 +35,29 @@ def guarded(outline: Outline, tokens: Sequence[Token]) -> Outline:
                 tied[above] = 1
             while tied[above] > 0.5 and parent[above] != above:
                 tied[above], above = 1, parent[above]
-    return outline._replace(tied=tied, stands=outline.stands * (outline.stands >= STANDS))
+        if key in cues.NEGATIONS or key in CONDITIONS:
+            # In its scope a shorter phrase claims more, so there a doubtful tie holds.
+            scope = [j for j in range(i, len(keys)) if outline.is_under(j, parent[i])]
+            tied[[j for j in scope if tied[j] > DOUBTFUL]] = 1
+    for i in range(1, len(keys)):  # "would [have] allowed", "[have] been told"
+        is_chain = (
+            keys[i] in ("be", "been", "being", "have") and role_of(keys[i - 1]) is Role.AUXILIARY
+        )
+        if (
+            is_chain
+            and parent[i] != i
+            and parent[i - 1] != i
+            and parent[i] in (i - 1, parent[i - 1])
+        ):
+            parent[i], tied[i] = i - 1, 1
+        # Even in a misread sentence, "is" may not stay without the "not" beside it.
+        is_negated = keys[i] in ("not", "n't") and role_of(keys[i - 1]) is Role.AUXILIARY
+        so_far = outline._replace(parent=parent)
+        if is_negated and not so_far.is_under(i - 1, parent[i]):
+            parent[i] = i - 1
+    return outline._replace(
+        parent=parent, tied=tied, stands=outline.stands * (outline.stands >= STANDS)
+    )
 
 
 def _is_of_a_number(keys: Sequence[str], outline: Outline, i: int) -> bool:

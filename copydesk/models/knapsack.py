@@ -9,12 +9,12 @@ from copydesk.text.outline import Outline
 
 # All in the unit of `Outline.worth`, in which a word that must stay is about 1.
 NAT = 2.0  # what it costs to overrule the outline, for each nat of its confidence
-FRAGMENT = 8  # what it costs to print a noun phrase in place of a clause
+FRAGMENT = 7  # what it costs to print a noun phrase in place of a clause
 SURE = 1e-12  # no chance is nearer to 0 or 1, so that some pruning always exists
 TOKEN = 0.03  # what any token costs
 # A word past FILLED of the budget has a further price, which is higher the tighter the budget is.
 # With GENEROUS of the sentence or more it turns into a reward: the user wants that length.
-FILLED, PRICE, GENEROUS = 0.7, 1.2, 0.7
+FILLED, PRICE, GENEROUS = 0.7, 1.0, 0.7
 
 
 def best_pruning(outline: Outline, is_word: Sequence[bool], budget: int) -> list[int]:

@@ -14,7 +14,7 @@ from copydesk.text.roles import Role, role_of
 from copydesk.text.tokens import Token
 from copydesk.text.words import STOPS, article_for
 
-_HANGING = "a an the and or but to as because if whether (".split()
+_HANGING = (Role.PREPOSITION, Role.LINK)
 # More than breaking any one tie costs, short of the guard's.
 _UNWANTED = 20
 
@@ -46,9 +46,8 @@ def _search(tokens: Sequence[Token], outline: Outline, budget: int) -> list[int]
         kept = best_pruning(outline, sizes, budget)
         last = max(i for i in kept if sizes[i])
         key = tokens[last].key
-        if tokens[last].text.isupper() or (
-            role_of(key) != Role.PREPOSITION and key not in _HANGING
-        ):
+        hangs = role_of(key) in _HANGING or key in ("a", "an", "the")
+        if not hangs or tokens[last].text.isupper():
             break
         outline = outline._replace(worth=outline.worth.copy())
         outline.worth[last] -= _UNWANTED

@@ -22,7 +22,7 @@ def separators(tokens: Sequence[Token], outline: Outline, kept: Sequence[int]) -
         gap = [i for i in range(left + 1, right) if tokens[i].key in SEPARATORS]
         own = [i for i in gap if i in chosen]
         opens = [i for i in own if parent[parent[i]] < i < parent[i]]
-        closes = aside is not None and not _is_under(outline, right, aside)
+        closes = aside is not None and not outline.is_under(right, aside)
         if closes or not any(token.is_word for token in tokens[left + 1 : right]):
             own = own or gap
         elif len(gap) > 1 and not opens and not (is_fronted and not printed):
@@ -32,9 +32,3 @@ def separators(tokens: Sequence[Token], outline: Outline, kept: Sequence[int]) -
         if opens or closes:
             aside = parent[opens[0]] if opens else None
     return printed
-
-
-def _is_under(outline: Outline, i: int, top: int) -> bool:
-    while i != top and outline.parent[i] != i:
-        i = outline.parent[i]
-    return i == top

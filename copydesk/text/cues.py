@@ -59,7 +59,7 @@ DOUBTING = _set(
 LIMITING = _set(
     """falsely wrongly wrongfully mistakenly supposedly purportedly ostensibly seemingly presumably
     potentially arguably almost nearly barely hardly scarcely rarely seldom fake false bogus
-    purported supposed so-called would-be attempted deputy vice"""
+    purported ostensible claimed supposed so-called would-be attempted deputy vice"""
 )
 QUALIFIERS = NEGATIONS | HEDGES | LIMITING
 WEEKDAYS = _set("monday tuesday wednesday thursday friday saturday sunday")

@@ -24,3 +24,9 @@ class Outline(NamedTuple):
     stands: np.ndarray  # the chance that it heads a noun phrase which can stand alone
     worth: np.ndarray  # from 0 to 1: how much a reader would miss it
     form: np.ndarray  # an index of FORMS
+
+    def is_under(self, i: int, top: int) -> bool:
+        """Whether token i is on the branch that starts at `top`."""
+        while i != top and self.parent[i] != i:
+            i = self.parent[i]
+        return i == top

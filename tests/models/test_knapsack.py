@@ -66,3 +66,22 @@ def test_the_guard_overrules_a_model_that_would_drop_a_qualifier(sentence, paren
     outline = Outline(np.array(parent), np.zeros(n), np.zeros(n), worth, np.zeros(n, int))
     assert qualifier not in knapsack.best_pruning(outline, [True] * n, n - 1)
     assert qualifier in knapsack.best_pruning(guarded(outline, tokens), [True] * n, n - 1)
+
+
+def test_the_guard_keeps_a_negation_with_its_auxiliary_in_a_misread_sentence():
+    parent, worth = np.array([1, 1, 3, 1, 1]), np.array([1, 1, 0, 0, 1.0])
+    outline = Outline(parent, np.zeros(5), np.zeros(5), worth, np.zeros(5, int))
+    outline = guarded(outline, tokenize("it is not faring well"))
+    assert 2 in knapsack.best_pruning(outline, [True] * 5, 3)
+
+
+@given(
+    st.lists(st.sampled_from("is not have been if no 5 to Lee of".split()), min_size=1),
+    st.integers(0, 999),
+)
+def test_the_guard_leaves_a_tree(words, seed):
+    outline = guarded(random_outline(len(words), seed), tokenize(" ".join(words)))
+    ancestors = outline.parent
+    for _ in words:
+        ancestors = outline.parent[ancestors]
+    assert len(set(ancestors)) == 1
