@@ -38,7 +38,14 @@ def test_a_rewriter_of_format_1_copies_as_it_was_trained_to():
     assert generate(copydesk.load(FORMAT_1 / "rewriter"), lines, "news", "news", [7]) == lines
 
 
-@pytest.mark.parametrize(("kind", "recipe"), [("compressor", "tiny"), ("rewriter", "mlm-tiny")])
+def test_a_pruner_of_format_1_works():
+    line = "A flood closed the bridge in Peru, killing 12 people."
+    assert copydesk.compress(line, 5, model=FORMAT_1 / "pruner") == ["A flood closed the bridge."]
+
+
+@pytest.mark.parametrize(
+    ("kind", "recipe"), [("compressor", "tiny"), ("rewriter", "mlm-tiny"), ("pruner", "prune-tiny")]
+)
 def test_a_run_of_format_1_resumes_where_it_was(cli, tmp_path, kind, recipe):
     log = shutil.copytree(FORMAT_1 / kind, tmp_path / "run") / "metrics.jsonl"
     before = json.loads(log.read_text().splitlines()[-1])
