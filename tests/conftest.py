@@ -111,5 +111,5 @@ def news(tmp_path_factory):
 def tiny_model(news, tmp_path_factory):
     """The folder of a finished run of the tiny recipe."""
     folder = tmp_path_factory.mktemp("tiny")
-    run("tiny", folder, Materials([str(news)]), ["steps=300"], device="cpu", say=lambda _: None)
+    run("tiny", folder, Materials([str(news)]), ["steps=450"], device="cpu", say=lambda _: None)
     return folder

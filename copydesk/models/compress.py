@@ -77,7 +77,9 @@ def compress_stream(
     if isinstance(model, Pruner):
         settings = replace(settings, expand=False)
     elif not isinstance(model, Compressor):
-        raise InputError("this model is a transformer; compressing needs one such as prune or dae")
+        raise InputError(
+            "this model is a transformer; compressing needs a compressor: prune or dae"
+        )
     elif settings.style != "sentence":
         raise InputError(f"style {settings.style!r} needs a model such as prune, the default")
     pending: list[str] = []

@@ -157,7 +157,9 @@ def test_the_supervised_baseline_learns_from_pairs(train, tmp_path, copy):
 def test_starting_from_the_shipped_model(train, tmp_path):
     assert train("steps=1", "learning_rate=1e-5", "batch=2", flags=["--from", "dae"]).status == 0
     line = "A cargo ship ran aground near the port on Tuesday after its engine failed."
-    assert copydesk.compress([line], model=tmp_path / "run") == copydesk.compress([line])
+    assert copydesk.compress([line], model=tmp_path / "run") == copydesk.compress(
+        [line], model="dae"
+    )
     assert "shape" in train("hidden=8", out="other", flags=["--from", "dae"]).err
 
 
