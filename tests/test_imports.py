@@ -53,6 +53,7 @@ def test_only_the_peers_use_stock_layers(package):
         (["train", "--help"], "numpy"),
         (["noise", "bigram"], "torch"),
         (["write", "--help"], "numpy"),
+        (["brief", "--help"], "numpy"),
         (["prepare", "words"], "torch"),
         (["compress"], "copydesk.train"),
         (["write"], "copydesk.train"),

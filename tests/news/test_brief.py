@@ -135,6 +135,11 @@ def test_a_status_that_has_expired_stays_out(earlier, later, never):
     assert never not in brief([*FLOOD, earlier, later], 8).text
 
 
+def test_both_spellings_of_an_accent_are_one_wording():
+    report = brief(["Flash flood hits Bogot\u00e1", "Flash flood hits Bogota\u0301"])
+    assert report.stages["after folding copies"] == 1
+
+
 def test_retweets_are_counted_and_not_cited():
     (sentence,) = brief([FLOOD[0]] + [f"RT @a{n}: {FLOOD[0]}" for n in range(9)]).sentences
     assert (len(sentence.sources), sentence.others) == (1, 9)

@@ -168,7 +168,10 @@ def test_the_twitter_archive(read):
         ("id,words\n1,Dam bursts\n2,Mill shut\n", "give --column, one of 'id', 'words'"),
         ('{"text": "a"}\n{"text": "b\n', "line 2: bad JSON"),
         ('{"words": "a"}', "give --column, one of 'words'"),
-        ('// note\n[\n {\n  "id": 1,\n  "text": "a"\n }\n]', "line 4: JSON, with something before"),
+        (
+            '// note\n[\n {\n  "id": 1,\n  "date": 2,\n  "text": "a"\n }\n]',
+            "line 4: JSON, with something before",
+        ),
         ('{"data": [["jo", "Dam bursts"]]}', "rows with no field names"),
         ("Date,Author,Text of post\n1,jo,Dam bursts\n", "give --column"),
         ("[" * 100_000, "too deep"),

@@ -6,6 +6,7 @@ that give a toll are ever read as sentences.
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -60,7 +61,7 @@ class Screen:
 
     def words(self, text: str) -> tuple[list[Word], list[Word]]:
         """All its words, and those outside hashtags."""
-        text = html.unescape(text).replace("’", "'")
+        text = unicodedata.normalize("NFC", html.unescape(text)).replace("’", "'")
         pieces = _PIECE.findall(_MARKUP.sub(" ", text[:1000]))
         plain = [self._words(piece)[0] for piece in pieces if piece[0] != "#"]
         return [word for piece in pieces for word in self._words(piece)], plain

@@ -59,13 +59,13 @@ def _opened(path: str | Path, typed: bool) -> tuple[list[str], Iterator[str]]:
 def _export(head: list[str], lines: Iterator[str], name: str, column: str | None) -> Export:
     if is_feed(head):
         return Export(feed_posts(lines, name, column), False)
+    fields = [number for number, line in enumerate(head, 1) if _JSON_FIELD.match(line)]
+    if len(fields) > 1:
+        raise InputError(f"{name}, line {fields[0]}: JSON, with something before its first bracket")
     if header := find_header(list(islice(_rows(iter(head)), HEAD_LINES)), name, column):
         return Export(table_posts(_rows(lines), header, name), False)
     if column:
         raise InputError(f"{name}: no header row has a column {column!r}")
-    fields = [number for number, line in enumerate(head, 1) if _JSON_FIELD.match(line)]
-    if len(fields) > 1:
-        raise InputError(f"{name}, line {fields[0]}: JSON, with something before its first bracket")
     numbered = enumerate(without_json(lines, name), 1)
     return Export((Posted(text, line) for line, text in numbered), True)
 
