@@ -55,7 +55,7 @@ def compress(
     """
     from copydesk.models.compress import Settings, compress_lines
 
-    settings = Settings(words, ratio, style, beam, expand=True, chars=chars)
+    settings = Settings(words, ratio, style, beam, chars=chars)
     lines = _strings(sentences, "sentences")
     return compress_lines(_model(model, DEFAULT_COMPRESSOR), lines, settings)
 

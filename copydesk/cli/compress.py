@@ -1,13 +1,12 @@
 """copydesk compress"""
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
 
 from copydesk import DEFAULT_COMPRESSOR, load
 from copydesk.cli import options
 from copydesk.cli.output import print_text
-from copydesk.text.files import STDIN, read_lines
+from copydesk.text.files import read_lines
 from copydesk.text.tokens import count_words
 
 
@@ -27,11 +26,9 @@ def run(args: Namespace) -> None:
     lines = read_lines(args.file)
     from copydesk.models.compress import WINDOW_CHARACTERS, Settings, compress_stream
 
-    settings = Settings(
-        args.words, args.ratio, args.style, args.beam, expand=True, chars=args.chars
-    )
+    settings = Settings(args.words, args.ratio, args.style, args.beam, chars=args.chars)
     model = load(args.model or DEFAULT_COMPRESSOR, args.device, args.backend)
-    typed = args.file == STDIN and sys.stdin.isatty()  # Someone is waiting after each line.
+    typed = options.is_typed(args.file)  # Someone is waiting after each line.
     for line, text in compress_stream(model, lines, settings, 1 if typed else WINDOW_CHARACTERS):
         if args.json:
             budget = args.chars or settings.budget(line)

@@ -52,21 +52,22 @@ def _evaluate_compression(args: Namespace, lines: Sequence[str], read_peers: Pee
     sources, references = _read_set(lines, args.file)
     peers = read_peers(len(sources))
     from copydesk.eval import corpus_rouge
-    from copydesk.eval.compression import baselines, judge
+    from copydesk.eval.compression import baselines, f1_of, judge
     from copydesk.models.compress import Settings, compress_lines
     from copydesk.models.compressor import Compressor
 
     name = args.model or DEFAULT_COMPRESSOR
     model = load(name, args.device, args.backend)
-    settings = Settings(args.words, args.ratio, args.style, args.beam, True, chars=args.chars)
+    settings = Settings(args.words, args.ratio, args.style, args.beam, chars=args.chars)
     outputs = compress_lines(model, sources, settings)
     systems = [(Path(name).name or name, outputs), *baselines(sources).items(), *peers.items()]
     for system, texts in [("first words", sources), *peers.items()]:
         cut = list(map(settings.truncated, texts, sources))
         systems += [(f"{system}, within budget", cut)] * (cut != list(texts))
     tables: dict[str, list[dict[str, Any]]] = {}
+    own = f1_of(outputs, references)
     for system, texts in systems:
-        rival = None if texts is outputs else outputs
+        rival = None if texts is outputs else own
         for group, row in judge(system, texts, sources, references, args.seed, rival).items():
             tables.setdefault(group, []).append(dataclasses.asdict(row))
 

@@ -12,7 +12,7 @@ from copydesk.cli.output import print_table
 from copydesk.cli.rewriting import load_rewriter
 from copydesk.text.errors import InputError
 from copydesk.text.files import name_of
-from copydesk.text.groups import tweet_groups
+from copydesk.text.groups import json_groups
 
 SEPARATOR = "<SEP>"
 
@@ -20,7 +20,7 @@ Peers = Callable[[int], dict[str, list[str]]]  # their outputs, given the count 
 
 
 def evaluate_tweets(args: Namespace, lines: Sequence[str], peers: Peers) -> None:
-    rows = list(tweet_groups(lines, name_of(args.file)))
+    rows = list(json_groups(lines, name_of(args.file)))
     for row in rows:
         if not isinstance(row.fields.get("paragraph"), str):
             raise InputError(f'{name_of(args.file)}, line {row.line}: needs a "paragraph"')

@@ -1,5 +1,6 @@
 """Arguments that mean the same in every command."""
 
+import sys
 from argparse import ArgumentParser, ArgumentTypeError
 
 from copydesk.text.files import STDIN
@@ -7,6 +8,10 @@ from copydesk.text.files import STDIN
 
 def add_input(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", default=STDIN, help="default: standard input")
+
+
+def is_typed(path: str) -> bool:
+    return path == STDIN and sys.stdin.isatty()
 
 
 def add_device(parser: ArgumentParser) -> None:

@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    posts = read_export(args.file, args.column, rewriting.is_typed(args.file)).posts
+    posts = read_export(args.file, args.column, options.is_typed(args.file)).posts
     groups = (Group(post.row, [post.text], {}) for post in posts)
     from copydesk.news.reader import Reader
     from copydesk.news.restyle import restyle_texts

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from copydesk import DEFAULT_REWRITER, load
 from copydesk.cli import options
 from copydesk.cli.output import print_text, progress
-from copydesk.text.files import STDIN, name_of
+from copydesk.text.files import name_of
 from copydesk.text.groups import Group
 
 if TYPE_CHECKING:
@@ -36,15 +36,11 @@ def load_rewriter(args: Namespace, *styles: str) -> Rewriter:
     return as_rewriter(load(args.model or DEFAULT_REWRITER, args.device, args.backend), *styles)
 
 
-def is_typed(path: str) -> bool:
-    return path == STDIN and sys.stdin.isatty()
-
-
 def windows(groups: Iterable[Group], path: str) -> Iterator[list[list[str]]]:
     """The groups' texts, some at a time. Someone who is typing gets each answer at once."""
     from copydesk.news.reader import check_length
 
-    size = 1 if is_typed(path) else WINDOW
+    size = 1 if options.is_typed(path) else WINDOW
     window: list[list[str]] = []
     count = 0
     for group in progress(groups, name_of(path)):

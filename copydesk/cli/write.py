@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    groups = read_groups(args.file, args.column, rewriting.is_typed(args.file))
+    groups = read_groups(args.file, args.column, options.is_typed(args.file))
     from copydesk.news.checked import as_rewriter
     from copydesk.news.plain import plain_paragraphs
     from copydesk.news.reader import Reader

@@ -39,22 +39,26 @@ def is_prefix(output: str, source: str) -> bool:
     return source.startswith(output)
 
 
+def f1_of(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> np.ndarray:
+    """[N, 3] Each line's F1 of ROUGE-1, -2 and -L."""
+    return sentence_rouge(outputs, references)[:, :, 2]
+
+
 def judge(
     system: str,
     outputs: Sequence[str],
     sources: Sequence[str],
     references: Sequence[Sequence[str]],
     seed: int = 0,
-    rival: Sequence[str] | None = None,
+    rival: np.ndarray | None = None,  # from `f1_of`
 ) -> dict[str, Row]:
     """The system's row over "all" lines, and over each length bin that has any."""
-    f1 = sentence_rouge(outputs, references)[:, :, 2]
-    ahead = None if rival is None else sentence_rouge(rival, references)[:, :, 2]
+    f1 = f1_of(outputs, references)
 
     def lead(chosen: np.ndarray) -> dict[str, list[float]] | None:
-        if ahead is None:
+        if rival is None:
             return None
-        comparison = paired_bootstrap(ahead[chosen], f1[chosen], seed)
+        comparison = paired_bootstrap(rival[chosen], f1[chosen], seed)
         return {name: values.tolist() for name, values in comparison._asdict().items()}
 
     words = np.array([count_words(output) for output in outputs])

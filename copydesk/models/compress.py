@@ -1,7 +1,7 @@
 """Shortening lines of raw text: budgets, sentences, batches, and the way back to text."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import dropwhile
 from numbers import Integral, Real
 
@@ -38,7 +38,6 @@ class Settings:
     ratio: float = 0.5  # used when `words` is None
     style: str = "sentence"
     beam: int | None = None  # None is the model's own
-    expand: bool = False  # a budget longer than the line is a length to aim for (section 5.6)
     constrained: bool = True  # false only to measure the countdown: budgets may then be passed
     chars: int | None = None  # in place of `words` and `ratio`
 
@@ -74,13 +73,11 @@ def compress_stream(
     model: Model, lines: Iterable[str], settings: Settings, window: int = WINDOW_CHARACTERS
 ) -> Iterator[tuple[str, str]]:
     """Each line with its compression, in order and in constant memory."""
-    if isinstance(model, Pruner):
-        settings = replace(settings, expand=False)
-    elif not isinstance(model, Compressor):
+    if not isinstance(model, Compressor | Pruner):
         raise InputError(
             "this model is a transformer; compressing needs a compressor: prune or dae"
         )
-    elif settings.style != "sentence":
+    if isinstance(model, Compressor) and settings.style != "sentence":
         raise InputError(f"style {settings.style!r} needs a model such as prune, the default")
     pending: list[str] = []
     size = 0
@@ -109,12 +106,13 @@ class _Part:
 
 def _compress(model: Compressor | Pruner, lines: Sequence[str], settings: Settings) -> list[str]:
     known: dict[tuple[Token, ...], Outline] = {}
+    # For the paper's model, a budget longer than the line is a length to aim for (section 5.6).
+    expand, limit = True, MAX_SENTENCE_TOKENS
+    if isinstance(model, Pruner):
+        expand, limit = False, min(model.config.positions, MAX_PRUNED_TOKENS)
 
     def shorten(budgets: dict[int, int]) -> dict[int, str]:
-        limit = MAX_SENTENCE_TOKENS
-        if isinstance(model, Pruner):
-            limit = min(model.config.positions, MAX_PRUNED_TOKENS)
-        plans = {i: _plan(lines[i], words, settings.expand, limit) for i, words in budgets.items()}
+        plans = {i: _plan(lines[i], words, expand, limit) for i, words in budgets.items()}
         jobs = [p for plan in plans.values() for p in plan or () if p.budget and not p.output]
         if isinstance(model, Pruner):
             _prune(model, jobs, settings.style, known)

@@ -23,6 +23,8 @@ _BEFORE_NUMBERS = cues.BOUNDS | {"$", "to"}
 
 def guarded(outline: Outline, tokens: Sequence[Token]) -> Outline:
     parent, tied = outline.parent.copy(), outline.tied.copy()
+    stands = outline.stands * (outline.stands >= STANDS)
+    edited = outline._replace(parent=parent, tied=tied, stands=stands)
     keys = [token.key for token in tokens]
     for i, key in enumerate(keys):
         above = parent[i]
@@ -52,12 +54,9 @@ def guarded(outline: Outline, tokens: Sequence[Token]) -> Outline:
             parent[i], tied[i] = i - 1, 1
         # Even in a misread sentence, "is" may not stay without the "not" beside it.
         is_negated = keys[i] in ("not", "n't") and role_of(keys[i - 1]) is Role.AUXILIARY
-        so_far = outline._replace(parent=parent)
-        if is_negated and not so_far.is_under(i - 1, parent[i]):
+        if is_negated and not edited.is_under(i - 1, parent[i]):
             parent[i] = i - 1
-    return outline._replace(
-        parent=parent, tied=tied, stands=outline.stands * (outline.stands >= STANDS)
-    )
+    return edited
 
 
 def _is_of_a_number(keys: Sequence[str], outline: Outline, i: int) -> bool:

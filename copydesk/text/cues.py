@@ -1,32 +1,32 @@
 """Closed lists of the English words that change what a claim commits to."""
 
 
-def _set(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-NEGATIONS = _set(
+NEGATIONS = word_set(
     """not n't no never neither nor cannot without none nobody nothing dont doesnt didnt isnt
     wasnt arent cant wont hasnt havent"""
 )
-HEDGES = _set(
+HEDGES = word_set(
     """allegedly alleged reportedly suspected possibly possible may might could would former
     feared believed thought unconfirmed unverified apparently apparent appears appeared seems
     likely unlikely probably perhaps maybe expected estimated presumed if unless"""
 )
-DENIALS = _set(
+DENIALS = word_set(
     """fake false falsely hoax untrue rumor rumors rumour rumours deny denies denied denying
     debunked debunks absurd myth incorrect baseless misinformation fakenews mistake mistaken wrong
     kidding joke satire"""
 )
-BOUNDS = _set("least most than about around nearly almost over under up approximately nearer")
-SAYING = _set(
+BOUNDS = word_set("least most than about around nearly almost over under up approximately nearer")
+SAYING = word_set(
     """say says said saying according report reports reported reporting claim claims claimed tell
     tells told warn warns warned confirm confirms confirmed announce announces announced allege
     alleges insist insists insisted"""
 )
 # Alone before a colon or after a dash, these attribute: "Dam is safe - officials".
-SPEAKERS = _set(
+SPEAKERS = word_set(
     """police official officials authorities source sources witness witnesses minister ministry
     government govt mayor governor spokesman spokeswoman spokesperson sheriff army military agency
     expert experts coroner medics rescuers firefighters hospital media study president chief
@@ -35,31 +35,31 @@ SPEAKERS = _set(
     family"""
 )
 # A sentence that opens with one of these points to news, and tells none.
-TEASERS = _set("watch see read click follow check look listen join view retweet share")
-PERSONAL = _set("i im me my we us our you your")
+TEASERS = word_set("watch see read click follow check look listen join view retweet share")
+PERSONAL = word_set("i im me my we us our you your")
 PRONOUNS = ("it", "he", "she", "they", "its", "his", "her", "their")
 # What a post calls itself, and no part of its news.
-LABELS = _set(
+LABELS = word_set(
     """breaking news update updated updates video videos photo photos pic pics watch live latest
     developing icymi rt pls please via raw exclusive urgent new now just in more top story alert
     look gallery pictures blog post the"""
 )
 # After a dash, a name with one of these only says where the post was found.
-OUTLETS = _set(
+OUTLETS = word_set(
     """news times post herald daily tribune journal mail telegraph guardian courier star sun globe
     chronicle gazette press today online tv reuters ap afp cnn bbc abc cbs nbc cbc fox sky yahoo
     youtube bloomberg"""
 )
 # Whatever a word of these lists hangs on in an outline, it says something else without the word.
-DOUBTING = _set(
+DOUBTING = word_set(
     """deny denies denied denying doubt doubts doubted dispute disputes disputed refute refutes
     refuted dismiss dismisses dismissed reject rejects rejected claim claims claimed allege alleges
     accuse accuses accused suspect suspects believe believes rumored rumoured"""
 )
-LIMITING = _set(
+LIMITING = word_set(
     """falsely wrongly wrongfully mistakenly supposedly purportedly ostensibly seemingly presumably
     potentially arguably almost nearly barely hardly scarcely rarely seldom fake false bogus
     purported ostensible claimed supposed so-called would-be attempted deputy vice"""
 )
 QUALIFIERS = NEGATIONS | HEDGES | LIMITING
-WEEKDAYS = _set("monday tuesday wednesday thursday friday saturday sunday")
+WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")

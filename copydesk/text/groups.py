@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from copydesk.text.errors import InputError
@@ -39,17 +39,8 @@ def blank_line_groups(lines: Iterable[str]) -> Iterator[Group]:
             yield Group(numbers[0], list(texts), {})
 
 
-def tweet_groups(lines: Iterable[str], name: str) -> Iterator[Group]:
-    """The first line with text tells which of the two forms the file has."""
-    lines, head = iter(lines), []
-    for line in lines:
-        head.append(line)
-        if line.strip():
-            break
-    if not (head and is_json(head[-1])):
-        yield from blank_line_groups(without_json(chain(head, lines), name))
-        return
-    for number, line in enumerate(chain(head, lines), 1):
+def json_groups(lines: Iterable[str], name: str) -> Iterator[Group]:
+    for number, line in enumerate(lines, 1):
         if line.strip():
             yield _json_group(line, number, name)
 

@@ -1,6 +1,7 @@
 """The words by which a report knows a disaster, its harm and the response to it."""
 
 from copydesk.text import cues
+from copydesk.text.cues import word_set
 
 _KINDS = {
     "earthquake": "earthquake earthquakes quake quakes tremor tremors temblor",
@@ -29,32 +30,28 @@ KIND_OF = {word: kind for kind, words in _KINDS.items() for word in words.split(
 KINDS = frozenset(_KINDS)
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 _SPELLED = "second third fourth fifth sixth seventh eighth ninth tenth".split()
 ORDINALS = {f"{n}th": n for n in range(4, 21)} | {word: n for n, word in enumerate(_SPELLED, 2)}
 TALLIES = ("dead", "injured", "missing", "displaced", "evacuated", "homes")
-COUNTS = _set("homes houses buildings structures")
-DYING = _set("drowned drown drowns perished bodies fatality")
-REVISING = _set(
+COUNTS = word_set("homes houses buildings structures")
+DYING = word_set("drowned drown drowns perished bodies fatality")
+REVISING = word_set(
     """lowers lowered lower revises revised revise corrects corrected correction downgraded drops
     dropped falls fell reduced reduces nearer"""
 )
-STRIKING = _set(
+STRIKING = word_set(
     """hit hits strikes struck rocks rocked shakes shook slams slammed batters battered landfall
     crashes crashed derails derailed sinks sank capsizes capsized explodes exploded erupts erupted
     collapses collapsed bursts rages raging burns burning spreads sweeps swept rips ripped tears
     tore inundate inundates inundated swamp swamps swamped paralyse engulfs destroys"""
 )
-DAMAGE = _set(
+DAMAGE = word_set(
     """destroyed destroys destroy damaged damages damage flattened flattens levels leveled levelled
     collapsed collapses toppled topples burned burnt gutted submerged inundated swept wrecked rubble
     ruined outage outages blackout trapped stranded injured injures hurt wounded missing homeless
     displaced evacuated evacuate evacuation evacuations flee fled"""
 )
-RESPONSE = _set(
+RESPONSE = word_set(
     """rescue rescued rescuers search survivors recovered aid relief shelter shelters supplies
     troops navy army crews firefighters emergency declared declares calamity curfew closed closes
     shut reopen reopens reopened restored resume resumes suspended suspends cancelled canceled
@@ -64,12 +61,12 @@ RESPONSE = _set(
     rebuild rebuilding"""
 )
 AUTHORITIES = (
-    cues.SPEAKERS | _set("un u.n. premier council service ndrrmc fema fbi examiner")
-) - _set(
+    cues.SPEAKERS | word_set("un u.n. premier council service ndrrmc fema fbi examiner")
+) - word_set(
     "source sources witness witnesses media study report reports radio rebels lawyer family expert"
 )
 # Where one of these stands, "crash", "landslide" or "on fire" is a figure of speech, or a test.
-FIGURATIVE = _set(
+FIGURATIVE = word_set(
     """stock stocks shares dow nasdaq bitcoin investors election elections seats vote votes voters
     tories poll polls game match season playoffs points win wins victory defeat album
     song mixtape movie drill drills exercise simulated simulation mock"""
@@ -81,7 +78,7 @@ ENDED_BY = {
     **dict.fromkeys(["missing", "trap", "strand"], ("aliv", "safe", "freed")),
 }
 # A sentence with one of these points elsewhere, appeals, jokes or abuses.
-UNFIT = _set(
+UNFIT = word_set(
     """video videos photo photos pic pics picture pictures footage gallery image images watch click
     link map maps webcam stream livestream coverage blog story stories article retweet rt tweet
     tweets twitter facebook instagram youtube subscribe follow details here donate please pls plz

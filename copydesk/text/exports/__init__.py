@@ -15,7 +15,7 @@ from copydesk.text.exports.headers import HEAD_LINES, find_header
 from copydesk.text.exports.posted import Posted
 from copydesk.text.exports.tables import table_posts
 from copydesk.text.files import name_of, read_lines
-from copydesk.text.groups import Group, blank_line_groups, tweet_groups, without_json
+from copydesk.text.groups import Group, blank_line_groups, json_groups, without_json
 
 __all__ = ["Export", "Posted", "read_export", "read_groups"]
 
@@ -41,7 +41,7 @@ def read_groups(path: str | Path, column: str | None, typed: bool) -> Iterator[G
     (head, lines), name = _opened(path, typed), name_of(path)
     first = next((line for line in head if line.strip()), "")
     if not column and _GROUP.match(first) and first.rstrip().endswith("}"):
-        return tweet_groups(lines, name)
+        return json_groups(lines, name)
     export = _export(head, lines, name, column)
     if export.is_plain:
         return blank_line_groups(post.text for post in export.posts)

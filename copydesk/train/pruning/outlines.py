@@ -25,7 +25,7 @@ def outline_of(parse: Tree, usage: Usage, style: str) -> Outline:
         tag.startswith("NN") * _ARGUMENTS.get(label, 0)
         for tag, label in zip(tree.tags, tree.labels, strict=True)
     ]
-    form = np.array(forms(tree)) * (style == "headline")
+    form = np.array(forms(tree) if style == "headline" else [0] * len(tied))
     values = worth(tree, tied, usage, style)
     if style == "headline":  # What a headline may leave out of its grammar, it does leave out.
         values[helpers] = 0
