@@ -20,7 +20,9 @@ setup(
     ],
     extras_require={
         "prepare": ["huggingface_hub", "spacy>=3.7", "transformers"],
+        "plot": ["matplotlib"],
         "dev": [
+            "matplotlib",
             "pytest",
             "hypothesis",
             "ruff",
@@ -34,6 +36,7 @@ setup(
             "scipy",
             "subword-nmt",
             "transformers",
+            "ctranslate2",
             "bleuscore",
             "rouge-score-rs",
             "rustbpe",

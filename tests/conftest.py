@@ -13,7 +13,7 @@ from hypothesis import settings
 from copydesk.cli.main import main
 from copydesk.train.run import run
 from copydesk.train.tasks import Materials
-from tests.support import made_up_news
+from tests.support import made_up_news, threads
 
 # Without a GPU, Triton's kernels run in its interpreter. This must be set before they load.
 if not torch.cuda.is_available():
@@ -85,7 +85,8 @@ def backend(request, monkeypatch):
     elif request.param == "triton":
         pytest.skip("Triton runs on Linux only")
     on_gpu = request.param == "triton" and torch.cuda.is_available()
-    return Backend(request.param, torch.device("cuda" if on_gpu else "cpu"), launches)
+    with threads(2 if request.param == "cpu" else 1):
+        yield Backend(request.param, torch.device("cuda" if on_gpu else "cpu"), launches)
 
 
 @pytest.fixture

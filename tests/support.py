@@ -2,17 +2,25 @@
 
 import json
 import random
+from contextlib import contextmanager
 from dataclasses import replace
 
 import torch
 
+from copydesk.bpe import counting
 from copydesk.models.compressor import Compressor
 from copydesk.text.vocabulary import Vocabulary
 from copydesk.train import corpus, recipes
 from copydesk.train.batches import Batches
 
 # The norm of the error, as a share of the norm of the float64 result.
-TOLERANCE = {torch.float64: 1e-10, torch.float32: 2e-5, torch.float16: 4e-3, torch.bfloat16: 3e-2}
+TOLERANCE = {
+    torch.int16: 1e-3,
+    torch.float64: 1e-10,
+    torch.float32: 2e-5,
+    torch.float16: 4e-3,
+    torch.bfloat16: 3e-2,
+}
 
 
 def assert_near(actual, expected, dtype):
@@ -20,6 +28,21 @@ def assert_near(actual, expected, dtype):
     assert actual.shape == expected.shape
     assert actual.isfinite().all()
     assert (actual - expected).norm() <= TOLERANCE[dtype] * max(expected.norm(), 1e-2)
+
+
+@contextmanager
+def threads(count):
+    usual = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(usual)
+
+
+def count_words(lines):
+    data, rows, counts = counting.count_words(lines)
+    return {data[at : at + size]: n for (at, size, _), n in zip(rows, counts, strict=True)}
 
 
 def made_up_news(count, seed=0):

@@ -6,15 +6,14 @@ the result depends on the words' counts and not on their order.
 """
 
 import heapq
-from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 
 from copydesk.bpe.chain import AFTER, BEFORE, NONE, PAIR, SYMBOL, fuse, link
+from copydesk.bpe.counting import count_words
 from copydesk.bpe.jit import kernel
-from copydesk.bpe.lookup import distinct
-from copydesk.bpe.words import SIZE, START, batches, bounds_of, pack, split
+from copydesk.bpe.words import SIZE, START
 
 BYTES = 256
 # A pair seen once would only memorise its word.
@@ -25,25 +24,11 @@ MAX_TOKEN_BYTES = 128
 
 def learn_merges(lines: Iterable[str], limit: int) -> list[tuple[int, int]]:
     """At most `limit` pairs of ids. Pair i makes the token 256 + i."""
-    words = count_words(lines)
-    symbols = np.frombuffer(b"".join(words), np.uint8).astype(np.int32)
-    bounds = bounds_of(words)
-    weights = np.repeat(np.array(list(words.values()), np.int64), np.diff(bounds))
-    merges = _learn(link(symbols, bounds), weights, min(limit, len(symbols)))
-    return [(left, right) for left, right in merges.tolist()]
-
-
-def count_words(lines: Iterable[str]) -> Counter[bytes]:
-    """How often each word occurs. Memory follows the distinct words, not the corpus."""
-    words: Counter[bytes] = Counter()
-    for batch in batches(lines):
-        data, text_bounds = pack(batch)
-        numbers, rows, _ = distinct(data, split(data, text_bounds)[0])
-        columns = rows[:, START].tolist(), rows[:, SIZE].tolist(), np.bincount(numbers).tolist()
-        for start, size, count in zip(*columns, strict=True):
-            word = data[start : start + size]
-            words[word] = words.get(word, 0) + count
-    return words
+    data, rows, counts = count_words(lines)
+    symbols = np.frombuffer(data, np.uint8).astype(np.int32)
+    chain = link(symbols, np.append(rows[:, START], len(data)))
+    merges = _learn(chain, np.repeat(counts, rows[:, SIZE]), min(limit, len(symbols)))
+    return list(zip(*merges.T.tolist(), strict=True))
 
 
 @kernel

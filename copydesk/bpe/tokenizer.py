@@ -17,6 +17,7 @@ from copydesk.bpe.encoding import Encoder
 from copydesk.bpe.imported import END, Segmenter
 from copydesk.bpe.learning import learn_merges
 from copydesk.bpe.words import batches, pack, to_bytes
+from copydesk.bpe.workers import overlapped
 from copydesk.text.errors import InputError
 from copydesk.text.files import name_of, stream_lines, write_atomically
 
@@ -32,11 +33,11 @@ class BPE:
     def __init__(self, merges: Iterable[tuple[int, int]] = ()) -> None:
         """Merge i is the pair of earlier ids that makes id 256 + i."""
         self.merges = tuple(merges)
-        self.tokens = list(BYTE_TOKENS)
+        self.tokens = tokens = list(BYTE_TOKENS)
         for left, right in self.merges:
-            if min(left, right) < 0 or max(left, right) >= len(self.tokens):
+            if not (0 <= left < len(tokens) and 0 <= right < len(tokens)):
                 raise InputError(f"the merge {(left, right)} needs an id that is not made yet")
-            self.tokens.append(self.tokens[left] + self.tokens[right])
+            tokens.append(tokens[left] + tokens[right])
         if len(set(self.tokens)) < len(self.tokens):
             raise InputError("two merges make the same token, which a codes file cannot hold")
 
@@ -85,8 +86,7 @@ class BPE:
     def encode_batch(self, texts: Iterable[str]) -> list[list[int]]:
         """The ids of each text. Faster than `encode` on each, since the texts share words."""
         encoded: list[list[int]] = []
-        for batch in batches(texts):
-            ids, bounds = self._encoder(*pack(batch))
+        for ids, bounds in overlapped(self._encoder, map(pack, batches(texts))):
             flat = self._ints[ids]
             encoded += [flat[start:stop].tolist() for start, stop in pairwise(bounds.tolist())]
         return encoded

@@ -50,8 +50,8 @@ START, SIZE, KEY = range(3)
 EXACT_KEY_BYTES = 7
 
 _SPACE = ord(" ")
-# Enough text for most words to repeat, and little enough for the work arrays to stay small.
-BATCH_CHARACTERS = 1 << 21
+# Enough text for most words to repeat, and little enough for the work arrays to stay in cache.
+BATCH_CHARACTERS = 1 << 18
 
 
 def word_pattern() -> str:
@@ -86,7 +86,7 @@ def to_bytes(text: str) -> bytes:
 
 def pack(texts: Sequence[str]) -> tuple[bytes, np.ndarray]:
     """The texts in one buffer, and its bounds: text i is `data[bounds[i] : bounds[i + 1]]`."""
-    parts = [to_bytes(text) for text in texts]
+    parts = [text.encode("utf-8", "surrogatepass") for text in texts]  # A call would double this.
     return b"".join(parts), bounds_of(parts)
 
 

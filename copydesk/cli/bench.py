@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from copydesk.cli import options
 from copydesk.cli.output import print_table, say
@@ -20,41 +21,40 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_device(parser)
     options.add_seed(parser)
     parser.add_argument("--json", action="store_true", help="a list of rows")
+    parser.add_argument("--plot", type=Path, metavar="OUT", help="also a chart: .png, .svg or .pdf")
 
 
 def run(args: Namespace) -> None:
     from copydesk.kernels.dispatch import choose_backend, choose_device
-    from copydesk.study import bench
+    from copydesk.study import bench, plots
+    from copydesk.study.race import Arena, WrongResult
 
     names = [name for given in args.only or bench.RACES for name in given.split(",")]
     if unknown := [name for name in names if name not in bench.RACES]:
         raise InputError(f"no row is named {unknown[0]}; choose from {', '.join(bench.RACES)}")
     if args.rounds < 1:
         raise InputError(f"--rounds must be 1 or more, not {args.rounds}")
+    if args.plot:
+        plots.check(args.plot)
     device = choose_device(args.device)
     backend = choose_backend(args.backend, device)
     if backend == "triton" and os.environ.get("TRITON_INTERPRET") == "1":
         raise InputError("Triton's interpreter gives no timings; unset TRITON_INTERPRET")
     if args.data:
-        lines = [line for path in args.data for line in read_lines(path)]
+        lines = [line for path in args.data for line in read_lines(path) if line.strip()]
+        if len(lines) < 2:
+            raise InputError(f"{args.data[0]}: timing needs 2 lines of text or more")
     else:
         lines = bench.generated_text(seed=args.seed)
 
     say(f"{bench.describe(device)}; {len(lines):,} {'given' if args.data else 'generated'} lines")
-    rows = []
-    for name in names:
-        try:
-            for row in bench.RACES[name](lines, device, backend, args.rounds):
-                say(f"{row.name} ({row.size}): {row.speedup:.2f}x")
-                rows.append(row)
-        except ModuleNotFoundError as error:
-            say(f"{name}: not run, as its peer {error.name} is not installed (the extra `dev`)")
+    try:
+        rows = list(bench.rows(names, Arena(lines, device, backend, args.rounds, say)))
+    except WrongResult as error:
+        raise SystemExit(f"copydesk: {error}") from error
     if args.json:
         print(json.dumps([dataclasses.asdict(row) for row in rows], indent=2))
-        return
-    table = [["Row", "Size", "Device", "Peer", "Ours", "Peer's", "Unit", "Speed-up"]]
-    for row in rows:
-        rates = f"{row.ours:,.1f}", f"{row.theirs:,.1f}", f"{row.unit}/s"
-        speedup = f"{row.speedup:.2f}x ({row.least:.2f}-{row.most:.2f})"
-        table.append([row.name, row.size, row.device, row.peer, *rates, speedup])
-    print_table(table)
+    else:
+        print_table(bench.table(rows))
+    if args.plot:
+        plots.speedups(rows, args.plot)

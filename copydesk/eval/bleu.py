@@ -11,7 +11,7 @@ import numpy as np
 
 from copydesk.eval.corpus import References, Tokens, describe_reference_count, encode, line_up
 from copydesk.eval.overlap import shared_ngrams
-from copydesk.eval.tokenizers import LOWER_ASCII, mteval_words, undo_markup
+from copydesk.eval.tokenizers import LOWER_ASCII, mteval_tokens, undo_markup
 from copydesk.text.errors import InputError
 
 BLEU_MODES = ("sacrebleu", "multi-bleu")
@@ -58,10 +58,10 @@ def corpus_bleu(
     smooth = mode == "sacrebleu"
     if smooth:
         cased = map(str.lower, texts) if lowercase else texts
-        tokens = encode([undo_markup(text) for text in cased], mteval_words)
+        tokens = encode([undo_markup(text) for text in cased], mteval_tokens)
     else:
         # The Perl script reads bytes, so it knows only ASCII's spaces and capitals.
-        tokens = encode(texts, lambda piece: [piece], LOWER_ASCII if lowercase else None)
+        tokens = encode(texts, lambda pieces: pieces, LOWER_ASCII if lowercase else None)
 
     counts = _count(tokens, bounds)
     sums = counts.sum(axis=0)

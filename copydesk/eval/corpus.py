@@ -1,7 +1,8 @@
 """Hypotheses and their references as one array of token ids.
 
 A corpus has far fewer distinct words than words. So one fast loop cuts all the text at white
-space and numbers the distinct pieces, and the tokenizer, in plain Python, sees each piece once.
+space and numbers the distinct pieces, and the tokenizer sees each piece once. The same loop then
+numbers the tokens of those.
 
 Shapes: N hypotheses, R references in all.
 """
@@ -16,7 +17,8 @@ from copydesk.eval.hot_loop import hot_loop
 from copydesk.text.errors import InputError
 
 References = Sequence[str | Sequence[str]]
-Tokenizer = Callable[[str], list[str]]
+# From UTF-8 with one piece on each line, to the same lines with spaces between their tokens.
+Tokenizer = Callable[[bytes], bytes]
 
 _TAB, _LINE_FEED, _CARRIAGE_RETURN, _SPACE = b"\t\n\r "
 _FIRST_TABLE_SLOTS = 1 << 19
@@ -46,6 +48,8 @@ def line_up(hypotheses: Sequence[str], references: References) -> tuple[list[str
         raise InputError("no hypotheses to score")
 
     texts = list(hypotheses)
+    if {*map(type, texts), *map(type, references)} == {str}:
+        return [*texts, *references], np.arange(len(texts), 2 * len(texts) + 1)  # type: ignore[list-item]
     bounds = [len(texts)]
     for group in references:
         if isinstance(group, str) or not isinstance(group, Iterable):
@@ -73,26 +77,24 @@ def describe_reference_count(bounds: np.ndarray) -> str:
 
 def encode(texts: Sequence[str], tokenize: Tokenizer, byte_map: bytes | None = None) -> Tokens:
     """Apply `byte_map` to the UTF-8, cut at ASCII white space, and `tokenize` each piece."""
-    lines = "\n".join([text.replace("\n", " ") for text in texts] + [""])
-    buffer = np.frombuffer(lines.encode(errors="surrogatepass").translate(byte_map), np.uint8)
+    lines = "\n".join([*texts, ""])
+    if lines.count("\n") > len(texts):
+        lines = "\n".join([*(text.replace("\n", " ") for text in texts), ""])
+    data = lines.encode(errors="surrogatepass")
+    pieces, starts, spellings = _numbered(
+        data.translate(byte_map) if byte_map else data, len(texts)
+    )
+    token_ids, token_starts, tokens = _numbered(tokenize(spellings), spellings.count(b"\n"))
+    size = len(pieces) + len(token_ids)
+    return Tokens(*_expand(pieces, starts, token_ids, token_starts, size=size), tokens.count(b"\n"))
 
-    slots = min(_FIRST_TABLE_SLOTS, 4 << len(buffer).bit_length())
-    while (numbered := _number_pieces(buffer, len(texts), slots, size=len(buffer))) is None:
+
+def _numbered(text: bytes, lines: int) -> tuple[np.ndarray, np.ndarray, bytes]:
+    buffer = np.frombuffer(text, np.uint8)
+    slots = min(_FIRST_TABLE_SLOTS, 4 << len(text).bit_length())
+    while (found := _number_pieces(buffer, lines, slots, size=len(text))) is None:
         slots *= 4
-    pieces, starts, spellings = numbered
-
-    distinct = spellings.tobytes().decode(errors="surrogatepass").split(" ")[:-1]
-    tokens: list[str] = []
-    token_starts = [0]
-    for piece in distinct:
-        tokens += tokenize(piece)
-        token_starts.append(len(tokens))
-    vocabulary: dict[str, int] = {}
-    token_ids = [vocabulary.setdefault(token, len(vocabulary)) for token in tokens]
-
-    table = np.array(token_ids, np.int32), np.array(token_starts)
-    ids, starts = _expand(pieces, starts, *table, size=len(pieces) + len(tokens))
-    return Tokens(ids, starts, len(vocabulary))
+    return found[0], found[1], found[2].tobytes()
 
 
 @hot_loop(allowance=500_000)
@@ -101,7 +103,7 @@ def _number_pieces(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
     """Each piece's number, where each line's pieces start, and the distinct pieces' spellings.
 
-    b"b a\\nb\\n" -> [0, 1, 0], [0, 2, 3], b"b a ". None if the hash table needs more `slots`.
+    b"b a\\nb\\n" -> [0, 1, 0], [0, 2, 3], b"b\\na\\n". None if the hash table needs more `slots`.
     """
     table = np.full(slots, -1, np.int32)
     spellings = np.empty(len(buffer), np.uint8)
@@ -133,7 +135,7 @@ def _number_pieces(
                 at = spelling_starts[distinct]
                 for offset in range(length):
                     spellings[at + offset] = buffer[begin + offset]
-                spellings[at + length] = _SPACE
+                spellings[at + length] = _LINE_FEED
                 table[slot] = distinct
                 distinct += 1
                 spelling_starts[distinct] = at + length + 1

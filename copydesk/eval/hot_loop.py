@@ -2,21 +2,22 @@
 
 Loading numba takes longer than scoring a small file does. So a loop runs as plain Python until it
 has seen enough input to be worth compiling, and the same source serves both ways. For the two to
-agree, a loop calls no other function of ours and keeps its integers below 2**63.
+agree, a loop calls only the helpers that it names, which allocate nothing, and keeps its integers below 2**63.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, update_wrapper
 from typing import Any, Generic, TypeVar
 
 Result = TypeVar("Result")
+Helpers = Sequence[Callable[..., Any]]
 
 
 class HotLoop(Generic[Result]):
     """`function`, interpreted until the `size` of its calls adds up to `allowance`."""
 
-    def __init__(self, function: Callable[..., Result], allowance: float) -> None:
-        self.function = function
+    def __init__(self, function: Callable[..., Result], allowance: float, helpers: Helpers) -> None:
+        self.function, self.helpers = function, helpers
         self.allowance = allowance
         update_wrapper(self, function)
 
@@ -27,13 +28,18 @@ class HotLoop(Generic[Result]):
     @cached_property
     def compiled(self) -> Callable[..., Result]:
         from numba import njit
+        from numba.extending import register_jitable
 
+        for helper in self.helpers:
+            register_jitable(_nrt=False)(helper)  # Counting references would cost the most.
         try:
             return njit(self.function, cache=True)
         except RuntimeError:  # A read-only install with no home folder has nowhere to cache.
             return njit(self.function)
 
 
-def hot_loop(allowance: int) -> Callable[[Callable[..., Result]], HotLoop[Result]]:
+def hot_loop(
+    allowance: int, helpers: Helpers = ()
+) -> Callable[[Callable[..., Result]], HotLoop[Result]]:
     """Choose `allowance` so that the loops together interpret for about as long as numba loads."""
-    return lambda function: HotLoop(function, allowance)
+    return lambda function: HotLoop(function, allowance, helpers)

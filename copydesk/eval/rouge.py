@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from copydesk.eval import porter
 from copydesk.eval.corpus import References, describe_reference_count, encode, line_up
 from copydesk.eval.overlap import lcs_lengths, shared_ngrams
+from copydesk.eval.porter import stem_words
 from copydesk.eval.tokenizers import LOWER_AND_DROP_PUNCTUATION, ascii_words, unicode_words
 from copydesk.text.errors import InputError
 
@@ -95,11 +95,15 @@ def _truncate(texts: list[str], max_words: int | None, max_bytes: int | None) ->
 def _score(texts: list[str], bounds: np.ndarray, stem: bool, tokenizer: str) -> np.ndarray:
     split = ROUGE_TOKENIZERS[tokenizer]
 
-    def tokenize(piece: str) -> list[str]:
-        if piece.isascii():  # The byte map has made this one lower-case word already.
-            return [porter.stem(piece) if stem and len(piece) >= _SHORTEST_STEMMED else piece]
-        # Porter's rules are for English, so words with other letters stay as they are.
-        return [tokenize(word)[0] if word.isascii() else word for word in split(piece)]
+    def words(piece: bytes) -> bytes:
+        return " ".join(split(piece.decode(errors="surrogatepass"))).encode()
+
+    def tokenize(pieces: bytes) -> bytes:
+        # The byte map has made each ASCII piece one lower-case word already.
+        text = bytearray(b"\n").join(p if p.isascii() else words(p) for p in pieces.split(b"\n"))
+        if stem:
+            stem_words(np.frombuffer(text, np.uint8), _SHORTEST_STEMMED, size=len(text))
+        return bytes(text)
 
     tokens = encode(texts, tokenize, LOWER_AND_DROP_PUNCTUATION)
 

@@ -1,4 +1,4 @@
-"""How each metric cuts a piece of text that holds no ASCII white space into tokens."""
+"""How each metric cuts pieces of text, which hold no ASCII white space, into tokens."""
 
 import re
 import string
@@ -26,9 +26,12 @@ _WORD = regex.compile(
 
 _ENTITIES = (("&quot;", '"'), ("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">"))
 _SYMBOL_13A = re.compile("([" + re.escape(re.sub("['.,-]", "", string.punctuation)) + "])")
-_STOP_AFTER_NON_DIGIT = re.compile("([^0-9])([.,])")
-_STOP_BEFORE_NON_DIGIT = re.compile("([.,])([^0-9])")
-_HYPHEN_AFTER_DIGIT = re.compile("(?<=[0-9])-")
+# mteval parts a stop from a non-digit before it, but not if that is a stop which it has just
+# parted: "a..5" keeps ".5" whole. A tidier rule would disagree with every published score.
+_STOP_AFTER_NON_DIGIT = re.compile("([.,])(?<=[^0-9].)(?=[.,0-9])([.,]?)")
+_STOP_BEFORE_NON_DIGIT = re.compile("([.,])(?![0-9])")
+_HYPHEN_AFTER_DIGIT = re.compile("-(?<=[0-9]-)")
+_RARE_SPACE = re.compile(r"[^\S \n]")
 
 
 def ascii_words(piece: str) -> list[str]:
@@ -50,22 +53,19 @@ def unicode_words(piece: str) -> list[str]:
 
 def undo_markup(text: str) -> str:
     """What mteval-v13a does to a whole text before it looks for tokens."""
-    text = text.rstrip().replace("<skipped>", "").replace("-\n", "")
+    if "<" in text or "\n" in text:
+        text = text.rstrip().replace("<skipped>", "").replace("-\n", "")
     if "&" in text:
         for entity, character in _ENTITIES:
             text = text.replace(entity, character)
     return text
 
 
-def mteval_words(piece: str) -> list[str]:
-    """The tokens of mteval-v13a and sacrebleu: "3.5-ton," -> ["3.5", "-", "ton", ","]."""
-    if piece.isalnum():
-        return [piece]
-    if piece[:-1].isalnum() and piece[-1] in ".,":  # The commonest case by far needs no search.
-        return [piece[:-1], piece[-1]]
-    # Each pass consumes the neighbour that it looks at, so "a..5" keeps ".5" whole. Lookarounds
-    # would be tidier, and would disagree with every published score.
-    spaced = " ".join(_SYMBOL_13A.split(f" {piece} "))
-    spaced = _STOP_AFTER_NON_DIGIT.sub(lambda match: f"{match[1]} {match[2]} ", spaced)
-    spaced = _STOP_BEFORE_NON_DIGIT.sub(lambda match: f" {match[1]} {match[2]}", spaced)
-    return _HYPHEN_AFTER_DIGIT.sub(" - ", spaced).split()
+def mteval_tokens(pieces: bytes) -> bytes:
+    """As mteval-v13a and sacrebleu cut them: b"3.5-ton,\\n" -> b"3.5 - ton , \\n"."""
+    spaced = " ".join(_SYMBOL_13A.split(" " + pieces.decode(errors="surrogatepass")))
+    spaced = _STOP_AFTER_NON_DIGIT.sub(r" \1 \2", spaced)
+    spaced = " ".join(_STOP_BEFORE_NON_DIGIT.split(spaced))
+    return _RARE_SPACE.sub(" ", _HYPHEN_AFTER_DIGIT.sub(" - ", spaced)).encode(
+        errors="surrogatepass"
+    )

@@ -7,8 +7,12 @@ from functools import cache
 from types import ModuleType
 
 import torch
+from torch import Tensor
 
 from copydesk.text.errors import InputError
+
+# The cpu backend, with float32 products computed in 16-bit integers (see `linear/int16.py`).
+INT16 = "cpu-int16"
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -30,16 +34,28 @@ def choose_precision(device: torch.device, backend: str = "auto") -> torch.dtype
         native = torch.cuda.get_device_capability(device) >= (8, 0)
     else:
         # Triton's interpreter has no sound bfloat16.
-        native = (
-            device.type == "cpu" and backend != "triton" and torch.cpu._is_avx512_bf16_supported()
-        )
+        is_usable = device.type == "cpu" and backend not in ("triton", INT16)
+        native = is_usable and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
+
+
+def with_fastest_products(backend: str, device: torch.device, training: bool) -> str:
+    """Resolve "auto", and on an x86 CPU choose between bfloat16 and 16-bit integers.
+
+    Their instructions do the same work, short of AMX. Integers are the finer, and read an int8
+    model's weights as stored; but in training every weight would be rounded anew at each step.
+    """
+    backend, cpu = choose_backend(backend, device), torch.cpu
+    has_better = cpu._is_avx512_bf16_supported() if training else cpu._is_amx_tile_supported()
+    return INT16 if backend == "cpu" and cpu._is_avx2_supported() and not has_better else backend
 
 
 def choose_backend(backend: str, device: torch.device) -> str:
     """Resolve "auto". A backend asked for by name is that backend, or an error."""
-    if backend == "reference":
+    if backend == "reference" or (backend in ("cpu", INT16) and device.type == "cpu"):
         return backend
+    if backend == INT16:  # A model that was loaded on the CPU has been moved.
+        backend = "auto"
     usable = {"cpu": device.type == "cpu", "triton": False}
     if device.type == "cuda" or os.environ.get("TRITON_INTERPRET") == "1":
         usable["triton"] = _has_triton()
@@ -58,9 +74,17 @@ def _has_triton() -> bool:
     return importlib.util.find_spec("triton") is not None
 
 
+def kernel_for(x: Tensor, operation: str, backend: str) -> ModuleType:
+    """`kernel`, for the device that `x` is on."""
+    is_resolved = x.is_cpu and backend in ("cpu", INT16)  # Asking for the device is slow.
+    return kernel(operation, backend if is_resolved else choose_backend(backend, x.device))
+
+
 @cache
 def kernel(operation: str, backend: str) -> ModuleType:
     """The module that holds `operation` for a resolved backend, imported on first use."""
     if (operation, backend) == ("linear", "triton"):
         backend = "reference"  # On a GPU, a plain product is cuBLAS's job.
+    if backend == INT16:
+        backend = "int16" if operation == "linear" else "cpu"
     return importlib.import_module(f"copydesk.kernels.{operation}.{backend}")

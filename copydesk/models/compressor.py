@@ -167,8 +167,9 @@ class Compressor(nn.Module):
             allowed = (lambda word: "#" not in word) if self.config.new_words else is_filler
             chosen = [(END, False)]
             chosen += [(i, is_word(word)) for i, word in enumerate(words, first) if allowed(word)]
-            ids, costs = (torch.tensor(x, device=self.device) for x in zip(*chosen, strict=True))
-            head = Head(ids, costs, weight.detach()[ids], self.output.bias.detach()[ids])
+            with torch.inference_mode(False):  # They outlive the search.
+                ids, costs = (torch.tensor(x).to(self.device) for x in zip(*chosen, strict=True))
+                head = Head(ids, costs, weight.detach()[ids], self.output.bias.detach()[ids])
             self._heads[with_words] = stamp, head
         return self._heads[with_words][1]
 

@@ -11,10 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from copydesk.kernels.dispatch import choose_backend, kernel
+from copydesk.kernels.dispatch import kernel_for
 from copydesk.models.compressor import Compressor, Sources, padded
 from copydesk.models.cuts import HARMFUL, cut_costs
-from copydesk.models.search import search
+from copydesk.models.search import inferring, search
 from copydesk.nn.projection import exact_products, project
 from copydesk.nn.taps import tap
 from copydesk.text.tokens import Token, is_word
@@ -36,7 +36,7 @@ def rewrite(
     constrained: bool = True,
 ) -> list[list[Choice]]:
     """One batch. Unless `constrained`, no end is forced and no cut is charged."""
-    with torch.inference_mode(False), torch.no_grad():
+    with inferring(model.device):
         drafts = Drafts(model, sentences, budgets, constrained)
         found = search(drafts, beam, drop_finished=model.device.type != "cuda")
     return [drafts.choices(b, columns) for b, columns in enumerate(found)]
@@ -78,7 +78,7 @@ class Drafts:
         self.growing = self.budgets > self.encoded.words_from[:, 0]
         self.inventive = self.growing | model.config.new_words
         self.head = model.head(bool(self.inventive.any()))
-        linear = kernel("linear", choose_backend(model.backend, model.device))
+        linear = kernel_for(self.head.weight, "linear", model.backend)
         self.multiply = linear.multiplier(self.head.weight, self.head.bias)
         self.K = len(self.head.ids)
         source_ids = columns(sources.ids)

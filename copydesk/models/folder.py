@@ -17,7 +17,12 @@ import torch
 from torch import Tensor
 
 from copydesk.bpe import BPE
-from copydesk.kernels.dispatch import choose_backend, choose_device, choose_precision
+from copydesk.kernels.dispatch import (
+    choose_backend,
+    choose_device,
+    choose_precision,
+    with_fastest_products,
+)
 from copydesk.models.compressor import Compressor, CompressorConfig, SentenceEncoder
 from copydesk.models.pruner import Pruner, PrunerConfig
 from copydesk.models.rewriter import Rewriter, RewriterConfig
@@ -72,9 +77,11 @@ def load(
     dtype: torch.dtype | None = None,
     sentence_encoder: SentenceEncoder | None = None,
 ) -> Model:
-    """A shipped model by name, or a folder. `dtype` defaults to the device's fastest."""
+    """A shipped model by name, or a folder. With no `dtype`, arithmetic is the device's fastest."""
     where = choose_device(device)
     backend = choose_backend(backend, where)
+    if dtype is None:
+        backend = with_fastest_products(backend, where, training=False)
     folder = find(name)
     # Building draws initial weights, which must not disturb the caller's random numbers.
     with torch.inference_mode(False), torch.random.fork_rng(devices=[]):

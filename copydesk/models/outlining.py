@@ -7,6 +7,7 @@ import torch
 
 from copydesk.models.guard import guarded
 from copydesk.models.pruner import Pruner, Sentence, cases_of
+from copydesk.models.search import inferring
 from copydesk.text.outline import STYLES, Outline
 from copydesk.text.tokens import Token
 
@@ -27,7 +28,7 @@ def outlines(model: Pruner, sentences: Sequence[Sequence[Token]], style: str) ->
             )
             for i in batch
         ]
-        with torch.inference_mode():
+        with inferring(model.device):
             logits = model(inputs)
         parents = logits.parent[:, s].log_softmax(dim=2).cpu().numpy()
         chances = torch.stack(logits[1:4])[:, :, s].cpu().double().clamp(max=SUREST).sigmoid()

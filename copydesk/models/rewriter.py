@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from copydesk.kernels.attention import Plan, Segments
 from copydesk.models.subwords import END, START, Subwords
-from copydesk.nn.attention import KeyValueCache
+from copydesk.nn.attention import KeyValueCache, Pairs
 from copydesk.nn.gru import Discriminator
 from copydesk.nn.projection import exact_products, project
 from copydesk.nn.ragged import Ragged
@@ -44,7 +44,7 @@ class Source(NamedTuple):
     """Encoded sentences, as the decoder reads them."""
 
     segments: Segments
-    pairs: list[Tensor]  # each decoder block's keys and values
+    pairs: list[Pairs]  # each decoder block's keys and values
     ids: Tensor  # [B, S] END in every place that holds no text
     states: Tensor | None  # [B, S, E] for the copy head
 

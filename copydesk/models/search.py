@@ -4,6 +4,8 @@ A decoder scores columns, and column 0 ends the output. It must at some point le
 column open. Its rows are hypotheses: the same number for each input, side by side.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Protocol
 
 import torch
@@ -16,6 +18,13 @@ class Hypotheses(Protocol):
 
     def advance(self, parents: Tensor | None, columns: Tensor) -> None:
         """New row i is row `parents[i]` (or i) followed by `columns[i]`."""
+
+
+@contextmanager
+def inferring(device: torch.device) -> Iterator[None]:
+    """Inference mode is the cheaper, but CUDA graphs need the version counters that it drops."""
+    with torch.inference_mode(device.type != "cuda"), torch.no_grad():
+        yield
 
 
 def search(hypotheses: Hypotheses, beam: int, drop_finished: bool = True) -> list[list[int]]:

@@ -3,15 +3,18 @@
 Shapes: N query rows, M key rows, E the model's width, H heads, D = E / H.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from copydesk.kernels.attention import Plan, Segments, reference
-from copydesk.kernels.dispatch import choose_backend, kernel
+from copydesk.kernels.dispatch import kernel_for
 from copydesk.nn.projection import project
 from copydesk.nn.taps import is_tapped, tap
+
+Pairs = Sequence[Tensor]  # keys and values, each [M, H, D]
 
 
 def attend(q: Tensor, k: Tensor, v: Tensor, plan: Plan, backend: str = "auto") -> Tensor:
@@ -20,7 +23,10 @@ def attend(q: Tensor, k: Tensor, v: Tensor, plan: Plan, backend: str = "auto") -
         plan = plan._replace(seed=torch.randint(2**31, (1,), device=q.device))
     # Rows may lie apart, but each is one run of memory.
     q, k, v = (x if x.stride()[1:] == (x.shape[2], 1) else x.contiguous() for x in (q, k, v))
-    return _Attention.apply(q, k, v, plan, kernel("attention", choose_backend(backend, q.device)))
+    version = kernel_for(q, "attention", backend)
+    if torch.is_grad_enabled() or version is reference:
+        return _Attention.apply(q, k, v, plan, version)
+    return version.forward(q, k, v, plan)[0]
 
 
 class _Attention(torch.autograd.Function):
@@ -41,28 +47,30 @@ class _Attention(torch.autograd.Function):
 class KeyValueCache:
     """One layer's keys and values of all that each hypothesis has written."""
 
-    def __init__(self) -> None:
-        self.store: Tensor | None = None  # [R, room, 2, H, D]
-        self.length = 0
+    store: Tensor  # [R, room, 2, H, D]
 
-    def append(self, pairs: Tensor) -> tuple[Tensor, Segments]:
-        """Add one step [R, 2, H, D]. Gives all rows [R * room, 2, H, D], and their segments."""
-        if self.store is None or self.length == self.store.shape[1]:
-            grown = pairs.new_empty(len(pairs), max(2 * self.length, 32), *pairs.shape[1:])
-            if self.store is not None:
-                grown[:, : self.length] = self.store
-            self.store = grown
-        self.store[:, self.length] = pairs
-        self.length += 1
-        starts = torch.arange(len(pairs), device=pairs.device) * self.store.shape[1]
-        segments = Segments(starts, torch.full_like(starts, self.length), self.length)
-        return self.store.flatten(0, 1), segments
+    def __init__(self) -> None:
+        self.length = self.room = 0
+
+    def append(self, pairs: Tensor) -> tuple[Pairs, Segments]:
+        """Add [R, steps, 2, H, D]. Gives all keys and values [R * room, H, D], and segments."""
+        end = self.length + pairs.shape[1]
+        if end > self.room:
+            self.room = max(2 * end, 48)
+            self._move(self.store[:, : self.length] if self.length else pairs[:, :0])
+        self.store[:, self.length : end], self.length = pairs, end
+        return self.pairs, Segments(self.starts, self.lengths[self.length], self.length)
 
     def select(self, parents: Tensor) -> None:
-        if self.store is not None:
-            filled = self.store[:, : self.length].index_select(0, parents)
-            self.store = self.store.new_empty(len(parents), *self.store.shape[1:])
-            self.store[:, : self.length] = filled
+        self._move(self.store[:, : self.length].index_select(0, parents))
+
+    def _move(self, filled: Tensor) -> None:
+        R = len(filled)
+        self.store = filled.new_empty(R, self.room, *filled.shape[2:])
+        self.store[:, : self.length] = filled
+        self.pairs = self.store.flatten(0, 1).unbind(1)
+        self.starts = torch.arange(0, R * self.room, self.room, device=filled.device)
+        self.lengths = torch.arange(self.room + 1, device=filled.device)[:, None].repeat(1, R)
 
 
 class _Heads(nn.Module):
@@ -71,11 +79,11 @@ class _Heads(nn.Module):
         self.shape, self.dropout = (heads, width // heads), dropout
         self.output = nn.Linear(width, width)
 
-    def mix(self, q: Tensor, pairs: Tensor, plan: Plan, backend: str, name: str) -> Tensor:
-        k, v = pairs.unbind(dim=1)
+    def mix(self, q: Tensor, pairs: Pairs, plan: Plan, backend: str, name: str) -> Tensor:
+        k, v = pairs
         if is_tapped():  # The fused kernels keep no weights, so they are computed again to be seen.
             tap(f"{name}.weights", reference.weights(q, k, plan))
-        plan = plan._replace(dropout=self.dropout * self.training)
+        plan = plan._replace(dropout=self.dropout) if self.training else plan
         return project(self.output, attend(q, k, v, plan, backend).flatten(1), backend)
 
 
@@ -93,10 +101,16 @@ class SelfAttention(_Heads):
         backend: str,
         name: str,
     ) -> Tensor:
-        """With a cache, each row of `x` is the next token of one hypothesis."""
-        q, pairs = project(self.input, x, backend).unflatten(1, (3, *self.shape)).split([1, 2], 1)
-        pairs, keys = (pairs, segments) if cache is None else cache.append(pairs)
-        return self.mix(q.squeeze(1), pairs, Plan(segments, keys, causal), backend, name)
+        """With a cache, each segment of `x` has the next tokens of one hypothesis."""
+        projected = project(self.input, x, backend).view(-1, 3, *self.shape)
+        pairs: Pairs
+        q, *pairs = projected.unbind(1)
+        keys = segments
+        if cache is not None:
+            pairs, keys = cache.append(
+                projected.view(-1, segments.longest, 3, *self.shape)[:, :, 1:]
+            )
+        return self.mix(q, pairs, Plan(segments, keys, causal), backend, name)
 
 
 class CrossAttention(_Heads):
@@ -104,10 +118,10 @@ class CrossAttention(_Heads):
         super().__init__(width, heads, dropout)
         self.query, self.source = nn.Linear(width, width), nn.Linear(width, 2 * width)
 
-    def remember(self, encoded: Tensor, backend: str) -> Tensor:
-        """[M, E] -> keys and values [M, 2, H, D], computed once for all steps."""
-        return project(self.source, encoded, backend).unflatten(1, (2, *self.shape))
+    def remember(self, encoded: Tensor, backend: str) -> Pairs:
+        """[M, E] -> keys and values, computed once for all steps."""
+        return project(self.source, encoded, backend).view(-1, 2, *self.shape).unbind(1)
 
-    def forward(self, x: Tensor, pairs: Tensor, plan: Plan, backend: str, name: str) -> Tensor:
-        q = project(self.query, x, backend).unflatten(1, self.shape)
+    def forward(self, x: Tensor, pairs: Pairs, plan: Plan, backend: str, name: str) -> Tensor:
+        q = project(self.query, x, backend).view(-1, *self.shape)
         return self.mix(q, pairs, plan, backend, name)

@@ -63,15 +63,16 @@ class _LinearCrossEntropy(torch.autograd.Function):
         )
         weight, bias, sums = weight.to(rows.dtype), bias.to(rows.dtype), others.clone()
         size = max(CHUNK.get(rows.device.type, CHUNK["cpu"]) // len(weight) // 128, 1) * 128
+        product = kernel("linear", backend).product
         buffer = rows.new_empty(min(size, len(rows)), len(weight))
         for start in range(0, len(rows), size):
             chunk = slice(start, start + size)
             x = rows[chunk]
-            logits = torch.addmm(bias, x, weight.t(), out=buffer[: len(x)])
+            logits = product(x, weight.t(), bias, out=buffer[: len(x)])
             kernel("cross_entropy", backend).forward(logits, targets[chunk], sums[chunk])
             if learning:
-                torch.mm(logits, weight, out=d_rows[chunk])
-                part = logits.t() @ x
+                product(logits, weight, out=d_rows[chunk])
+                part = product(logits.t(), x)
                 d_weight = d_weight.add_(part) if start else part.to(d_weight.dtype)
                 d_bias += x.new_ones(len(x)) @ logits
         counted, signs = sums[:, 1:] != -torch.inf, torch.tensor([1, -1], device=rows.device)

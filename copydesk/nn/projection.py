@@ -1,17 +1,35 @@
 """Matrix products outside the recurrence."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
-from copydesk.kernels.dispatch import choose_backend, kernel
+from copydesk.kernels.dispatch import INT16, kernel_for
 
 
 def project(layer: nn.Linear, x: Tensor, backend: str) -> Tensor:
-    """[R, I] -> [R, O], through the `linear` kernel whenever no gradient is wanted."""
-    if torch.is_grad_enabled():
-        return layer(x)
-    linear = kernel("linear", choose_backend(backend, x.device))
-    return linear.multiplier(layer.weight, layer.bias)(x)
+    """[R, I] -> [R, O]"""
+    linear, weight = kernel_for(x, "linear", backend), layer.weight
+    if not torch.is_grad_enabled():
+        return linear.multiplier(weight, layer.bias)(x)
+    if backend == INT16 and x.is_cpu and linear.suits(weight):
+        return _Linear.apply(x, weight, layer.bias, linear)
+    return layer(x)
+
+
+class _Linear(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None, linear: Any) -> Tensor:
+        ctx.linear, ctx.has_bias = linear, bias is not None
+        ctx.save_for_backward(x, weight)
+        return linear.multiplier(weight, bias)(x)
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(ctx: Any, d: Tensor) -> tuple[Tensor | None, ...]:
+        (x, weight), product = ctx.saved_tensors, ctx.linear.product
+        return product(d, weight), product(d.t(), x), d.sum(dim=0) if ctx.has_bias else None, None
 
 
 def exact_products(queries: Tensor, keys: Tensor) -> Tensor:

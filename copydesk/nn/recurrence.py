@@ -124,7 +124,8 @@ def _backward(
     upstream: Sequence[Tensor | None],
 ) -> tuple[Tensor | None, ...]:
     cell, attention = kernel("lstm_cell", backend), kernel("luong_attention", backend)
-    multiply = [kernel("linear", backend).multiplier(weight.t()) for weight in weights]
+    linear = kernel("linear", backend)
+    multiply = [linear.multiplier(weight.t()) for weight in weights]
     L, B, H = x.hidden.shape
     steps = list(_steps(sizes))
     # Each state's gradient starts as what came from outside; the loop adds what later steps owe.
@@ -165,7 +166,7 @@ def _backward(
         if weights[layer].shape[1] > H:
             below = tape.hidden[layer - 1, B:] if layer else earlier(tape.outputs)
             read = torch.cat([below, read], dim=1)
-        d_weights.append(d_summed[layer].t() @ read)
+        d_weights.append(linear.product(d_summed[layer].t(), read))
     d = Inputs(d_summed[0], d_hidden[:, :B], d_cells[:, :B])
     if x.biases is not None:
         d = d._replace(biases=d_summed[1:].sum(dim=1))
@@ -173,7 +174,7 @@ def _backward(
         d = d._replace(countdown_weight=x.countdown.to(d_summed.dtype) @ d_summed[0])
     if x.owners is not None and x.keys is not None:
         top = tape.hidden[-1, B:]
-        d_weights.append(d_mixed.t() @ torch.cat([tape.context, top], dim=1))
+        d_weights.append(linear.product(d_mixed.t(), torch.cat([tape.context, top], dim=1)))
         d = d._replace(
             feed=d_outputs[:B],
             keys=_sum_over_steps(d_scores, top, sizes, x.owners, x.keys),

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import gelu
 
 from copydesk.kernels.attention import Plan, Segments
-from copydesk.nn.attention import CrossAttention, KeyValueCache, SelfAttention
+from copydesk.nn.attention import CrossAttention, KeyValueCache, Pairs, SelfAttention
 from copydesk.nn.dropout import dropout
 from copydesk.nn.projection import project
 from copydesk.nn.ragged import Ragged
@@ -53,7 +53,7 @@ class Embeddings(nn.Module):
 class Context(NamedTuple):
     """What a decoder block reads besides its own rows."""
 
-    pairs: Tensor  # the source's keys and values for this block
+    pairs: Pairs  # the source's keys and values for this block
     plan: Plan  # which rows read which source
     cache: KeyValueCache | None
 

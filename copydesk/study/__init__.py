@@ -1,1 +1,1 @@
-"""Looking at the system itself: benchmarks and their peers."""
+"""Looking at the system itself: traces, profiles, plots of runs, and the benchmark."""

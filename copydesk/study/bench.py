@@ -1,28 +1,62 @@
 """The benchmark: its rows by name, and the text that they run on."""
 
 import platform
+import re
 from collections.abc import Callable, Iterator, Sequence
-from importlib.metadata import version
+from importlib import metadata
+from pathlib import Path
 
 import numpy as np
 import torch
 
 from copydesk.models.folder import VOCABULARY, find
-from copydesk.study import kernel_races, lstm_races, text_races
-from copydesk.study.race import Row
+from copydesk.study.race import Arena, NoPeer, Row
+from copydesk.study.races import kernels, lstm, text, transformer
 
-Race = Callable[[Sequence[str], torch.device, str, int], Iterator[Row]]
-
-RACES: dict[str, Race] = {
-    "bpe-learn": text_races.bpe_learning,
-    "bpe-encode": text_races.bpe_encoding,
-    "bleu": text_races.bleu,
-    "rouge": text_races.rouge,
-    "attention": kernel_races.attention,
-    "cross-entropy": kernel_races.cross_entropy,
-    "lstm-train": lstm_races.training,
-    "lstm-decode": lstm_races.decoding,
+RACES: dict[str, Callable[[Arena], Iterator[Row]]] = {
+    "bpe-learn": text.bpe_learning,
+    "bpe-encode": text.bpe_encoding,
+    "bleu": text.bleu,
+    "rouge": text.rouge,
+    "lstm-train": lstm.training,
+    "lstm-decode": lstm.decoding,
+    "transformer-train": transformer.training,
+    "transformer-decode": transformer.decoding,
+    "attention": kernels.attention,
+    "countdown-decoder": lstm.countdown_decoder,
+    "cross-entropy": kernels.cross_entropy,
 }
+_LIBRARIES = """copydesk torch numba transformers ctranslate2 rustbpe tiktoken tokenizers bleuscore
+    rouge-score-rs""".split()
+
+
+def rows(names: Sequence[str], arena: Arena) -> Iterator[Row]:
+    for name in names:
+        try:
+            for row in RACES[name](arena):
+                arena.say(f"{row.name} ({row.size}): {row.speedup:.2f}x {row.peer}")
+                yield row
+        except ModuleNotFoundError as error:
+            arena.say(
+                f"{name}: not run, as its peer {error.name} is not installed (the extra `dev`)"
+            )
+        except NoPeer:
+            arena.say(f"{name}: not run, for want of a peer")
+
+
+def table(rows: Sequence[Row]) -> list[list[str]]:
+    lines = [
+        ["Row", "Size", "Peer", "Ours", "Peer's", "Unit", "Speed-up", "MB", "Peer's", "Roofline"]
+    ]
+    for row in rows:
+        rates = f"{row.ours:,.1f}", f"{row.theirs:,.1f}", f"{row.unit}/s"
+        speedup = f"{row.speedup:.2f}x ({row.least:.2f}-{row.most:.2f})"
+        memory = (
+            "" if mb is None else f"{mb:,.0f}" for mb in (row.our_megabytes, row.their_megabytes)
+        )
+        roofline = "" if row.roofline is None else f"{row.roofline:.0%}"
+        lines.append([row.name, row.size, row.peer, *rates, speedup, *memory, roofline])
+    return lines
 
 
 def generated_text(lines: int = 100_000, seed: int = 0) -> list[str]:
@@ -42,7 +76,10 @@ def describe(device: torch.device) -> str:
     if device.type == "cuda":
         hardware = torch.cuda.get_device_name(device)
     else:
-        capability = torch.backends.cpu.get_cpu_capability()
-        hardware = f"{platform.machine()} {capability}, {torch.get_num_threads()} threads"
-    versions = ", ".join(f"{name} {version(name)}" for name in ("copydesk", "torch", "numba"))
+        info = Path("/proc/cpuinfo")
+        names = re.findall(r"model name\s*: (.*)", info.read_text()) if info.exists() else []
+        kind = f"{next(iter(names), platform.machine())}, {torch.backends.cpu.get_cpu_capability()}"
+        hardware = f"{kind}, {torch.get_num_threads()} threads"
+    found = (d for name in _LIBRARIES for d in list(metadata.distributions(name=name))[:1])
+    versions = ", ".join(f"{d.name} {d.version}" for d in found)
     return f"{hardware}; Python {platform.python_version()}, {versions}"

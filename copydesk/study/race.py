@@ -1,14 +1,18 @@
-"""Timing ours and its peers in turn."""
+"""Checking ours against its peers, and timing them in turn."""
 
-import gc
+import math
 import statistics
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 
-Work = Callable[[], object]
+from copydesk.kernels.dispatch import choose_precision, with_fastest_products
+from copydesk.study.gauges import Cost, Work, clock, peak_megabytes, seconds
+
+# Shorter work is called repeatedly, until a timing takes about this long.
+LEAST_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -16,44 +20,114 @@ class Row:
     name: str
     size: str
     device: str
-    peer: str  # the fastest of the peer's settings
+    peer: str  # the fastest of the peers and their settings
     unit: str
     ours: float  # units a second, the median of the rounds
     theirs: float
     speedup: float  # the median of the rounds' ratios
     least: float  # and their range
     most: float
+    our_megabytes: float | None  # the most memory that a call adds
+    their_megabytes: float | None
+    roofline: float | None  # for a kernel: the share that ours reaches
 
 
-class WrongResult(RuntimeError):
+class WrongResult(Exception):
     """Ours and a peer's results differ, so timing them would mean nothing."""
 
 
-def race(
-    name: str,
-    size: str,
-    device: str,
-    amount: tuple[float, str],
-    ours: Work,
-    peers: Mapping[str, Work],
-    rounds: int,
-) -> Row:
-    """`amount` is how much one call does, such as (128, "sentences")."""
-    for work in (ours, ours, *peers.values()):
-        _seconds(work)
-    # The second call is a trial: only the peer's best setting goes on to the rounds.
-    peer = min(peers, key=lambda setting: _seconds(peers[setting]))
-    times = [(_seconds(ours), _seconds(peers[peer])) for _ in range(rounds)]
-    ratios = [theirs / mine for mine, theirs in times]
-    mine, theirs = (amount[0] / statistics.median(side) for side in zip(*times, strict=True))
-    spread = statistics.median(ratios), min(ratios), max(ratios)
-    return Row(name, size, device, peer, amount[1], mine, theirs, *spread)
+class NoPeer(Exception):
+    """None of a row's peers can run here."""
 
 
-def _seconds(work: Work) -> float:
-    gc.collect()  # Or one side pays for the other's garbage.
-    start = time.perf_counter()
-    work()
-    if torch.accelerator.is_available():
-        torch.accelerator.synchronize()
-    return time.perf_counter() - start
+@dataclass(frozen=True)
+class Arena:
+    lines: Sequence[str]
+    device: torch.device
+    backend: str
+    rounds: int
+    say: Callable[[str], None]
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.device.type == "cuda"
+
+    def arithmetic(self, training: bool) -> tuple[str, torch.dtype]:
+        """The backend and precision that a user would get."""
+        backend = with_fastest_products(self.backend, self.device, training)
+        return backend, choose_precision(self.device, backend)
+
+    def race(
+        self,
+        name: str,
+        size: str,
+        amount: tuple[float, str],
+        ours: Work,
+        peers: Mapping[str, Callable[[], Work]],
+        agree: Callable[[Any, Any], bool],
+        cost: Cost | None = None,
+    ) -> Row:
+        """`amount` is how much one call does, such as (128, "sentences").
+
+        Each of `peers` sets one up and gives its work. `agree` judges the results of first calls.
+        """
+        expected, trials = ours(), {}
+        for setting, set_up in peers.items():
+            try:
+                result = (work := set_up())()
+            except ModuleNotFoundError as error:
+                self.say(f"{name}: its peer {error.name} is not installed (the extra `dev`)")
+            except (RuntimeError, ImportError, TypeError) as error:
+                if not self.on_gpu:  # Which of torch's GPU kernels suit a card, only trying tells.
+                    raise
+                self.say(f"{name}: {setting} cannot run here: {str(error).strip()[:200]}")
+            else:
+                if not agree(expected, result):
+                    raise WrongResult(f"{name} ({size}): our result is not that of {setting}")
+                trials[setting] = work
+        if not trials:
+            raise NoPeer(name)
+        # A peer's best setting goes on to the rounds.
+        theirs = trials[peer := _fastest(trials)]
+        their_memory, start = peak_megabytes(theirs, self.device), clock()
+        our_memory = peak_megabytes(ours, self.device)
+        calls = 1 if clock() - start > 1 else math.ceil(LEAST_SECONDS / seconds(ours)) or 1
+        times = [(seconds(ours, calls), seconds(theirs, calls)) for _ in range(self.rounds)]
+        ratios = [slow / fast for fast, slow in times]
+        mine, others = (statistics.median(side) for side in zip(*times, strict=True))
+        return Row(
+            *(name, size, str(self.device), peer, amount[1], amount[0] / mine, amount[0] / others),
+            *(statistics.median(ratios), min(ratios), max(ratios), our_memory, their_memory),
+            roofline=cost and cost.least_seconds(self.device) / mine,
+        )
+
+
+def _fastest(trials: dict[str, Work]) -> str:
+    """Those that come close in a first timing get two more."""
+    if len(trials) == 1:
+        return next(iter(trials))
+    first = {setting: seconds(work) for setting, work in trials.items()}
+    close = [setting for setting in trials if first[setting] < 3 * min(first.values())]
+    return min(close, key=lambda setting: min(seconds(trials[setting]) for _ in range(2)))
+
+
+def named(dtype: torch.dtype) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
+def are_near(ours: Sequence[Any], theirs: Sequence[Any]) -> bool:
+    """Tensors or losses, to within what bfloat16 can tell."""
+    pairs = ([torch.as_tensor(x).float() for x in pair] for pair in zip(ours, theirs, strict=True))
+    return all((a - b).norm() <= 0.03 * b.norm() for a, b in pairs)
+
+
+def begin_alike(ours: Sequence[Sequence[int]], theirs: Sequence[Sequence[int]]) -> bool:
+    """Untrained weights leave near ties, and in low precision two outputs part for good at one."""
+    return 2 * sum(a[:2] == b[:2] for a, b in zip(ours, theirs, strict=True)) >= len(ours)
+
+
+def check_outputs(name: str, ours: Sequence[Any], theirs: Sequence[Any]) -> None:
+    """Whole outputs, computed in float32."""
+    same = statistics.mean(a == b for a, b in zip(ours, theirs, strict=True))
+    if same < 0.9:
+        raise WrongResult(f"{name}: in float32 only {same:.0%} of our outputs equal the peer's")

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from copydesk.kernels.dispatch import choose_backend, choose_device, choose_precision
+from copydesk.kernels.dispatch import choose_device, choose_precision, with_fastest_products
 from copydesk.models import folder as model_folder
 from copydesk.models.folder import Model
 from copydesk.text.errors import InputError
@@ -42,7 +42,7 @@ def run(
     if name not in RECIPES:
         raise InputError(f"unknown recipe {name!r}; choose {', '.join(RECIPES)}")
     where = choose_device(device)
-    backend = choose_backend(backend, where)
+    backend = with_fastest_products(backend, where, training=True)
     # Names without their folders: a run may be moved, and its record shared.
     origin = {key: x and Path(x).name for key, x in asdict(given).items() if key != "data"}
     proceed = (

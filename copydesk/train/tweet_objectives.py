@@ -47,12 +47,11 @@ def take_turn(model: Rewriter, turn: Turn) -> Tensor:
 def crossed(model: Rewriter, batch: Unpaired) -> Pairs:
     """Each sentence after the model's own version of it in the other style. No gradient."""
     news, tweet = model.style("news"), model.style("tweet")
-    sources = generate_ids(model, batch.news, news, tweet) + generate_ids(
-        model, batch.tweets, tweet, news
-    )
     styles = [news] * len(batch.news) + [tweet] * len(batch.tweets)
     others = [news + tweet - style for style in styles]
-    return Pairs(sources, others, [*batch.news, *batch.tweets], styles, [False] * len(styles))
+    sentences = [*batch.news, *batch.tweets]
+    sources = generate_ids(model, sentences, styles, others)
+    return Pairs(sources, others, sentences, styles, [False] * len(styles))
 
 
 def back_translation(model: Rewriter, batch: Unpaired) -> Tensor:

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from copydesk.bpe import BPE
 from copydesk.bpe.codes import spell, unspell
-from copydesk.bpe.learning import count_words
 from copydesk.text.errors import InputError
+from tests.support import count_words
 
 pytestmark = pytest.mark.filterwarnings("ignore:stopped early")
 

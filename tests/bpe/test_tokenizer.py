@@ -15,9 +15,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from copydesk.bpe import BPE, tokenizer
-from copydesk.bpe.learning import MAX_TOKEN_BYTES, count_words
+from copydesk.bpe.learning import MAX_TOKEN_BYTES
 from copydesk.bpe.words import BATCH_CHARACTERS, word_pattern
 from copydesk.text.errors import InputError
+from tests.support import count_words
 
 pytestmark = pytest.mark.filterwarnings("ignore:stopped early")
 

@@ -2,12 +2,14 @@
 
 import json
 import sys
+from timeit import timeit
 
 import pytest
 import torch
 
-from copydesk.study import bench, kernel_races, lstm_races
-from copydesk.study.race import WrongResult
+from copydesk.models.rewriter import RewriterConfig
+from copydesk.study import bench, race
+from copydesk.study.races import kernels, lstm, transformer
 from copydesk.train import recipes
 
 
@@ -15,8 +17,14 @@ from copydesk.train import recipes
 def shrunk(monkeypatch):
     text = bench.generated_text(600)
     monkeypatch.setattr(bench, "generated_text", lambda seed: text)
-    monkeypatch.setattr(kernel_races, "ATTENTION_SHAPES", [(3, 2, 32)])
-    monkeypatch.setattr(kernel_races, "CROSS_ENTROPY_SHAPES", [(9, 8, 50)])
+    monkeypatch.setattr(race, "LEAST_SECONDS", 0)
+    monkeypatch.setattr(race, "seconds", lambda work, calls=1: timeit(work, number=calls))
+    monkeypatch.setattr(kernels, "ATTENTION_SHAPES", [(3, 2, 32)])
+    monkeypatch.setattr(kernels, "CROSS_ENTROPY_SHAPES", [(9, 8, 50)])
+    small = RewriterConfig(32, 2, 64, encoder_layers=1, decoder_layers=1, dropout=0)
+    sizes = {"VOCABULARY": 400, "DECODING_BATCHES": (3,), "FEWEST": 3, "TRAINING_BATCH": 4}
+    for name, value in ({"SMALL": small, "PAPER": small} | sizes).items():
+        monkeypatch.setattr(transformer, name, value)
     recipe = recipes.paper().change(["hidden=16", "width=8", "vocabulary=300", "batch=8"])
     monkeypatch.setattr(recipes, "paper", lambda: recipe)
     monkeypatch.setattr(recipes, "small", lambda: recipe)
@@ -31,17 +39,40 @@ def test_rows(cli, name):
         assert row["peer"]
         assert row["device"]
         assert row["speedup"] == pytest.approx(row["ours"] / row["theirs"])
+        assert bool(row["roofline"]) == (
+            name in ("attention", "cross-entropy", "countdown-decoder")
+        )
 
 
 def test_a_wrong_result_is_not_timed(cli, monkeypatch):
-    monkeypatch.setattr(lstm_races, "reconstruction", lambda *_: torch.tensor(0.0))
-    with pytest.raises(WrongResult):
-        cli("bench", "--only", "lstm-train")
+    right = lstm.reconstruction
+    monkeypatch.setattr(lstm, "reconstruction", lambda *given: 1.1 * right(*given))
+    status, out, _ = cli("bench", "--only", "lstm-train")
+    assert "our result is not that of torch.nn" in status
+    assert not out
+
+
+def test_the_chart(cli, tmp_path):
+    assert "must end in .png" in cli("bench", "--plot", tmp_path / "notes.txt").err
+    cli("bench", "--only", "bleu", "--plot", tmp_path / "rows.svg")
+    assert "bleu: " in (tmp_path / "rows.svg").read_text()
+
+
+def test_peak_memory_sees_what_a_call_frees_again():
+    found = race.peak_megabytes(lambda: torch.ones(10**7).sum(), torch.device("cpu"))
+    assert found == (pytest.approx(40, abs=8) if sys.platform == "linux" else None)
 
 
 def test_a_missing_peer_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "bleuscore", None)
     assert "its peer bleuscore is not installed" in cli("bench", "--only", "bleu").err
+
+
+def test_the_other_peers_run_without_a_missing_one(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "rustbpe", None)
+    _, out, err = cli("bench", "--only", "bpe-learn")
+    assert "its peer rustbpe is not installed" in err
+    assert "tokenizers" in out
 
 
 def test_an_unknown_row_is_named(cli):

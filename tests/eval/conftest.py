@@ -2,12 +2,12 @@ import math
 
 import pytest
 
-from copydesk.eval import corpus, overlap
+from copydesk.eval import corpus, overlap, porter
 from copydesk.eval.hot_loop import HotLoop
 
 LOOPS = [
     value
-    for module in (corpus, overlap)
+    for module in (corpus, overlap, porter)
     for value in vars(module).values()
     if isinstance(value, HotLoop)
 ]

@@ -6,7 +6,7 @@ from sacrebleu.metrics import BLEU
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
 from copydesk.eval import corpus_bleu, sentence_bleu
-from copydesk.eval.tokenizers import mteval_words, undo_markup
+from copydesk.eval.tokenizers import mteval_tokens, undo_markup
 from copydesk.text.errors import InputError
 
 ODDITIES = [*"a1.,-' \n\t$é٣\u00a0\u2028\x1cΣ", "&amp;", "&QUOT;", "lt;", "&gt;", "<skipped>"]
@@ -53,9 +53,10 @@ def test_multi_bleu_knows_only_ascii_capitals_and_spaces():
 
 
 @settings(max_examples=300)
-@given(odd_text | st.text(st.characters(codec="ascii")))
+@given(odd_text | st.text(st.characters(codec="ascii")) | st.text("a5..,- "))
 def test_tokens_equal_sacrebleus(text):
-    ours = [token for piece in undo_markup(text).split() for token in mteval_words(piece)]
+    pieces = b"".join(piece + b"\n" for piece in undo_markup(text).encode().split())
+    ours = [token.decode() for token in mteval_tokens(pieces).split()]
     assert ours == Tokenizer13a()(text.rstrip()).split()
 
 

@@ -16,15 +16,12 @@ def ids_by_text(tokens):
 
 @given(st.lists(st.text("ab\0é😀\ud800 \t\n\r", max_size=12), min_size=1, max_size=6))
 def test_tokens_are_numbered_in_order_of_appearance(both_ways, texts):
-    def tokenize(piece):
-        return [part for part in piece.split("b") if part]
-
     numbers = {}
     expected = [
         [numbers.setdefault(token, len(numbers)) for token in text.replace("b", " ").split()]
         for text in texts
     ]
-    tokens = corpus.encode(texts, tokenize)
+    tokens = corpus.encode(texts, lambda pieces: pieces.replace(b"b", b" "))
     assert ids_by_text(tokens) == expected
     assert tokens.vocabulary_size == len(numbers)
 
@@ -33,8 +30,8 @@ def test_the_table_grows_and_each_piece_is_tokenized_once(both_ways, monkeypatch
     monkeypatch.setattr(corpus, "_FIRST_TABLE_SLOTS", 4)
     words = [str(number) for number in range(500)]
     seen = []
-    tokens = corpus.encode([" ".join(words)] * 2, lambda piece: seen.append(piece) or [piece])
-    assert seen == words
+    tokens = corpus.encode([" ".join(words)] * 2, lambda pieces: seen.append(pieces) or pieces)
+    assert seen == ["\n".join([*words, ""]).encode()]
     assert ids_by_text(tokens) == [list(range(500))] * 2
 
 

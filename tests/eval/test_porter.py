@@ -1,10 +1,14 @@
 from itertools import product
 
+import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from nltk.stem.porter import PorterStemmer
 
-from copydesk.eval.porter import stem
+from copydesk.eval.porter import stem, stem_words
+
+pytestmark = pytest.mark.usefixtures("both_ways")
 
 ORACLE = PorterStemmer()
 ROOTS = "a b y by ay ow hop box fil tr geo rat yy byy fizz fall contr gener 19 stat"
@@ -15,7 +19,15 @@ ou ism ate ity ous ive ize"""
 
 
 def disagreements(words):
-    return [word for word in words if stem(word) != ORACLE.stem(word)]
+    words = [word for word in words if word]
+    text = np.frombuffer(bytearray("\n".join([*words, ""]).encode()), np.uint8)
+    stem_words(text, 1, size=0)
+    together = zip(words, text.tobytes().decode().split(), strict=True)
+    return [word for word, found in together if not stem(word) == found == ORACLE.stem(word)]
+
+
+def test_other_letters_are_kept():
+    assert [stem(word) for word in ("cafés", "naïvely", "")] == ["café", "naïv", ""]
 
 
 def test_every_suffix_on_every_shape_of_root():

@@ -67,6 +67,11 @@ def test_cross_attention_and_empty_sentences(backend, dtype, queries, keys, caus
     compare(backend, dtype, queries, keys, 24, causal)
 
 
+@pytest.mark.parametrize("causal", [False, True])
+def test_the_few_queries_of_a_search(backend, dtype, causal):
+    compare(backend, dtype, [1, 2, 0, 2, 1] * 3, [33, 1, 4, 7, 0] * 3, 24, causal)
+
+
 def test_512_tokens(backend, half):
     compare(backend, half, [512], [512], 32, causal=True, H=1)
 

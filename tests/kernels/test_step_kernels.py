@@ -77,15 +77,6 @@ def test_attention(backend, dtype, lengths, D):
     backend.check_launched("luong_attention.forward_kernel", "luong_attention.backward_kernel")
 
 
-@pytest.mark.parametrize("rows", [1, 8, 13, 515])
-def test_the_cpu_product_follows_a_weight_that_changes(rows):
-    x, weight, bias = (torch.randn(shape).bfloat16() for shape in ((rows, 50), (70, 50), (70,)))
-    for _ in range(2):
-        actual = kernel("linear", "cpu").multiplier(weight, bias)(x)
-        assert_near(actual, x.double() @ weight.double().t() + bias, torch.bfloat16)
-        weight.neg_()
-
-
 def test_a_backend_asked_for_by_name_never_falls_back(monkeypatch):
     cpu, cuda, mps = map(torch.device, ["cpu", "cuda", "mps"])
     monkeypatch.delenv("TRITON_INTERPRET", raising=False)

@@ -5,7 +5,7 @@ import torch
 
 from copydesk.models import decoding, folder
 from copydesk.models.decoding import Drafts, sources_of
-from copydesk.study.stock_lstm import StockCompressor
+from copydesk.study.peers.lstm import StockCompressor
 from copydesk.text.tokens import tokenize, words_in
 from copydesk.text.vocabulary import END
 from copydesk.train.loop import make_optimizer, update

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 import copydesk
 from copydesk import InputError
 from copydesk.bpe import BPE
-from copydesk.models import folder
-from copydesk.models.generation import Drafts, generate, generate_ids
+from copydesk.models import folder, rewriter_drafts
+from copydesk.models.generation import generate, generate_ids
 from copydesk.models.rewriter import Rewriter, RewriterConfig, grown
+from copydesk.models.rewriter_drafts import Drafts
 from copydesk.models.subwords import END, MASK, Subwords
 from copydesk.nn.taps import tapping
 from copydesk.text.tokens import count_words
@@ -58,13 +59,15 @@ def test_the_countdown_counts_words_in_any_script(text):
 def test_cached_steps_give_the_probability_that_training_does(name):
     model, (source,) = build(**SETTINGS[name]), SUBWORDS.encode(TEXTS[:1])
     target = (source[3:] + source[:5]) * 3  # Long enough to make the cache grow.
-    assert len(target) > 32
+    assert len(target) > 48
     with torch.no_grad():
         drafts, total = Drafts(model, [source], 1, 0, SUBWORDS.countdown(target)[:1]), 0
         drafts.limits += 1000
         for token in [*target, END]:
-            column = drafts.ids[0].tolist().index(token)
-            total -= drafts.scores(normalised=True)[0, column]
+            column = (
+                drafts.ids(0, range(len(scores := drafts.scores(True)[0]))).tolist().index(token)
+            )
+            total -= scores[column]
             drafts.advance(None, torch.tensor([column]))
     assert_near(
         total / (len(target) + 1), translation(model, pairs([source], [target])), torch.float32
@@ -81,7 +84,7 @@ def test_the_short_list_scores_its_tokens_and_the_sources_as_the_whole_vocabular
         )
         scores = drafts.scores(False)
     for b, source in enumerate(sources):
-        ids = drafts.ids[b][scores[b].isfinite()]
+        ids = drafts.ids(b, scores[b].isfinite().nonzero()[:, 0].tolist())
         assert sorted(ids.tolist()) == sorted(
             {0, *range(3, 270), *source} - {*SUBWORDS.line_breaks}
         )
@@ -98,6 +101,17 @@ def test_alone_and_in_a_batch_within_the_budget(name, beam):
     for text, budget, output in zip(TEXTS, budgets, outputs, strict=True):
         assert generate(model, [text], "tweet", "news", [budget], beam) == [output]
         assert count_words(output) <= budget
+
+
+def test_looking_ahead_saves_passes_and_changes_nothing(monkeypatch):
+    model, passes = folder.load("write", "cpu", dtype=torch.float32), []
+    texts = ["ferry sinks off the coast in heavy storm , 12 people dead", "dam bursts", "a a a a"]
+    model.decoder[0].register_forward_hook(lambda *_: passes.append(1))
+    ahead = [generate(model, [text], "tweet", "news") for text in texts]
+    fewer = len(passes)
+    monkeypatch.setattr(rewriter_drafts, "LOOKAHEAD", 0)
+    assert ahead == [generate(model, [text], "tweet", "news") for text in texts]
+    assert fewer < 0.8 * (len(passes) - fewer)
 
 
 def test_an_output_stops_at_xlms_limit_and_is_one_line():

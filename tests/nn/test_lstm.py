@@ -10,7 +10,7 @@ from copydesk.nn.lstm import Decoder, Memory, State
 from copydesk.nn.packing import Packing
 from copydesk.nn.recurrence import Inputs, recur
 from copydesk.nn.taps import tapping
-from copydesk.study.stock_lstm import StockCompressor
+from copydesk.study.peers.lstm import StockCompressor
 from copydesk.train.loop import mean_loss
 from copydesk.train.objectives import reconstruction
 from tests.support import PAPER_LIKE, assert_near, untrained

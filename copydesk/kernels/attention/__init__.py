@@ -29,6 +29,12 @@ class Segments(NamedTuple):
         """One after another, from row 0."""
         return Segments(lengths.cumsum(0) - lengths, lengths, int(lengths.max()))
 
+    @staticmethod
+    def even(count: int, length: int, device: torch.device) -> "Segments":
+        """One after another, all of one length."""
+        starts = torch.arange(0, count * length, length, device=device)
+        return Segments(starts, torch.full_like(starts, length), length)
+
     def places(self) -> Tensor:
         return torch.arange(self.longest, device=self.starts.device)
 

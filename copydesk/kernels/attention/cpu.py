@@ -13,15 +13,19 @@ from torch import Tensor
 
 from copydesk.kernels.attention import MIX_A, MIX_B, Plan
 from copydesk.kernels.lanes import LANES, ROWS, fill, get, larger, product, put
-from copydesk.kernels.simd import arrays, exp, f32, inline, jit, load, store
+from copydesk.kernels.simd import array, arrays, exp, f32, inline, jit, load, store
+from copydesk.kernels.threads import on_threads, share
 
 u32 = np.uint32
+# With no more queries than this in a sentence, as in a search, most lanes would be idle.
+FEW = 2
 
 
 def forward(q: Tensor, k: Tensor, v: Tensor, plan: Plan) -> tuple[Tensor, Tensor]:
     out = q.new_zeros(q.shape)
-    _forward(*_flat(q, k, v, out), *_describe(q, plan))
-    return out, q.new_empty(0)
+    is_step = plan.queries.longest <= FEW and not plan.dropout
+    (_step if is_step else _forward)(*_flat(q, k, v, out), *_describe(q, plan))
+    return out, out
 
 
 def backward(
@@ -32,11 +36,13 @@ def backward(
     return grads
 
 
-def _flat(*tensors: Tensor) -> list[tuple[np.ndarray | None, int]]:
+def _flat(*tensors: Tensor) -> list[tuple[np.ndarray, int]]:
     """Each tensor as the run of memory that it spans, and the distance between its rows."""
-    spans = (max(len(x) - 1, 0) * x.stride(0) + x.shape[1:].numel() * bool(len(x)) for x in tensors)
-    runs = arrays(*(x.as_strided((n,), (1,)) for x, n in zip(tensors, spans, strict=True)))
-    return [(run, x.stride(0)) for run, x in zip(runs, tensors, strict=True)]
+    runs = []
+    for x in tensors:
+        (N, H, D), distance = x.shape, x.stride(0)
+        runs.append((array(x.as_strided((N and (N - 1) * distance + H * D,), (1,))), distance))
+    return runs
 
 
 def _describe(q: Tensor, plan: Plan) -> tuple[Any, ...]:
@@ -47,17 +53,21 @@ def _describe(q: Tensor, plan: Plan) -> tuple[Any, ...]:
 
 
 @inline
-def _read(source: Any, row: int, head: int, into: Any, width: Any) -> None:
+def _head(source: Any, row: int, head: int, width: Any) -> Any:
     start = row * source[1] + head * len(width)
-    numbers = source[0][start : start + len(width)]
+    return source[0][start : start + len(width)]
+
+
+@inline
+def _read(source: Any, row: int, head: int, into: Any, width: Any) -> None:
+    numbers = _head(source, row, head, width)
     for d in range(len(width)):
         into[d] = load(numbers, d)
 
 
 @inline
 def _write(target: Any, row: int, head: int, values: Any, width: Any) -> None:
-    start = row * target[1] + head * len(width)
-    numbers = target[0][start : start + len(width)]
+    numbers = _head(target, row, head, width)
     for d in range(len(width)):
         store(numbers, d, values[d])
 
@@ -100,7 +110,9 @@ def _drop(values: Any, out: Any, n: int, line: int, first: int, dropout: float) 
 
 
 @jit
-def _forward(
+def _forward_part(
+    thread: int,
+    threads: int,
     q: Any,
     k: Any,
     v: Any,
@@ -120,7 +132,7 @@ def _forward(
     shares, dropped = np.zeros((K, LANES), f32), np.zeros((K, LANES), f32)
     for b in range(len(q_starts)):
         q_start, q_length, k_length = q_starts[b], q_lengths[b], k_lengths[b]
-        for h in range(H):
+        for h in share(H, thread, threads):
             for j in range(k_length):
                 _read(k, k_starts[b] + j, h, keys[j], width)
                 _read(v, k_starts[b] + j, h, values[j], width)
@@ -140,7 +152,59 @@ def _forward(
 
 
 @jit
-def _backward(
+def _step_part(
+    thread: int,
+    threads: int,
+    q: Any,
+    k: Any,
+    v: Any,
+    out: Any,
+    segments: Any,
+    H: int,
+    width: Any,
+    longest: int,
+    causal: bool,
+    dropout: float,
+    seed: int,
+) -> None:
+    """One query at a time, reading keys and values where they lie, a whole row after another."""
+    q_starts, q_lengths, k_starts, k_lengths = segments
+    D, shares, totals = len(width), np.empty((H, longest), f32), np.empty(H, f32)
+    query, mixed = np.empty((H, D), f32), np.empty((H, D), f32)
+    for b in share(len(q_starts), thread, threads):
+        for i in range(q_lengths[b]):
+            n = max(k_lengths[b] - (q_lengths[b] - 1 - i) * causal, 0)
+            for h in range(H):
+                _read(q, q_starts[b] + i, h, query[h], width)
+            for j in range(n):
+                for h in range(H):
+                    key, own, score = _head(k, k_starts[b] + j, h, width), query[h], f32(0)
+                    for d in range(D):
+                        score += own[d] * load(key, d)
+                    shares[h, j] = score * f32(D**-0.5)
+            for h in range(H):
+                row, top, total = shares[h], f32(-1e30), f32(1e-30)
+                for j in range(n):
+                    top = max(top, row[j])
+                for j in range(n):
+                    row[j] = exp(max(row[j] - top, f32(-40)))
+                    total += row[j]
+                totals[h] = f32(1) / total
+            mixed[:] = 0
+            for j in range(n):
+                for h in range(H):
+                    value, own = _head(v, k_starts[b] + j, h, width), mixed[h]
+                    weight = shares[h, j] * totals[h]
+                    for d in range(D):
+                        own[d] += weight * load(value, d)
+            for h in range(H):
+                _write(out, q_starts[b] + i, h, mixed[h], width)
+
+
+@jit
+def _backward_part(
+    thread: int,
+    threads: int,
     q: Any,
     k: Any,
     v: Any,
@@ -166,7 +230,7 @@ def _backward(
     sums, strips = np.zeros((2, W // LANES, K, LANES), f32), np.zeros((2, LANES, LANES), f32)
     for b in range(len(q_starts)):
         q_start, q_length, k_length = q_starts[b], q_lengths[b], k_lengths[b]
-        for h in range(H):
+        for h in share(H, thread, threads):
             for j in range(k_length):
                 _read(k, k_starts[b] + j, h, keys[j], width)
                 _read(v, k_starts[b] + j, h, values[j], width)
@@ -206,3 +270,27 @@ def _backward(
                         put(row, s, get(sums[which, s], j))
                         put(sums[which, s], j, fill(0))
                     _write(target, k_starts[b] + j, h, row, width)
+
+
+_forward_on_threads = on_threads(_forward_part)
+
+
+@jit
+def _forward(*arguments: Any) -> None:
+    _forward_on_threads(len(arguments[0][0]) > 1 << 10, arguments)
+
+
+_backward_on_threads = on_threads(_backward_part)
+
+
+@jit
+def _backward(*arguments: Any) -> None:
+    _backward_on_threads(len(arguments[0][0]) > 1 << 10, arguments)
+
+
+_step_on_threads = on_threads(_step_part)
+
+
+@jit
+def _step(*arguments: Any) -> None:
+    _step_on_threads(len(arguments[0][0]) > 1 << 10, arguments)

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from copydesk.kernels.lanes import LANES, fill, get, larger, put
 from copydesk.kernels.simd import arrays, exp, f32, jit, load, store
+from copydesk.kernels.threads import on_threads, share
 
 
 def forward(logits: Tensor, targets: Tensor, sums: Tensor) -> None:
@@ -14,10 +15,10 @@ def forward(logits: Tensor, targets: Tensor, sums: Tensor) -> None:
 
 
 @jit
-def _forward(logits: Any, targets: Any, sums: Any) -> None:
+def _forward_part(thread: int, threads: int, logits: Any, targets: Any, sums: Any) -> None:
     V = logits.shape[1]
     padded, tops = np.full(V + -V % LANES, -np.inf, f32), np.empty(LANES, f32)
-    for r in range(len(logits)):
+    for r in share(len(logits), thread, threads):
         row, target = logits[r], targets[r] if targets[r] < V else -1
         if target < 0 and sums[r, 1] == -np.inf:
             row[:] = 0
@@ -39,3 +40,11 @@ def _forward(logits: Any, targets: Any, sums: Any) -> None:
             store(row, j, padded[j] * scale)
         if target >= 0:
             store(row, target, np.exp(right - sums[r, 0]) - np.exp(right - sums[r, 1]))
+
+
+_forward_on_threads = on_threads(_forward_part)
+
+
+@jit
+def _forward(*arguments: Any) -> None:
+    _forward_on_threads(arguments[0].size > 1 << 13, arguments)

@@ -1,1 +1,30 @@
-"""Many products with one weight matrix, as a recurrence makes them."""
+"""Matrix products: many with one weight, as inference and a recurrence make them, or just one."""
+
+import weakref
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from torch import Tensor
+
+T = TypeVar("T")
+
+_prepared: dict[tuple[Any, ...], tuple[Any, Any]] = {}
+
+
+def prepared(weight: Tensor, prepare: Callable[[Tensor], T]) -> T:
+    """`prepare(weight)`, kept until the weight changes or is freed. A view counts as its base.
+
+    Like autograd, it does not see a change that is made through `.data`.
+    """
+    base = weight if weight._base is None else weight._base
+    key, stamp = (
+        (id(base), prepare, weight.shape, weight.stride()),
+        (weight._version, weight.data_ptr()),
+    )
+    known, result = _prepared.get(key, (None, None))
+    if known != stamp:
+        if known is None:
+            weakref.finalize(base, _prepared.pop, key, None)
+        result = prepare(weight.detach())
+        _prepared[key] = stamp, result
+    return result  # type: ignore[return-value]

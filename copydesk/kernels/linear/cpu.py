@@ -9,23 +9,23 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
-from torch.utils.weak import WeakTensorKeyDictionary
 
-from copydesk.kernels.linear import reference
+from copydesk.kernels.linear import prepared, reference
 
 # oneDNN compiles a routine for each shape that it meets, in about 2 ms. Keep the shapes few.
 ROW_MULTIPLE = 8
 
-_blocked = WeakTensorKeyDictionary()  # weight -> (its version, the reordered copy)
+product = reference.product
+
+
+def _blocked(weight: Tensor) -> Tensor:
+    return torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), 128)
 
 
 def multiplier(weight: Tensor, bias: Tensor | None = None) -> Callable[[Tensor], Tensor]:
     if weight.dtype is not torch.bfloat16 or not torch.cpu._is_avx512_bf16_supported():
         return reference.multiplier(weight, bias)
-    version, blocked = _blocked.get(weight, (None, None))
-    if version != weight._version:
-        blocked = torch.ops.mkldnn._reorder_linear_weight(weight.detach().contiguous(), 128)
-        _blocked[weight] = weight._version, blocked
+    blocked = prepared(weight, _blocked)
     linear = torch.ops.mkldnn._linear_pointwise.default
 
     def multiply(x: Tensor) -> Tensor:

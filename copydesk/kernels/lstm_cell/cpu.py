@@ -9,6 +9,7 @@ import numpy as np
 from torch import Tensor
 
 from copydesk.kernels.simd import ONE, array, arrays, jit, load, sigmoid, store, tanh
+from copydesk.kernels.threads import on_threads, share
 
 # Slicing an array costs a tenth of slicing a tensor and converting it.
 operand = array
@@ -23,7 +24,9 @@ def backward(*tensors: Tensor) -> None:
 
 
 @jit
-def _forward(
+def _forward_part(
+    thread: int,
+    threads: int,
     product: Any,
     base: Any,
     countdown: Any,
@@ -36,7 +39,7 @@ def _forward(
     R, H = cell.shape
     row = np.empty(4 * H, np.float32)
     i, f, g, o = row[:H], row[H : 2 * H], row[2 * H : 3 * H], row[3 * H :]
-    for r in range(R):
+    for r in share(R, thread, threads):
         recurrent, known = product[r], base[min(r, len(base) - 1)]
         for k in range(4 * H):
             row[k] = load(recurrent, k) + load(known, k)
@@ -60,7 +63,9 @@ def _forward(
 
 
 @jit
-def _backward(
+def _backward_part(
+    thread: int,
+    threads: int,
     d_hidden: Any,
     d_cell: Any,
     gates: Any,
@@ -72,7 +77,7 @@ def _backward(
     R, H = cell.shape
     row, squashed, d_c = np.empty(4 * H, np.float32), np.empty_like(cell[0]), np.empty_like(cell[0])
     i, f, g, o = row[:H], row[H : 2 * H], row[2 * H : 3 * H], row[3 * H :]
-    for r in range(R):
+    for r in share(R, thread, threads):
         saved, before, c, d_h, d_after = gates[r], cell_before[r], cell[r], d_hidden[r], d_cell[r]
         d, d_before = d_summed[r], d_cell_before[r]
         d_i, d_f, d_g, d_o = d[:H], d[H : 2 * H], d[2 * H : 3 * H], d[3 * H :]
@@ -92,3 +97,19 @@ def _backward(
             store(d_o, k, load(d_h, k) * squashed[k] * o[k] * (ONE - o[k]))
         for k in range(H):
             d_before[k] += d_c[k] * f[k]
+
+
+_forward_on_threads = on_threads(_forward_part)
+
+
+@jit
+def _forward(*arguments: Any) -> None:
+    _forward_on_threads(arguments[-1].size > 1 << 10, arguments)
+
+
+_backward_on_threads = on_threads(_backward_part)
+
+
+@jit
+def _backward(*arguments: Any) -> None:
+    _backward_on_threads(arguments[-1].size > 1 << 10, arguments)

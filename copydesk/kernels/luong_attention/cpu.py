@@ -6,6 +6,7 @@ import numpy as np
 from torch import Tensor
 
 from copydesk.kernels.simd import arrays, exp, f32, jit, load, store
+from copydesk.kernels.threads import on_threads, share
 
 
 def forward(*tensors: Tensor) -> None:
@@ -35,19 +36,27 @@ def _add_rows(shares: Any, matrix: Any, length: int, out: Any, scratch: Any) -> 
     for k in range(len(scratch)):
         scratch[k] = load(out, k)
     for s in range(length):
-        row, share = matrix[s], shares[s]
+        row, weight = matrix[s], shares[s]
         for k in range(len(scratch)):
-            scratch[k] += share * load(row, k)
+            scratch[k] += weight * load(row, k)
     for k in range(len(scratch)):
         store(out, k, scratch[k])
 
 
 @jit
-def _forward(
-    query: Any, keys: Any, values: Any, lengths: Any, owners: Any, weights: Any, context: Any
+def _forward_part(
+    thread: int,
+    threads: int,
+    query: Any,
+    keys: Any,
+    values: Any,
+    lengths: Any,
+    owners: Any,
+    weights: Any,
+    context: Any,
 ) -> None:
     scratch = np.empty(query.shape[1], np.float32)
-    for r in range(len(query)):
+    for r in share(len(query), thread, threads):
         b, w = owners[r], weights[r]
         length = lengths[b]
         _dots(query[r], keys[b], length, w, scratch)
@@ -65,7 +74,9 @@ def _forward(
 
 
 @jit
-def _backward(
+def _backward_part(
+    thread: int,
+    threads: int,
     d_context: Any,
     keys: Any,
     values: Any,
@@ -76,7 +87,7 @@ def _backward(
     d_query: Any,
 ) -> None:
     scratch = np.empty(d_context.shape[1], np.float32)
-    for r in range(len(d_context)):
+    for r in share(len(d_context), thread, threads):
         b, w, d = owners[r], weights[r], d_scores[r]
         length = lengths[b]
         _dots(d_context[r], values[b], length, d, scratch)
@@ -86,3 +97,19 @@ def _backward(
         for s in range(length):
             d[s] = w[s] * (d[s] - mean)
         _add_rows(d, keys[b], length, d_query[r], scratch)
+
+
+_forward_on_threads = on_threads(_forward_part)
+
+
+@jit
+def _forward(*arguments: Any) -> None:
+    _forward_on_threads(arguments[0].size > 1 << 10, arguments)
+
+
+_backward_on_threads = on_threads(_backward_part)
+
+
+@jit
+def _backward(*arguments: Any) -> None:
+    _backward_on_threads(arguments[0].size > 1 << 10, arguments)

@@ -18,10 +18,11 @@ from copydesk.text.vocabulary import END, START, UNKNOWN
 from copydesk.train.batches import Batch
 
 States = list[tuple[Tensor, Tensor]]
+Memory = tuple[Tensor, Tensor, Tensor]  # keys, values, and where they are padding
 
 
 class StockCompressor(nn.Module):
-    def __init__(self, model: Compressor):
+    def __init__(self, model: Compressor, compiled: bool = False):
         """A copy of `model`, which must have attention, and no copy head or bridge."""
         super().__init__()
         E, H, L = model.config.width, model.config.hidden, model.config.layers
@@ -53,6 +54,8 @@ class StockCompressor(nn.Module):
             weights[f"cells.{n}.bias_ih"] = ours.biases[n - 1] if n else ours.input.bias
             weights[f"cells.{n}.bias_hh"].zero_()
         self.load_state_dict(weights)
+        if compiled:
+            self.step = torch.compile(self.step)  # type: ignore[method-assign]
 
         words = [""] * model.vocabulary.first_word + model.vocabulary.words
         V = self.output.out_features
@@ -64,7 +67,7 @@ class StockCompressor(nn.Module):
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.writable.device)
 
-    def encode(self, sources: Sources) -> tuple[tuple[Tensor, Tensor, Tensor], States]:
+    def encode(self, sources: Sources) -> tuple[Memory, States]:
         embedded, lengths = self.embedding(self.tensor(sources.ids)), sources.lengths
         if lengths.min() == lengths.max():
             values, finals = self.encoder(embedded)
@@ -82,7 +85,7 @@ class StockCompressor(nn.Module):
         countdown: Tensor,
         feed: Tensor,
         states: States,
-        memory: tuple[Tensor, Tensor, Tensor],
+        memory: Memory,
     ) -> Tensor:
         keys, values, padding = memory
         x = torch.cat([embedded, countdown[:, None].to(embedded.dtype), feed], dim=1)
@@ -93,19 +96,21 @@ class StockCompressor(nn.Module):
         context = (scores.softmax(dim=1)[:, None] @ values)[:, 0]
         return self.mix(torch.cat([context, x], dim=1)).tanh()
 
+    def unroll(self, embedded: Tensor, countdown: Tensor, states: States, memory: Memory) -> Tensor:
+        """[T, B, E], [T, B] -> [T, B, H]"""
+        outputs = [torch.zeros_like(states[0][0])]
+        for token, left in zip(embedded, countdown, strict=True):
+            outputs.append(self.step(token, left, outputs[-1], states, memory))
+        return torch.stack(outputs[1:])
+
     def loss(self, batch: Batch) -> Tensor:
         memory, states = self.encode(batch.sources)
-        embedded, countdown = (
-            self.embedding(self.tensor(batch.inputs)),
-            self.tensor(batch.countdown),
-        )
-        outputs = [torch.zeros_like(states[0][0])]
-        for token, left in zip(embedded.unbind(1), countdown.unbind(1), strict=True):
-            outputs.append(self.step(token, left, outputs[-1], states, memory))
+        embedded = self.embedding(self.tensor(batch.inputs.T))
+        outputs = self.unroll(embedded, self.tensor(batch.countdown.T), states, memory)
         real = self.tensor(np.arange(batch.inputs.shape[1]) < batch.lengths[:, None])
         targets = self.tensor(batch.targets)[real]
         targets[targets >= self.output.out_features] = UNKNOWN
-        logits = self.output(torch.stack(outputs[1:], dim=1)[real])
+        logits = self.output(outputs.transpose(0, 1)[real])
         return nn.functional.cross_entropy(logits, targets)
 
     @torch.inference_mode()

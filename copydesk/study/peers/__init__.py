@@ -1,0 +1,1 @@
+"""Our models rebuilt on other libraries, with the same weights: rivals and oracles."""
