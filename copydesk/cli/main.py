@@ -1,6 +1,8 @@
 """The entry point. It imports only the command that was asked for, so that `--help` is instant."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -26,7 +28,12 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+    if argv is None:
+        # The process is ours. torch makes a million objects that stay, and the collector would go
+        # through them again and again, and once more at the end.
+        argv = sys.argv[1:]
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     parser = argparse.ArgumentParser(
         prog="copydesk", description="Rewrite text with models that learn from unpaired text."
     )

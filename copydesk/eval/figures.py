@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from copydesk.text.roles import Role, role_of
@@ -50,6 +51,7 @@ class Figure(NamedTuple):
         return self.measure, self.group
 
 
+@lru_cache(maxsize=1 << 16)
 def is_number(key: str) -> bool:
     named = key in _VALUES or key in _VAGUE or (key in _SCALES and len(key) > 1)
     return named or any(map(str.isdigit, key))

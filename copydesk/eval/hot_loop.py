@@ -2,7 +2,8 @@
 
 Loading numba takes longer than scoring a small file does. So a loop runs as plain Python until it
 has seen enough input to be worth compiling, and the same source serves both ways. For the two to
-agree, a loop calls only the helpers that it names, which allocate nothing, and keeps its integers below 2**63.
+agree, a loop keeps its integers below 2**63, and calls only the helpers that it names. Those
+allocate nothing.
 """
 
 from collections.abc import Callable, Sequence
@@ -27,15 +28,13 @@ class HotLoop(Generic[Result]):
 
     @cached_property
     def compiled(self) -> Callable[..., Result]:
-        from numba import njit
         from numba.extending import register_jitable
+
+        from copydesk.text.compiling import compiler
 
         for helper in self.helpers:
             register_jitable(_nrt=False)(helper)  # Counting references would cost the most.
-        try:
-            return njit(self.function, cache=True)
-        except RuntimeError:  # A read-only install with no home folder has nowhere to cache.
-            return njit(self.function)
+        return compiler()(self.function)
 
 
 def hot_loop(

@@ -5,6 +5,7 @@ heading  moves    needed, in order    spare         spare
 """
 
 from collections.abc import Callable, Container, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
@@ -158,12 +159,13 @@ class Needs:
         return is_placed or is_event or (first.key in NUMBERED and is_number(second.key))
 
 
+@lru_cache(maxsize=1 << 16)
 def is_content(word: Word) -> bool:
     return is_name(word) or is_number(word.key) or _is_plain(word)
 
 
 def is_name(word: Word) -> bool:
-    is_small = word.key in (*GLUE, "i") and word.text != "WHO"
+    is_small = (word.key in GLUE or word.key == "i") and word.text != "WHO"
     return word.text[:1].isupper() and not is_small
 
 
@@ -176,6 +178,7 @@ def clause_spans(words: Sequence[Word]) -> Iterator[range]:
             start = end
 
 
+@lru_cache(maxsize=1 << 16)
 def _is_plain(word: Word) -> bool:
     """Whether it carries meaning, and is neither a name nor a number."""
     key = LONG_FORMS.get(word.key, [word.key])[0]

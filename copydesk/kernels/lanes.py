@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
-from copydesk.kernels.simd import jit
+from copydesk.kernels.simd import inner
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -87,7 +87,7 @@ _lane_by_lane(larger, lambda builder, a, b: builder.select(builder.fcmp_ordered(
 ROWS = 8
 
 
-@jit
+@inner
 def product(a: Any, b: Any, out: Any, rows: int, depth: int, add: bool) -> None:
     """out[:rows] = or += a[:rows, :depth] @ b[:depth], where b and out are [..., LANES].
 

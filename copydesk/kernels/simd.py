@@ -13,10 +13,14 @@ import torch
 from numba.extending import overload
 from torch import Tensor
 
+from copydesk.text.compiling import compiler
+
 # Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy"}
-jit = numba.njit(cache=True, nogil=True, **_OPTIONS)
-inline = numba.njit(forceinline=True, **_OPTIONS)
+jit = compiler(**_OPTIONS)
+# For functions that only compiled code calls. With no way in from Python, they compile sooner.
+inner = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+inline = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)
 
 f32 = np.float32
 ONE = f32(1)

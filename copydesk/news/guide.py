@@ -5,7 +5,6 @@ cannot skip a required word, reorder a strand, or leave a word half written.
 """
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from copydesk.eval.needs import Need
@@ -53,14 +52,16 @@ class SourceGuide:
         self.start = State((0,) * len(strands))
         self.tokens = {i for spelling in glue for i in spelling}
         self.tokens |= {i for p in pieces for i in (*p.spelling, *map(_mark, p.marks))}
-        self._offers = cache(self._find_offers)
+        self._glue_from: dict[Spelling, list[Spelling]] = {}  # by each of a word's beginnings
+        for word in glue:
+            for n in range(len(word) + 1):
+                self._glue_from.setdefault(word[:n], []).append(word)
+        self._known: dict[tuple[int, ...], _Offers] = {}
 
     def allowed(self, state: State) -> Iterable[int]:
         """A word ends where the next token opens another, so "flood" can go on to "floods"."""
         n = len(state.begun)
-        tokens = [
-            word[n] for word in self._words(state) if len(word) > n and word[:n] == state.begun
-        ]
+        tokens = [word[n] for word in self._words(state, state.begun) if len(word) > n]
         if not n:
             return tokens + [END] * self._offers(state.places).may_end
         if finished := self._finished(state):
@@ -69,16 +70,17 @@ class SourceGuide:
 
     def after(self, state: State, token: int) -> State:
         begun = (*state.begun, token)
-        goes_on = any(word[: len(begun)] == begun for word in self._words(state))
-        if goes_on or not (finished := self._finished(state)):
+        if self._words(state, begun) or not (finished := self._finished(state)):
             return State(state.places, state.glue, begun)
         following, marks = finished
         return following if token in map(_mark, marks) else following._replace(begun=(token,))
 
-    def _words(self, state: State) -> list[Spelling]:
+    def _words(self, state: State, begun: Spelling) -> list[Spelling]:
+        """Those that may come next, and start so."""
         offers = self._offers(state.places)
-        glue = self.glue if offers.may_glue and len(state.glue) < MOST_GLUE else ()
-        words = [*offers.words, *(word for word in glue if word not in state.glue)]
+        words = [word for word in offers.words if word[: len(begun)] == begun]
+        if offers.may_glue and len(state.glue) < MOST_GLUE:
+            words += [word for word in self._glue_from.get(begun, ()) if word not in state.glue]
         return words if offers.may_stop else [word for word in words if word != self.stop]
 
     def _finished(self, state: State) -> tuple[State, str] | None:
@@ -93,6 +95,9 @@ class SourceGuide:
         if state.begun in self.glue:
             return State(state.places, (*state.glue, state.begun)), ""
         return None
+
+    def _offers(self, places: tuple[int, ...]) -> "_Offers":
+        return self._known.get(places) or self._known.setdefault(places, self._find_offers(places))
 
     def _find_offers(self, places: tuple[int, ...]) -> "_Offers":
         words: dict[Spelling, tuple[tuple[int, ...], str]] = {}

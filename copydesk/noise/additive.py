@@ -6,15 +6,17 @@ from typing import TypeVar
 
 from numpy.random import Generator
 
+from copydesk.noise.shuffle import shuffle_unigrams
+
 T = TypeVar("T")
 
 
 def draw_amount(length: int, rate: tuple[float, float], rng: Generator) -> int:
     """A whole number between the two shares of `length`; if none fits, their middle, rounded."""
-    low, high = (round(share * length, 9) for share in rate)  # 0.6 * 5 must be 3, not 2.999...
-    least, most = math.ceil(low), math.floor(high)
+    low, high = rate[0] * length, rate[1] * length
+    least, most = math.ceil(low - 1e-9), math.floor(high + 1e-9)  # 0.6 * 5 is 3, not 2.999...
     if least > most:
-        return math.floor((low + high) / 2 + 0.5)
+        return math.floor((low + high) / 2 + 0.5 + 1e-9)
     return least + int(rng.random() * (most - least + 1))
 
 
@@ -34,6 +36,6 @@ def add_words(
     # Shortest first: what a short donor cannot give passes to the longer ones.
     for n, donor in enumerate(sorted(donors, key=len)):
         share = min(wanted // (len(donors) - n), len(donor))
-        noised += [donor[i] for i in rng.permutation(len(donor))[:share].tolist()]
+        noised += shuffle_unigrams(donor, rng)[:share]
         wanted -= share
     return noised

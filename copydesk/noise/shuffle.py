@@ -1,6 +1,7 @@
 """Shuffling (section 3.2)."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import TypeVar
 
 from numpy.random import Generator
@@ -13,7 +14,9 @@ def shuffle_unigrams(tokens: Sequence[T], rng: Generator) -> list[T]:
 
     a b c d e  ->  d a e c b
     """
-    return [tokens[i] for i in rng.permutation(len(tokens)).tolist()]
+    shuffled = list(tokens)
+    rng.shuffle(shuffled)
+    return shuffled
 
 
 def shuffle_bigrams(tokens: Sequence[T], rng: Generator) -> list[T]:
@@ -21,9 +24,11 @@ def shuffle_bigrams(tokens: Sequence[T], rng: Generator) -> list[T]:
 
     a b c d e  ->  (d e) (a) (b c)
     """
-    starts = range(-int(rng.random() < 0.5), len(tokens), 2)
-    pairs = [tokens[max(start, 0) : start + 2] for start in starts]
-    return [token for pair in shuffle_unigrams(pairs, rng) for token in pair]
+    alone = int(rng.random() < 0.5)
+    groups: list[Sequence[T]] = [tokens[:1]] * alone
+    groups += zip(tokens[alone::2], tokens[alone + 1 :: 2], strict=False)
+    groups += [tokens[-1:]] * ((len(tokens) - alone) % 2)
+    return list(chain.from_iterable(shuffle_unigrams(groups, rng)))
 
 
 def shuffle_locally(tokens: Sequence[T], rng: Generator, reach: float = 3) -> list[T]:

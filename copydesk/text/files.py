@@ -16,6 +16,7 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -54,15 +55,15 @@ def stream_lines(path: str | Path = STDIN, limit: int = MAX_LINE_BYTES) -> Itera
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace `path` so that a crash or a full disk leaves the old file or the new one, whole."""
-    partial = path.with_name(f".{path.name}.partial")
+    draft = path.with_name(f".{path.name}.partial")
     try:
-        with partial.open("wb") as file:
+        with draft.open("wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        draft.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -81,7 +82,9 @@ def _open(path: str | Path) -> Iterator[IO[bytes]]:
         with Path(path).open("rb") as raw:
             start = raw.peek(10)
             packers = (_PACKERS[suffix] for suffix, mark in _MARKS.items() if re.match(mark, start))
-            with packer.open(raw) if (packer := next(packers, None)) else raw as file:
+            # A packer's own `readline` is written in Python.
+            packer = next(packers, None)
+            with io.BufferedReader(packer.open(raw)) if packer else raw as file:
                 yield file
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
@@ -106,7 +109,7 @@ def _as_utf8(data: bytes, path: str | Path) -> bytes:
 
 
 def _lines(file: IO[bytes], path: str | Path, limit: int) -> Iterator[str]:
-    for number, raw in enumerate(iter(lambda: file.readline(limit + 1), b""), 1):
+    for number, raw in enumerate(iter(partial(file.readline, limit + 1), b""), 1):
         try:
             if len(raw) > limit:
                 raise ValueError(f"longer than {limit >> 20} MB")

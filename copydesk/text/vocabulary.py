@@ -33,9 +33,12 @@ class Vocabulary:
         Words past the last slot share slots, from the first again. They are told apart on the way
         back by position (see `follow`), so none is lost. `order` permutes the slots.
         """
-        order = range(self.slots) if order is None else order
-        unknown = dict.fromkeys(k for keys in (clean, noised) for k in keys if k not in self.ids)
-        return {key: FIRST_SLOT + order[n % self.slots] for n, key in enumerate(unknown)}
+        numbered: dict[str, int] = {}
+        for key in (*clean, *noised):
+            if key not in numbered and key not in self.ids:
+                n = len(numbered) % self.slots
+                numbered[key] = FIRST_SLOT + (n if order is None else order[n])
+        return numbered
 
     def encode(self, keys: Iterable[str], numbered: dict[str, int]) -> list[int]:
         return [self.ids.get(key) or numbered.get(key, UNKNOWN) for key in keys]

@@ -16,6 +16,9 @@ class Corpus(Store):
         self.keys: list[str] = self.index["keys"]  # by type
         self.is_word: list[bool] = self.index["is_word"]
 
+    def key_at(self, place: int) -> str:
+        return self.keys[self.tokens.item(place)]
+
     def commonest(self, n: int) -> list[str]:
         """The vocabulary. A word seen once is left out, so that the OOV slots are trained too."""
         counts: Counter[str] = Counter()

@@ -14,7 +14,7 @@ from copydesk.nn.packing import Packing
 from copydesk.nn.projection import exact_products
 from copydesk.nn.ragged import Ragged, flatten
 from copydesk.text.vocabulary import UNKNOWN
-from copydesk.train.batches import Batch
+from copydesk.train.collating import Batch
 from copydesk.train.styled_batches import Cloze, Pairs
 
 

@@ -6,7 +6,6 @@ whatever else is known. Paired text has each source followed by its target.
 
 import hashlib
 import json
-import math
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator, default_rng
 from tqdm import tqdm
 
 from copydesk.text.errors import InputError
@@ -29,12 +27,17 @@ class Store:
         self.index: dict[str, Any] = json.loads((folder / _INDEX).read_bytes())
         self.tokens = np.memmap(folder / _TOKENS, np.int32, "r").view(np.ndarray)
         self.offsets = np.memmap(folder / _OFFSETS, np.int64, "r").view(np.ndarray)
+        self._offsets = self.offsets.data  # Reading one number is faster from a memoryview.
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
     def __getitem__(self, i: int) -> list[int]:
-        return self.tokens[self.offsets[i] : self.offsets[i + 1]].tolist()
+        return self.tokens[self._offsets[i] : self._offsets[i + 1]].tolist()
+
+    def places(self, i: int) -> range:
+        """Where a sentence lies among the tokens."""
+        return range(self._offsets[i], self._offsets[i + 1])
 
     def chunks(self, size: int = 1 << 20) -> Iterator[tuple[int, np.ndarray]]:
         """All the tokens, a piece at a time, each with its offset."""
@@ -100,25 +103,3 @@ def write_sentences(folder: Path, sentences: Iterable[Sequence[int]]) -> int:
             array("i", sentence).tofile(tokens)
             array("q", [written]).tofile(offsets)
     return count
-
-
-class Permutation:
-    """i -> (stride * i + shift) mod n: a shuffle of any size in no memory."""
-
-    def __init__(self, n: int, rng: Generator):
-        self.n, self.shift = n, int(rng.integers(n))
-        # A stride near 0 or n would walk through one file of the corpus at a time.
-        self.stride = int(rng.uniform(0.1, 0.9) * n)
-        while math.gcd(self.stride, n) != 1:
-            self.stride += 1
-
-    def __getitem__(self, i: int) -> int:
-        return (self.stride * i + self.shift) % self.n
-
-
-class Split(Permutation):
-    """The examples in one order, whatever the seed. The first `held_out` are never trained on."""
-
-    def __init__(self, n: int):
-        super().__init__(n, default_rng(0))
-        self.held_out = min(max(n // 20, 1), 1024)

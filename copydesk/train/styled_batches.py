@@ -18,8 +18,9 @@ from copydesk.nn.loss import IGNORED
 from copydesk.nn.ragged import Ragged, flatten
 from copydesk.noise import mask_tokens
 from copydesk.train.loop import Examples
+from copydesk.train.order import Split
 from copydesk.train.recipes import TransformerRecipe
-from copydesk.train.store import Split, Store
+from copydesk.train.store import Store
 from copydesk.train.styled_corpus import PAIRS
 
 HELD_OUT_EXAMPLES = 64  # of each style

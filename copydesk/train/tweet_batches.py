@@ -16,8 +16,9 @@ from copydesk.train import tweet_objectives as objectives
 from copydesk.train import tweet_pairs
 from copydesk.train.loop import Examples
 from copydesk.train.objectives import translation
+from copydesk.train.order import Split
 from copydesk.train.recipes import WriterRecipe
-from copydesk.train.store import Split, Store
+from copydesk.train.store import Store
 from copydesk.train.styled_batches import Pairs
 from copydesk.train.tweet_corpus import Trees
 from copydesk.train.tweet_objectives import Turn, Unpaired

@@ -6,6 +6,7 @@ from copydesk.nn.loss import IGNORED
 from copydesk.text.roles import OPENS_PHRASE, role_of
 from copydesk.text.vocabulary import END, FIRST_SLOT, START, UNKNOWN
 from copydesk.train.batches import Batches
+from copydesk.train.order import generators
 from tests.support import PAPER_LIKE, untrained
 
 
@@ -52,9 +53,24 @@ def test_an_epoch_has_each_training_sentence_once_and_no_held_out_word(tmp_path,
     ]
     assert sorted(epochs[0]) == sorted(epochs[1]) == sorted(set(names) - held_out)
     assert epochs[0] != epochs[1]
-    for pick in range(batches.held_out, batches.split.n):
-        source = batches._noised(pick, default_rng(pick)).source
-        assert not held_out & {batches.corpus.keys[t] for t in source}
+    for pick in range(batches.split.held_out, batches.split.n):
+        source = batches._example(pick, default_rng(pick)).source
+        assert not held_out & set(map(batches.corpus.key_at, source))
+
+
+def test_neighbouring_examples_draw_unrelated_numbers():
+    draws = np.array([rng.random(6) for rng in generators([0, 1], range(20_000))])
+    assert np.abs(draws.mean(axis=0) - 0.5).max() < 0.01
+    assert np.abs(np.corrcoef(np.hstack([draws[1:], draws[:-1]]).T) - np.eye(12)).max() < 0.03
+
+
+def test_previous_is_the_last_place_pointed_at(news, tmp_path):
+    batch = untrained(news, tmp_path, "batch=30", "drop_share=1", "overrun_share=0")[1].training(0)[
+        0
+    ]
+    assert (batch.pointed[:, :2] == -1).any()
+    for pointed, previous in zip(batch.pointed.tolist(), batch.previous.tolist(), strict=True):
+        assert previous == [max([-1, *pointed[:t]]) for t in range(len(pointed))]
 
 
 def test_the_countdown_counts_words_and_is_0_at_the_end(tmp_path):

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from copydesk.kernels.attention import MIX_A, MIX_B, Plan
 from copydesk.kernels.lanes import LANES, ROWS, fill, get, larger, product, put
-from copydesk.kernels.simd import array, arrays, exp, f32, inline, jit, load, store
+from copydesk.kernels.simd import array, arrays, exp, f32, inline, inner, jit, load, store
 from copydesk.kernels.threads import on_threads, share
 
 u32 = np.uint32
@@ -80,7 +80,7 @@ def _mix(x: Any) -> Any:
     return u32(x ^ (x >> 15))
 
 
-@jit
+@inner
 def _softmax(shares: Any, n: int, reach: int, scale: float) -> None:
     """Down the first n rows of [keys, LANES]. The query in lane i sees keys up to reach + i."""
     flat, top, total = shares.reshape(-1)[: n * LANES], fill(-1e30), fill(1e-30)
@@ -99,7 +99,7 @@ def _softmax(shares: Any, n: int, reach: int, scale: float) -> None:
         put(shares, j, get(shares, j) * (fill(1) / total))
 
 
-@jit
+@inner
 def _drop(values: Any, out: Any, n: int, line: int, first: int, dropout: float) -> None:
     """out = values after dropout, for [keys, LANES] whose lane 0 is query `first`."""
     source, target = values.reshape(-1), out.reshape(-1)
@@ -109,7 +109,7 @@ def _drop(values: Any, out: Any, n: int, line: int, first: int, dropout: float) 
         target[t] = source[t] * (gain if draw >= threshold else f32(0))
 
 
-@jit
+@inner
 def _forward_part(
     thread: int,
     threads: int,
@@ -151,7 +151,7 @@ def _forward_part(
                     _write(out, q_start + first + i, h, mixed[:, i], width)
 
 
-@jit
+@inner
 def _step_part(
     thread: int,
     threads: int,
@@ -201,7 +201,7 @@ def _step_part(
                 _write(out, q_starts[b] + i, h, mixed[h], width)
 
 
-@jit
+@inner
 def _backward_part(
     thread: int,
     threads: int,

@@ -6,7 +6,7 @@ import numpy as np
 from torch import Tensor
 
 from copydesk.kernels.lanes import LANES, fill, get, larger, put
-from copydesk.kernels.simd import arrays, exp, f32, jit, load, store
+from copydesk.kernels.simd import arrays, exp, f32, inner, jit, load, store
 from copydesk.kernels.threads import on_threads, share
 
 
@@ -14,7 +14,7 @@ def forward(logits: Tensor, targets: Tensor, sums: Tensor) -> None:
     _forward(*arrays(logits, targets, sums))
 
 
-@jit
+@inner
 def _forward_part(thread: int, threads: int, logits: Any, targets: Any, sums: Any) -> None:
     V = logits.shape[1]
     padded, tops = np.full(V + -V % LANES, -np.inf, f32), np.empty(LANES, f32)

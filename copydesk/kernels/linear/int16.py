@@ -22,7 +22,7 @@ from copydesk.kernels.linear.rounding import (
     round_block,
 )
 from copydesk.kernels.linear.tile import PANEL, ROWS, STRIDE
-from copydesk.kernels.simd import f32, jit
+from copydesk.kernels.simd import f32, inner, jit
 from copydesk.kernels.threads import on_threads, share
 
 # With fewer numbers than this in a weight, the plain product is as fast.
@@ -65,7 +65,7 @@ def _array(bias: Tensor | None) -> np.ndarray:
     return _NO_BIAS if bias is None else bias.numpy(force=torch.is_grad_enabled())
 
 
-@jit
+@inner
 def _part(
     thread: int, threads: int, x: Any, transposed: bool, b: Any, scales: Any, bias: Any, out: Any
 ) -> None:
@@ -98,7 +98,7 @@ def _part(
                     out[first + i, N - N % PANEL + j] = edge[i, j]
 
 
-@jit
+@inner
 def _panel(count: int, a: Any, a_scales: Any, b: Any, scales: Any, start: Any, out: Any) -> None:
     i = 0
     while i < count:

@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from copydesk.kernels.linear.tile import DEPTH, PANEL, STRIDE
-from copydesk.kernels.simd import f32, inline, jit
+from copydesk.kernels.simd import f32, inline, inner, jit
 from copydesk.kernels.threads import on_threads, share
 
 LENGTH = f32(32_000)
@@ -70,7 +70,7 @@ def _scale(squares: Any) -> Any:
     return (np.sqrt(squares) + f32(1e-17)) / LENGTH  # Never 0, and NaN stays NaN.
 
 
-@jit
+@inner
 def round_block(
     x: Any, transposed: bool, first: int, run: int, D: int, levels: Any, scales: Any
 ) -> None:
@@ -114,7 +114,7 @@ def round_block(
             levels[i, k] = 0
 
 
-@jit
+@inner
 def _lay_out_part(
     thread: int, threads: int, x: Any, transposed: bool, levels: Any, scales: Any
 ) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from copydesk.kernels.simd import ONE, array, arrays, jit, load, sigmoid, store, tanh
+from copydesk.kernels.simd import ONE, array, arrays, inner, jit, load, sigmoid, store, tanh
 from copydesk.kernels.threads import on_threads, share
 
 # Slicing an array costs a tenth of slicing a tensor and converting it.
@@ -23,7 +23,7 @@ def backward(*tensors: Tensor) -> None:
     _backward(*arrays(*tensors))
 
 
-@jit
+@inner
 def _forward_part(
     thread: int,
     threads: int,
@@ -62,7 +62,7 @@ def _forward_part(
             store(h, k, o[k] * tanh(c[k]))
 
 
-@jit
+@inner
 def _backward_part(
     thread: int,
     threads: int,

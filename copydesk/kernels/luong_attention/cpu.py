@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from copydesk.kernels.simd import arrays, exp, f32, jit, load, store
+from copydesk.kernels.simd import arrays, exp, f32, inner, jit, load, store
 from copydesk.kernels.threads import on_threads, share
 
 
@@ -17,7 +17,7 @@ def backward(*tensors: Tensor) -> None:
     _backward(*arrays(*tensors))
 
 
-@jit
+@inner
 def _dots(vector: Any, matrix: Any, length: int, out: Any, scratch: Any) -> None:
     """out[s] = vector · matrix[s] for s below `length`, and 0 from there on."""
     for k in range(len(scratch)):
@@ -30,7 +30,7 @@ def _dots(vector: Any, matrix: Any, length: int, out: Any, scratch: Any) -> None
     out[length:] = 0
 
 
-@jit
+@inner
 def _add_rows(shares: Any, matrix: Any, length: int, out: Any, scratch: Any) -> None:
     """out += the sum of shares[s] * matrix[s] for s below `length`."""
     for k in range(len(scratch)):
@@ -43,7 +43,7 @@ def _add_rows(shares: Any, matrix: Any, length: int, out: Any, scratch: Any) -> 
         store(out, k, scratch[k])
 
 
-@jit
+@inner
 def _forward_part(
     thread: int,
     threads: int,
@@ -73,7 +73,7 @@ def _forward_part(
         _add_rows(w, values[b], length, context[r], scratch)
 
 
-@jit
+@inner
 def _backward_part(
     thread: int,
     threads: int,

@@ -29,7 +29,8 @@ from copydesk.text.tokens import Token, is_word, tokenize, words_in
 from copydesk.text.vocabulary import END, Vocabulary
 from copydesk.train import corpus as corpora
 from copydesk.train import recipes
-from copydesk.train.batches import Batch, Batches
+from copydesk.train.batches import Batches
+from copydesk.train.collating import Batch
 from copydesk.train.loop import make_optimizer, update
 from copydesk.train.objectives import reconstruction
 

@@ -12,9 +12,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from copydesk.models.pruner import CASELESS, Pruner, Sentence
 from copydesk.text.outline import STYLES, Outline
 from copydesk.train.loop import Examples
+from copydesk.train.order import Split
 from copydesk.train.pruning.corpus import unpack
 from copydesk.train.recipes import PrunerRecipe
-from copydesk.train.store import Permutation, Split, Store
+from copydesk.train.store import Store
 
 CASELESS_SHARE = 0.3  # of sentences are shown without their case
 # An outline's chances have far less to learn than its parents, and matter as much.
@@ -45,9 +46,8 @@ class OutlineBatches(Examples):
         return {"all": [self._batch(held_out[i : i + size]) for i in range(0, len(held_out), size)]}
 
     def _drawn(self, number: int) -> tuple[Sentence, np.ndarray]:
-        epoch, i = divmod(number, self.size)
-        order = Permutation(self.size, default_rng([0, self.recipe.seed, epoch]))
-        sentence, outlines = unpack(self.store[self.split[self.split.held_out + order[i]]])
+        (pick,) = self.split.picks([0, self.recipe.seed], [number])
+        sentence, outlines = unpack(self.store[self.split[pick]])
         caseless, stopless = default_rng([1, self.recipe.seed, number]).random(2)
         if caseless < CASELESS_SHARE:
             sentence = sentence._replace(cases=[CASELESS] * len(sentence.cases))
