@@ -93,12 +93,11 @@ class BPE:
 
     def decode(self, ids: Iterable[int]) -> str:
         """The text of these ids. A broken character, as a model may write, becomes U+FFFD."""
-        parts = []
-        for number in ids:
-            if not 0 <= number < len(self.tokens):
-                raise InputError(f"id {number} is not among the {len(self.tokens)} tokens")
-            parts.append(self.tokens[number])
-        data = b"".join(parts)
+        numbers, tokens = list(ids), self.tokens
+        for number in (min(numbers), max(numbers)) if numbers else ():
+            if not 0 <= number < len(tokens):
+                raise InputError(f"id {number} is not among the {len(tokens)} tokens")
+        data = b"".join([tokens[number] for number in numbers])
         try:
             return data.decode("utf-8", "surrogatepass")
         except UnicodeDecodeError:
@@ -116,7 +115,8 @@ class BPE:
     def join(self, pieces: Sequence[str]) -> str:
         """The text of these pieces: the inverse of `segment`."""
         try:
-            return self.decode([self._ids[unspell(piece)] for piece in pieces])
+            known = self._piece_ids  # Only a piece that is spelled another way needs reading.
+            return self.decode([known.get(p) or self._ids[unspell(p)] for p in pieces])
         except KeyError as error:
             raise InputError(f"'{spell(error.args[0][:40])}' is not a token") from None
 
@@ -132,6 +132,10 @@ class BPE:
     @cached_property
     def _pieces(self) -> list[str]:
         return [spell(token) for token in self.tokens]
+
+    @cached_property
+    def _piece_ids(self) -> dict[str, int]:
+        return {piece: number for number, piece in enumerate(self._pieces)}
 
     @cached_property
     def _ids(self) -> dict[bytes, int]:

@@ -13,6 +13,8 @@ from typing import Any, Generic, TypeVar
 Result = TypeVar("Result")
 Helpers = Sequence[Callable[..., Any]]
 
+_LOOPS: list["HotLoop[Any]"] = []
+
 
 class HotLoop(Generic[Result]):
     """`function`, interpreted until the `size` of its calls adds up to `allowance`."""
@@ -21,8 +23,12 @@ class HotLoop(Generic[Result]):
         self.function, self.helpers = function, helpers
         self.allowance = allowance
         update_wrapper(self, function)
+        _LOOPS.append(self)
 
     def __call__(self, *arguments: Any, size: int) -> Result:
+        if 0 < self.allowance <= size:  # Once numba is loaded for one loop, it is there for all.
+            for loop in _LOOPS:
+                loop.allowance = 0
         self.allowance -= size
         return (self.function if self.allowance > 0 else self.compiled)(*arguments)
 
