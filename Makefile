@@ -1,13 +1,29 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint properties kernel gpu clean
 
 demo: .venv/installed
 	@$(BIN)/python examples/demo.py
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest
+
+# Only the property tests, on new examples and twenty times as many.
+properties: .venv/installed-dev
+	$(BIN)/python -m pytest -m hypothesis --hypothesis-profile thorough
+
+# make kernel OP=attention
+kernel: .venv/installed-dev
+	$(BIN)/python -m tests.check_kernel $(OP)
+
+# With the machine's own Python, since it may have no network to make a .venv with.
+gpu:
+	$(PYTHON) -m tests.on_gpu
+
+# What numba has compiled. It would not notice a change to a helper in another file.
+clean:
+	find copydesk -name '*.nb[ic]' -delete
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -19,9 +19,11 @@ if TYPE_CHECKING:
     from copydesk.models.compressor import SentenceEncoder
     from copydesk.models.folder import Model
     from copydesk.news.briefing.brief import Brief
+    from copydesk.nn.taps import Hook
+    from copydesk.study.tracing import Trace
     from copydesk.text.exports import Posted
 
-__all__ = ["InputError", "brief", "compress", "load", "merge", "restyle", "write"]
+__all__ = ["InputError", "brief", "compress", "load", "merge", "restyle", "trace", "write"]
 
 DEFAULT_COMPRESSOR, DEFAULT_REWRITER = "prune", "write"
 
@@ -79,21 +81,22 @@ def restyle(
 def merge(sentences: Iterable[str] | str, model: Model | str | Path | None = None) -> str:
     """The sentences as one line, fused where they belong together."""
     from copydesk.news.checked import as_rewriter
+    from copydesk.news.reader import check_group
     from copydesk.news.write import merge_lines
     from copydesk.text.lexicon import shipped_lexicon
 
-    lines = _strings(sentences, "sentences")
+    check_group(lines := _strings(sentences, "sentences"), "sentences")
     rewriter = as_rewriter(_model(model, DEFAULT_REWRITER), "news", "clauses")
     return merge_lines(rewriter, shipped_lexicon(), [lines])[0].text
 
 
 def write(tweets: Iterable[str] | str, model: Model | str | Path | None = None) -> str:
-    """One news paragraph from any number of tweets; "" if none states a fact in English."""
+    """One news paragraph from up to 100,000 tweets; "" if none states a fact in English."""
     from copydesk.news.checked import as_rewriter
-    from copydesk.news.reader import Reader
+    from copydesk.news.reader import Reader, check_group
     from copydesk.news.write import write_paragraphs
 
-    lines = _strings(tweets, "tweets")
+    check_group(lines := _strings(tweets, "tweets"), "tweets")
     rewriter = as_rewriter(_model(model, DEFAULT_REWRITER), "news", "tweet", "clauses")
     return write_paragraphs(rewriter, Reader.load(), [lines])[0].text
 
@@ -123,6 +126,29 @@ def brief(
     rewriter = as_rewriter(_model(model, DEFAULT_REWRITER), "news", "tweet", "clauses")
     limit = parse_limit(str(until or ""), "until")
     return report(rewriter, Reader.load(), posted, sentences, about, limit)
+
+
+def trace(
+    model: Model | str | Path,
+    text: str,
+    hook: Hook | None = None,
+    words: int | None = None,
+    ratio: float = 0.5,
+    style: str = "sentence",
+    beam: int | None = None,
+    to: str = "news",
+) -> Trace:
+    """What `compress` or `restyle` gives for one text, with every activation by name.
+
+    `hook(name, value)` sees each as it is computed, and may return a tensor to take its place.
+    """
+    from copydesk.models.compress import Settings
+    from copydesk.study import tracing
+
+    if not isinstance(text, str):
+        raise TypeError(f"text is {type(text).__name__}, not str")
+    settings = Settings(words, ratio, style, beam)
+    return tracing.trace(_model(model, DEFAULT_COMPRESSOR), text, hook, settings, to)
 
 
 def _strings(given: Iterable[str] | str, name: str) -> list[str]:

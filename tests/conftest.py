@@ -21,8 +21,8 @@ if not torch.cuda.is_available():
 # The models here are tiny, and a second thread only waits.
 torch.set_num_threads(1)
 
-# The same examples on every run. `--hypothesis-profile fresh` draws new ones.
-settings.register_profile("fresh", deadline=None, derandomize=False)
+# The same examples on every run. `make properties` draws new ones, and twenty times as many.
+settings.register_profile("thorough", deadline=None, derandomize=False, max_examples=2000)
 settings.register_profile("default", deadline=None, derandomize=True)
 settings.load_profile("default")
 

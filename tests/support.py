@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import torch
+from hypothesis import settings
 
 from copydesk.bpe import counting
 from copydesk.models.compressor import Compressor
@@ -28,6 +29,11 @@ def assert_near(actual, expected, dtype):
     assert actual.shape == expected.shape
     assert actual.isfinite().all()
     assert (actual - expected).norm() <= TOLERANCE[dtype] * max(expected.norm(), 1e-2)
+
+
+def examples(share):
+    """This share of the usual number of examples, under any profile."""
+    return settings(max_examples=round(share * settings.default.max_examples))
 
 
 @contextmanager

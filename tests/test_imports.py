@@ -54,6 +54,10 @@ def test_only_the_peers_use_stock_layers(package):
         (["noise", "bigram"], "torch"),
         (["write", "--help"], "numpy"),
         (["brief", "--help"], "numpy"),
+        (["trace", "--help"], "numpy"),
+        (["profile", "--help"], "numpy"),
+        (["rate", "--help"], "numpy"),
+        (["plot", "tests/models/format1/writer"], "torch"),
         (["prepare", "words"], "torch"),
         (["compress"], "copydesk.train"),
         (["write"], "copydesk.train"),
@@ -61,5 +65,7 @@ def test_only_the_peers_use_stock_layers(package):
 )
 def test_commands_load_only_what_they_need(argv, absent):
     command = [sys.executable, "-X", "importtime", "-m", "copydesk", *argv]
-    done = subprocess.run(command, input="a b c d", capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        command, input="a b c d", capture_output=True, text=True, check=True, cwd=ROOT.parent
+    )
     assert absent not in {line.split("|")[-1].strip() for line in done.stderr.splitlines()}

@@ -7,6 +7,7 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from copydesk.cli import options
 from copydesk.text.errors import InputError
 from copydesk.text.files import STDIN, name_of, read_lines
 
@@ -60,11 +61,7 @@ def run(args: argparse.Namespace) -> None:
 def _learn(files: list[str], vocab_size: int, out: Path | None) -> None:
     from copydesk.bpe import BPE
 
-    # Checked first: the corpus may be long, or come from a pipe that cannot be read again.
-    if out and not (out.is_file() if out.exists() else out.parent.is_dir()):
-        raise InputError(f"{out}: not a file in an existing folder")
-    if out and out.exists() and any(file != STDIN and out.samefile(file) for file in files):
-        raise InputError(f"{out}: the codes would replace the text they are learned from")
+    options.check_output(out, *files)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         bpe = BPE.learn((line for file in files for line in read_lines(file)), vocab_size)

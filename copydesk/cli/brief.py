@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from copydesk.cli import options, rewriting
 from copydesk.cli.output import progress
-from copydesk.text.errors import InputError
 from copydesk.text.exports import read_export
 from copydesk.text.exports.times import parse_limit
 from copydesk.text.files import name_of, write_atomically
+from copydesk.text.visible import visible
 
 if TYPE_CHECKING:
     from copydesk.news.briefing.brief import Brief
@@ -31,15 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     until, name = parse_limit(args.until or "", "--until"), name_of(args.file)
-    if (
-        args.html
-        and args.html.exists()
-        and Path(args.file).exists()
-        and args.html.samefile(args.file)
-    ):
-        raise InputError(f"--html {args.html}: that would replace the posts")
-    if args.html and (args.html.is_dir() or not args.html.parent.is_dir()):
-        raise InputError(f"--html {args.html}: not a file in a folder that exists")
+    options.check_output(args.html, args.file)
     posts = list(progress(read_export(args.file, args.column).posts, name))
     from copydesk.news.briefing.report import report
     from copydesk.news.reader import Reader, check_length
@@ -56,7 +48,7 @@ def run(args: Namespace) -> None:
 
 
 def as_text(brief: Brief) -> str:
-    from copydesk.news.briefing.brief import as_of_line, place_of, visible
+    from copydesk.news.briefing.brief import as_of_line, place_of
 
     if not brief.sentences:
         return brief.notice

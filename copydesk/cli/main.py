@@ -10,6 +10,7 @@ import sys
 from collections.abc import Sequence
 
 from copydesk.text.errors import InputError
+from copydesk.text.visible import visible
 
 COMMANDS = {
     "compress": "shorten each line to a budget",
@@ -19,12 +20,21 @@ COMMANDS = {
     "brief": "turn an event's posts into a short report with sources",
     "score": "score a file against references",
     "evaluate": "compare a model with the trivial baselines",
+    "rate": "make blind rating sheets, and sum up filled ones",
     "bpe": "learn a tokenizer, or encode and decode with one",
     "noise": "show what a noise function does to each line",
     "prepare": "filter, select, parse and paraphrase training text",
     "train": "train a model, or resume training",
+    "plot": "compare training runs: losses, copy rate, samples",
+    "trace": "draw what a model computes for one text",
+    "profile": "find a model's time, FLOPs and memory, or a kernel's registers",
     "bench": "race copydesk against its peers",
 }
+
+
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # It reports as leaks whatever is not collected.
+        gc.freeze()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -33,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # through them again and again, and once more at the end.
         argv = sys.argv[1:]
         gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+        atexit.register(_skip_last_collection)
     parser = argparse.ArgumentParser(
         prog="copydesk", description="Rewrite text with models that learn from unpaired text."
     )
@@ -57,7 +67,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader has left, as `head` does. Keep the interpreter's last flush quiet too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:
-        print(f"copydesk: {error}", file=sys.stderr)
+        print(f"copydesk: {visible(str(error))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -2,7 +2,9 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
 
+from copydesk.text.errors import InputError
 from copydesk.text.files import STDIN
 
 
@@ -12,6 +14,20 @@ def add_input(parser: ArgumentParser) -> None:
 
 def is_typed(path: str) -> bool:
     return path == STDIN and sys.stdin.isatty()
+
+
+def check_output(out: Path | None, *inputs: str) -> None:
+    """Before the work: it may be long, or read a pipe that cannot be read again."""
+    if out and not (out.is_file() if out.exists() else out.parent.is_dir()):
+        raise InputError(f"{out}: not a file in an existing folder")
+    if out and out.exists() and any(Path(x).exists() and out.samefile(x) for x in inputs):
+        raise InputError(f"{out}: that would replace the input")
+
+
+def add_settings(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change the recipe"
+    )
 
 
 def add_device(parser: ArgumentParser) -> None:

@@ -38,12 +38,13 @@ def load_rewriter(args: Namespace, *styles: str) -> Rewriter:
 
 def windows(groups: Iterable[Group], path: str) -> Iterator[list[list[str]]]:
     """The groups' texts, some at a time. Someone who is typing gets each answer at once."""
-    from copydesk.news.reader import check_length
+    from copydesk.news.reader import check_group, check_length
 
     size = 1 if options.is_typed(path) else WINDOW
     window: list[list[str]] = []
     count = 0
     for group in progress(groups, name_of(path)):
+        check_group(group.texts, f"{name_of(path)}, line {group.line}")
         for offset, text in enumerate(group.texts):
             check_length(text, f"{name_of(path)}, line {group.line + offset * (not group.fields)}")
         window.append(group.texts)

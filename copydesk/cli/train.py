@@ -12,7 +12,7 @@ from copydesk.text.errors import InputError
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "recipe",
-        help="a compressor: prune, prune-tiny, dae, paper, small, tiny; "
+        help="a compressor: prune, prune-tiny, dae, paper, small, toy, tiny; "
         "a transformer: mlm, mlm-paper, mlm-tiny; "
         "a rewriter of tweets: write, write-tiny, restyle-paper, merge-paper",
     )
@@ -23,7 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="FILE",
-        help="text, plain or .gz, .bz2, .xz (default: standard input; not needed to resume); "
+        help="text, plain or .gz, .bz2, .xz (default: standard input, or for toy made-up text; "
+        "not needed to resume); "
         "for a transformer, STYLE=FILE starts the files of a style; for prune, so do headline= "
         "and lead=",
     )
@@ -41,9 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME|DIR",
         help="a sentence encoder: frozen in dae, weighing words for prune",
     )
-    parser.add_argument(
-        "--set", action="append", default=[], metavar="KEY=VALUE", help="change the recipe"
-    )
+    options.add_settings(parser)
     parser.add_argument("--minutes", type=float, default=math.inf, help="then save and stop")
     options.add_device(parser)
     options.add_seed(parser, default=None)

@@ -11,6 +11,7 @@ from copydesk.models.folder import Model
 from copydesk.models.outlining import outlines
 from copydesk.models.pruned import prune
 from copydesk.models.pruner import Pruner
+from copydesk.nn.taps import batch_size
 from copydesk.text.errors import InputError
 from copydesk.text.outline import STYLES, Outline
 from copydesk.text.sentences import (
@@ -148,9 +149,9 @@ def _prune(
 
 
 def _decode(model: Compressor, jobs: Sequence[_Part], settings: Settings) -> None:
-    jobs = sorted(jobs, key=lambda part: len(part.source))
-    beam = settings.beam or model.config.beam
-    size = max(BATCH_HYPOTHESES // beam, 1)
+    beam = min(settings.beam or model.config.beam, MAX_BEAM)
+    if (size := batch_size(BATCH_HYPOTHESES // beam)) > 1:
+        jobs = sorted(jobs, key=lambda part: len(part.source))
     for start in range(0, len(jobs), size):
         batch = jobs[start : start + size]
         sources, budgets = [job.source for job in batch], [job.budget for job in batch]

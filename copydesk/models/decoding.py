@@ -124,6 +124,7 @@ class Drafts:
         scores[:, : self.K], scores[:, self.K :] = self.multiply(outputs), copied
         if self.K > 1 and not model.config.new_words:
             scores[:, 1 : self.K].masked_fill_(~self.inventive[owners, None], -torch.inf)
+        scores = tap("logits", scores)
         scores = tap("scores", scores.log_softmax(dim=1) if normalised else scores)
         return self._constrain(scores)
 
@@ -167,6 +168,14 @@ class Drafts:
         self.written = self.ids[self.owners, columns]
         self.previous = torch.where(columns >= self.K, columns - self.K, self.previous)
         self.countdown = self.countdown - self.costs[self.owners, columns].long()
+
+    def source_labels(self) -> list[str]:
+        return [token.text for token in self.sentences[0]]
+
+    def label(self, column: int) -> str:
+        """For a trace, which has one source."""
+        (choice,) = self.choices(0, [column])
+        return (choice if isinstance(choice, Token) else self.sentences[0][choice]).text
 
     def choices(self, b: int, columns: list[int]) -> list[Choice]:
         """What the columns chosen for source `b` stand for."""

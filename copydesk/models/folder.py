@@ -6,15 +6,17 @@ docs/models.md describes the format. Folders written by a release must open in e
 import dataclasses
 import hashlib
 import json
+import sys
 from functools import cache
 from itertools import count, takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import safetensors
 import safetensors.torch
 import torch
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from copydesk.bpe import BPE
 from copydesk.kernels.dispatch import (
@@ -39,6 +41,8 @@ SHIPPED = Path(__file__).parent / "shipped"
 CONFIG, VOCABULARY, WEIGHTS = "config.json", "vocabulary.txt", "weights.safetensors"
 CODES, SENTENCE_ENCODER = "bpe.codes", "sentence_encoder"
 _SCALE, _PART = ".scale", "weights-{}.safetensors"
+_CONFIGS = {"compressor": CompressorConfig, "pruner": PrunerConfig, "rewriter": RewriterConfig}
+_AT_LEAST_ONE = "beam feed_forward heads hidden layers pointer positions slots width".split()
 
 
 def save(model: Model, folder: Path, int8: bool = False, parts: int = 1) -> None:
@@ -83,14 +87,22 @@ def load(
     if dtype is None:
         backend = with_fastest_products(backend, where, training=False)
     folder = find(name)
-    # Building draws initial weights, which must not disturb the caller's random numbers.
-    with torch.inference_mode(False), torch.random.fork_rng(devices=[]):
+    with torch.inference_mode(False), _Unfilled():
         try:
             model = _read(folder, sentence_encoder)
         except (OSError, UnicodeError) as error:
             raise InputError(f"{folder}: not a whole model folder: {error}") from error
         model.backend = backend
         return model.to(where, dtype or choose_precision(where, backend)).eval()
+
+
+class _Unfilled(TorchFunctionMode):
+    """Skips drawing initial weights, which takes time and would use the caller's random numbers."""
+
+    def __torch_function__(self, call: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if getattr(call, "__name__", "") in ("normal_", "uniform_", "kaiming_uniform_"):
+            return args[0] if args else kwargs["tensor"]
+        return call(*args, **(kwargs or {}))
 
 
 @cache
@@ -100,7 +112,7 @@ def shipped_names() -> list[str]:
 
 def find(name: str | Path) -> Path:
     shipped = shipped_names()
-    if name in shipped:
+    if name in shipped:  # A Path never is, so a folder may have the name of a shipped model.
         return SHIPPED / name
     if not Path(name).is_dir():
         raise InputError(f"{name}: neither a folder nor a shipped model ({', '.join(shipped)})")
@@ -127,8 +139,10 @@ def read_versioned(path: Path) -> dict[str, Any]:
     try:
         fields = json.loads(path.read_bytes())
         version = fields.pop("format")
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path}: damaged, or not written by copydesk") from error
+    if type(version) is not int or version < FORMAT:
+        raise InputError(f"{path}: damaged, or not written by copydesk")
     if version != FORMAT:
         raise InputError(f"{path}: format {version} needs a newer copydesk; this reads {FORMAT}")
     return fields
@@ -142,15 +156,37 @@ def _tokenizer(model: Model) -> tuple[str, str, bytes]:
     return kind, CODES, model.subwords.bpe.codes().encode()
 
 
+def _check(fields: dict[str, Any], kind: Any, tensors: dict[str, Tensor], path: Path) -> None:
+    """Before anything is built: a wrong size could take all the memory, or fail only in use."""
+    longest = max((size for tensor in tensors.values() for size in tensor.shape), default=0)
+    width = fields.get("width")
+    for field in (field for field in dataclasses.fields(kind) if field.name in fields):
+        name, value = field.name, fields[field.name]
+        if field.type is int:
+            most = len(tensors) if name.endswith("layers") else max(longest, 1 << 16)
+            most = sys.maxsize if name in ("output_words", "short_list", "beam") else most
+            is_valid = type(value) is int and (name in _AT_LEAST_ONE) <= value <= most
+            is_valid = is_valid and not (name == "heads" and type(width) is int and width % value)
+        elif field.type is float:
+            is_valid = type(value) in (int, float) and 0 <= value < (
+                1 if name == "dropout" else 2**63
+            )
+        else:
+            is_valid = value in get_args(field.type) or type(value) is field.type
+        if not is_valid:
+            raise InputError(f"{path} and its weights do not match: {name} cannot be {value!r:.40}")
+
+
 def _read(folder: Path, sentence_encoder: SentenceEncoder | None) -> Model:
     fields = read_versioned(folder / CONFIG)
-    if (kind := fields.pop("kind", None)) not in ("compressor", "pruner", "rewriter"):
+    if (kind := fields.pop("kind", None)) not in list(_CONFIGS):
         raise InputError(f"{folder / CONFIG}: unknown kind of model {kind!r}")
     tensors, metadata = read_tensors(folder / WEIGHTS)
     for part in takewhile(metadata.__contains__, map(_PART.format, count(2))):
         if hashlib.sha256((folder / part).read_bytes()).hexdigest() != metadata[part]:
             raise InputError(f"{folder}: {part} is damaged, or is no part of {WEIGHTS}")
         tensors |= read_tensors(folder / part)[0]
+    _check(fields, _CONFIGS[kind], tensors, folder / CONFIG)
     if fields.get("sentence_encoder") == "custom" and sentence_encoder is None:
         raise InputError(f"{folder}: pass the model's own sentence encoder to copydesk.load")
     if fields.get("sentence_encoder") == "transformer":

@@ -7,7 +7,7 @@ import numpy as np
 
 from copydesk.models.rewriter import Rewriter
 from copydesk.models.rewriter_drafts import Drafts, Guide, Styles
-from copydesk.models.search import inferring, n_best, search
+from copydesk.models.search import inferring, ranking, search
 from copydesk.text.errors import InputError
 from copydesk.text.tokens import count_words, first_words
 
@@ -70,7 +70,7 @@ def candidates(
     """Up to `beam` outputs for each sentence, best first."""
     with _searching(model):
         drafts = Drafts(model, sentences, *styles, None, guides)
-        found = n_best(drafts, beam, beam) if beam > 1 else [[one] for one in search(drafts, 1)]
+        found = ranking(drafts, beam, beam)
     return [[drafts.ids(b, one).tolist() for one in ranked] for b, ranked in enumerate(found)]
 
 

@@ -8,6 +8,7 @@ import torch
 from copydesk.models.guard import guarded
 from copydesk.models.pruner import Pruner, Sentence, cases_of
 from copydesk.models.search import inferring
+from copydesk.nn.taps import batch_size, tell
 from copydesk.text.outline import STYLES, Outline
 from copydesk.text.tokens import Token
 
@@ -30,6 +31,7 @@ def outlines(model: Pruner, sentences: Sequence[Sequence[Token]], style: str) ->
         ]
         with inferring(model.device):
             logits = model(inputs)
+        tell("read", [token.text for token in sentences[batch[0]]])
         parents = logits.parent[:, s].log_softmax(dim=2).cpu().numpy()
         chances = torch.stack(logits[1:4])[:, :, s].cpu().double().clamp(max=SUREST).sigmoid()
         tied, stands, worth = chances.numpy()
@@ -62,6 +64,9 @@ def as_tree(scores: np.ndarray) -> np.ndarray:
 
 
 def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+    if batch_size(BATCH_TOKENS) == 1:
+        yield from ([i] for i in range(len(lengths)))
+        return
     batch: list[int] = []
     for i in sorted(range(len(lengths)), key=lengths.__getitem__):
         if (len(batch) + 1) * lengths[i] > BATCH_TOKENS:

@@ -123,6 +123,13 @@ class Drafts:
         in_source = self.held[owners, np.maximum(columns - K, 0)]
         return np.where(columns < K, self.listed[np.minimum(columns, K - 1)], in_source)
 
+    def source_labels(self) -> list[str]:
+        return self.model.subwords.labels([START, *self.held[0, 1:]])
+
+    def label(self, column: int) -> str:
+        """For a trace, which has one source."""
+        return self.model.subwords.labels(self.ids(0, [column]))[0]
+
     def scores(self, normalised: bool) -> Tensor:
         owners = self.owners
         if self.ready and self.ready[0][0] == self.written[0]:
@@ -131,6 +138,7 @@ class Drafts:
             guess = self._guess() if self.looks_ahead else []
             scores, *later = self._logits(guess).chunk(1 + len(guess))
             self.ready = list(zip(guess, later, strict=True))
+        scores = tap("logits", scores)
         if self.guides is not None:
             scores += self._tensor(self._barred(scores.shape))
         scores = tap("scores", scores.log_softmax(dim=1) if normalised else scores)

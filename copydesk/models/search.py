@@ -11,6 +11,8 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
+from copydesk.nn.taps import is_tapped, tell
+
 
 class Hypotheses(Protocol):
     def scores(self, normalised: bool) -> Tensor:
@@ -22,16 +24,42 @@ class Hypotheses(Protocol):
 
 @contextmanager
 def inferring(device: torch.device) -> Iterator[None]:
-    """Inference mode is the cheaper, but CUDA graphs need the version counters that it drops."""
-    with torch.inference_mode(device.type != "cuda"), torch.no_grad():
+    """Inference mode is the cheaper, but CUDA graphs and hooks need ordinary tensors."""
+    with torch.inference_mode(device.type != "cuda" and not is_tapped()), torch.no_grad():
         yield
 
 
+class _Told:
+    """The same hypotheses, with each step told to whoever is tracing."""
+
+    def __init__(self, hypotheses: Hypotheses):
+        self.hypotheses = hypotheses
+        tell("search", hypotheses)
+
+    def scores(self, normalised: bool) -> Tensor:
+        tell("scored", scores := self.hypotheses.scores(normalised))
+        return scores
+
+    def advance(self, parents: Tensor | None, columns: Tensor) -> None:
+        tell("advance", (parents, columns))
+        self.hypotheses.advance(parents, columns)
+
+
 def search(hypotheses: Hypotheses, beam: int, drop_finished: bool = True) -> list[list[int]]:
-    """Greedy if `beam` is 1."""
+    """The best output for each input. Greedy if `beam` is 1."""
+    return [ranked[0] if ranked else [] for ranked in ranking(hypotheses, beam, 1, drop_finished)]
+
+
+def ranking(
+    hypotheses: Hypotheses, beam: int, count: int, drop_finished: bool = True
+) -> list[list[list[int]]]:
+    """Up to `count` outputs for each input, the most probable first."""
     if beam == 1:
-        return greedy_search(hypotheses, drop_finished)
-    return beam_search(hypotheses, beam, drop_finished)
+        found = [[output] for output in greedy_search(_Told(hypotheses), drop_finished)]
+    else:
+        found = beam_search(_Told(hypotheses), beam, count, drop_finished)
+    tell("chosen", next(iter(found[0]), []))
+    return found
 
 
 def greedy_search(hypotheses: Hypotheses, drop_finished: bool = True) -> list[list[int]]:
@@ -64,18 +92,12 @@ def _best(scores: Tensor) -> Tensor:
     return torch.from_numpy(scores.numpy().argmax(axis=1)) if scores.is_cpu else scores.argmax(1)
 
 
-def beam_search(hypotheses: Hypotheses, beam: int, drop_finished: bool = True) -> list[list[int]]:
-    """The most probable output found for each input."""
-    return [ranked[0] if ranked else [] for ranked in n_best(hypotheses, beam, 1, drop_finished)]
-
-
-def n_best(
+def beam_search(
     hypotheses: Hypotheses, beam: int, count: int, drop_finished: bool = True
 ) -> list[list[list[int]]]:
-    """Up to `count` outputs for each input, the most probable first.
+    """Scores are plain sums, with no length penalty.
 
-    Scores are plain sums, with no length penalty. A sum only falls, so an input is done when
-    `count` ended hypotheses beat all that go on.
+    A sum only falls, so an input is done when `count` ended hypotheses beat all that go on.
     """
     scores = hypotheses.scores(normalised=True)
     B, C = scores.shape

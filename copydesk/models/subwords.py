@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 
 from copydesk.bpe import BPE, ImportedBPE
+from copydesk.bpe.codes import spell
 from copydesk.text.errors import InputError
 from copydesk.text.tokens import is_word
 
@@ -27,6 +28,13 @@ class Subwords:
 
     def decode(self, ids: Iterable[int]) -> str:
         return self.bpe.decode(i - FIRST_TOKEN for i in ids if i >= FIRST_TOKEN).removeprefix(" ")
+
+    def labels(self, ids: Iterable[int]) -> list[str]:
+        """For people: a piece of a word has no mark before it, and a new word has "▁"."""
+        specials = ["[end]", "[start]", "[mask]"]
+        return [
+            specials[i] if i < FIRST_TOKEN else spell(self.bpe.tokens[i - FIRST_TOKEN]) for i in ids
+        ]
 
     @cached_property
     def texts(self) -> list[str]:

@@ -11,6 +11,7 @@ from copydesk.models.generation import candidates
 from copydesk.models.rewriter import Rewriter
 from copydesk.news.guide import Piece, SourceGuide
 from copydesk.news.polish import in_words
+from copydesk.nn.taps import batch_size
 from copydesk.text.endings import marks_for
 from copydesk.text.errors import InputError
 from copydesk.text.words import JOINT, TAG, Word
@@ -74,8 +75,9 @@ def _search(
     model: Rewriter, checker: Checker, jobs: Sequence[Job], styles: tuple[str, str], beam: int
 ) -> Iterator[tuple[Job, Iterator[list[Word]]]]:
     subwords, style_ids = model.subwords, (model.style(styles[0]), model.style(styles[1]))
-    by_length = iter(sorted(jobs, key=lambda job: len(job.source)))
-    while batch := list(islice(by_length, BATCH)):
+    size = batch_size(BATCH)
+    pending = iter(sorted(jobs, key=lambda job: len(job.source)) if size > 1 else jobs)
+    while batch := list(islice(pending, size)):
         keys = [*{word.key for job in batch for word in job.source}.union(*(j.glue for j in batch))]
         spell = dict(zip(keys, map(tuple, subwords.encode(keys)), strict=True))
         fitting, sentences, guides = [], [], []

@@ -18,6 +18,8 @@ from copydesk.text.words import DASH, HYPHEN, Word
 
 CLASSIFIER = "classifier.txt.xz"
 MAX_POST_CHARACTERS = 10_000
+# A group makes one paragraph, and is held in memory whole.
+MAX_GROUP = 100_000
 # The chance of a fact that a sentence needs. Printing chatter costs less than losing a fact, so it
 # is low: about what the classifier gives to words that it has never seen.
 FACT = 0.15
@@ -110,6 +112,12 @@ def _teases(keys: Sequence[str]) -> bool:
 def check_length(text: str, where: str) -> None:
     if len(text) > MAX_POST_CHARACTERS:
         raise InputError(f"{where}: {len(text):,} characters; the limit is {MAX_POST_CHARACTERS:,}")
+
+
+def check_group(texts: Sequence[str], where: str) -> None:
+    if len(texts) > MAX_GROUP:
+        cause = f"{len(texts):,} texts in one group; the limit is {MAX_GROUP:,}"
+        raise InputError(f"{where}: {cause}. Part them, or use `brief` for a whole event")
 
 
 @cache

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from copydesk.kernels.attention import Plan, Segments, reference
 from copydesk.kernels.dispatch import kernel_for
 from copydesk.nn.projection import project
-from copydesk.nn.taps import is_tapped, tap
+from copydesk.nn.taps import changed, is_tapped
 
 Pairs = Sequence[Tensor]  # keys and values, each [M, H, D]
 
@@ -81,8 +81,12 @@ class _Heads(nn.Module):
 
     def mix(self, q: Tensor, pairs: Pairs, plan: Plan, backend: str, name: str) -> Tensor:
         k, v = pairs
-        if is_tapped():  # The fused kernels keep no weights, so they are computed again to be seen.
-            tap(f"{name}.weights", reference.weights(q, k, plan))
+        # The fused kernels keep no weights, so they are computed again to be seen.
+        if (
+            is_tapped()
+            and (shares := changed(f"{name}.weights", reference.weights(q, k, plan))) is not None
+        ):
+            return project(self.output, reference.mixed(shares, q, v, plan).flatten(1), backend)
         plan = plan._replace(dropout=self.dropout) if self.training else plan
         return project(self.output, attend(q, k, v, plan, backend).flatten(1), backend)
 

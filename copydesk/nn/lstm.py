@@ -46,8 +46,7 @@ class Direction(nn.Module):
         """[N, E] -> every hidden state [N, H], and each sentence's last h and c [B, H]."""
         B, hoisted = packing.sizes[0], project(self.input, rows, backend)
         zeros = hoisted.new_zeros(1, B, self.recurrent.shape[1])
-        tape = recur(Inputs(hoisted, zeros, zeros), [self.recurrent], packing.sizes, backend)
-        tap(f"{name}.gates", tape.gates[0])
+        tape = recur(Inputs(hoisted, zeros, zeros), [self.recurrent], packing.sizes, backend, name)
         hidden, cells, last = tape.hidden.squeeze(0), tape.cells.squeeze(0), B + packing.last
         return hidden[B:], hidden.index_select(0, last), cells.index_select(0, last)
 
@@ -124,9 +123,7 @@ class Decoder(nn.Module):
         if self.mix is not None:
             x = x._replace(feed=state.feed, owners=owners, **memory._asdict())
             weights.append(self.mix)
-        tape = recur(x, weights, sizes, backend)
-        tap("decoder.gates", tape.gates)
-        tap("decoder.attention", tape.attention)
+        tape = recur(x, weights, sizes, backend, "decoder")
         outputs = tape.hidden[-1] if self.mix is None else tape.outputs
         outputs, last = tap("decoder.output", outputs[sizes[0] :]), slice(-sizes[-1], None)
         return outputs, State(tape.hidden[:, last], tape.cells[:, last], outputs[last])

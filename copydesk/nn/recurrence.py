@@ -17,6 +17,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from copydesk.kernels.dispatch import choose_backend, kernel
 from copydesk.kernels.graphs import Graphed
+from copydesk.nn.taps import changed, is_tapped
+from copydesk.text.errors import InputError
 
 
 class Inputs(NamedTuple):
@@ -32,6 +34,9 @@ class Inputs(NamedTuple):
     values: Tensor | None = None  # [sources, S, H]
     lengths: Tensor | None = None  # [sources]
     owners: Tensor | None = None  # [B] the source that each rank reads
+    # From a hook, in place of those that the loop would compute:
+    gates: Tensor | None = None  # [L, N, 4H]
+    attention: Tensor | None = None  # [N, S]
 
 
 class Tape(NamedTuple):
@@ -45,12 +50,29 @@ class Tape(NamedTuple):
     attention: Tensor  # [N, S]
 
 
-def recur(x: Inputs, weights: Sequence[Tensor], sizes: tuple[int, ...], backend: str) -> Tape:
+def recur(
+    x: Inputs, weights: Sequence[Tensor], sizes: tuple[int, ...], backend: str, name: str
+) -> Tape:
     """Run the loop. Gradients flow from the tape's `hidden`, `cells` and `outputs`.
 
     `weights` has one matrix a layer, over [the layer below; its own last state]. Below the first
     layer is the last attentional output, or nothing. With attention, its output matrix follows.
     """
+    tape = _run(x, weights, sizes, backend)
+    for part in ("gates", "attention")[: 1 + (x.countdown is not None)] if is_tapped() else ():
+        # One direction of the encoder is one layer, and is shown as such.
+        seen = getattr(tape, part)
+        if (
+            value := changed(f"{name}.{part}", seen[0] if x.countdown is None else seen)
+        ) is not None:
+            if torch.is_grad_enabled():
+                raise InputError(f"a hook can replace {name}.{part} only where gradients are off")
+            x = x._replace(**{part: value.view_as(seen)})
+            tape = _run(x, weights, sizes, "reference")
+    return tape
+
+
+def _run(x: Inputs, weights: Sequence[Tensor], sizes: tuple[int, ...], backend: str) -> Tape:
     backend = choose_backend(backend, x.hoisted.device)
     dtype = x.hoisted.dtype
     weights = [weight.to(dtype) for weight in weights]
@@ -104,13 +126,18 @@ def _forward(backend: str, sizes: tuple[int, ...], x: Inputs, weights: Sequence[
                     None if countdown is None else countdown[rows],
                     countdown_weight,
                 )
-            product = multiply[layer](read)
-            cell.forward(product, *known, cells[before], gates[rows], cells[after], hidden[after])
+            written = gates[rows], cells[after], hidden[after]
+            if x.gates is None:
+                cell.forward(multiply[layer](read), *known, cells[before], *written)
+            else:
+                cell.through(x.gates[layer, rows], cells[before], *written)
             below = states[after] if attended or layer + 1 < L else None
         if x.owners is not None and below is not None:
             source = x.keys, x.values, x.lengths, x.owners[: below.shape[0]]
             context = tape.context[rows]
             attention.forward(below, *source, tape.attention[rows], context)
+            if x.attention is not None:
+                attention.mix(x.attention[rows], *source, context)
             torch.tanh(multiply[L](torch.cat([context, below], dim=1)), out=tape.outputs[after])
     return tape
 

@@ -7,19 +7,39 @@ with tapping(lambda name, value: seen.append((name, value))):
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 from torch import Tensor
 
+from copydesk.text.errors import InputError
+
 Hook = Callable[[str, Tensor], Tensor | None]
+# It is told what is no activation: where a sentence's pass ends, and what a search chose.
+Listener = Callable[[str, Any], None]
 
 _hook: ContextVar[Hook | None] = ContextVar("hook", default=None)
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 def tap(name: str, value: Tensor) -> Tensor:
     """Show `value` to the hook, if there is one. What the hook returns takes its place."""
     hook = _hook.get()
-    replacement = None if hook is None else hook(name, value)
-    return value if replacement is None else replacement
+    return value if hook is None else shown(hook, name, value)
+
+
+def shown(hook: Hook, name: str, value: Tensor) -> Tensor:
+    replacement = hook(name, value)
+    if replacement is None:
+        return value
+    if not isinstance(replacement, Tensor) or replacement.shape != value.shape:
+        raise InputError(f"for {name}, a hook must return None or a tensor of {[*value.shape]}")
+    return replacement.to(value.device, value.dtype)
+
+
+def changed(name: str, value: Tensor) -> Tensor | None:
+    """For a value that a kernel has used already: the hook's, if that differs."""
+    replacement = tap(name, value.clone())
+    return None if replacement.equal(value) else replacement
 
 
 def is_tapped() -> bool:
@@ -27,10 +47,21 @@ def is_tapped() -> bool:
     return _hook.get() is not None
 
 
+def tell(event: str, detail: Any) -> None:
+    if listener := _listener.get():
+        listener(event, detail)
+
+
+def batch_size(usual: int) -> int:
+    """A listener follows one sentence at a time."""
+    return 1 if _listener.get() else usual
+
+
 @contextmanager
-def tapping(hook: Hook) -> Iterator[None]:
-    token = _hook.set(hook)
+def tapping(hook: Hook, listener: Listener | None = None) -> Iterator[None]:
+    tokens = _hook.set(hook), _listener.set(listener)
     try:
         yield
     finally:
-        _hook.reset(token)
+        _hook.reset(tokens[0])
+        _listener.reset(tokens[1])

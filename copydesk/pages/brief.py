@@ -3,29 +3,14 @@
 import re
 from html import escape
 
-from copydesk.news.briefing.brief import Brief, Cited, Topic, as_of_line, place_of, visible
+from copydesk.news.briefing.brief import Brief, Cited, Topic, as_of_line, place_of
+from copydesk.pages.frame import as_html, page
 from copydesk.text.exports import Posted
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _STYLE = """
-:root { color-scheme: light dark; --ink: #1c1c1c; --soft: #5d5d5d; --paper: #fdfcf9;
-  --rule: #dcd8cf; --bar: #1f5f8b }
-@media (prefers-color-scheme: dark) { :root { --ink: #ececec; --soft: #ababab; --paper: #17191c;
-  --rule: #3a3d42; --bar: #7db7e0 } }
-body { max-width: 44rem; margin: 0 auto; padding: 1.5rem 1rem 3rem;
-  font: 1rem/1.5 system-ui, sans-serif;
-  color: var(--ink); background: var(--paper); overflow-wrap: anywhere }
-h1 { font-size: 1.5rem; margin: 0 } h2 { font-size: 1.05rem; margin: 2.2rem 0 .4rem }
-a { color: var(--bar) } small, .soft { color: var(--soft) }
-.report { font: 1.25rem/1.55 Georgia, serif }
-details { border-top: 1px solid var(--rule); padding: .5rem 0 } summary { cursor: pointer }
 summary small { white-space: nowrap }
 blockquote { margin: .7rem 0 .7rem 1rem; padding-left: .7rem; border-left: 3px solid var(--rule) }
 blockquote small { display: block }
-table { width: 100%; border-collapse: collapse; font-size: .9rem }
-th, td { text-align: left; font-weight: normal; padding: .25rem .6rem .25rem 0 }
-thead th { color: var(--soft); white-space: nowrap } td { overflow-wrap: normal }
-.count { text-align: right; font-variant-numeric: tabular-nums; width: 1%; white-space: nowrap }
 .chart { width: 55%; padding-right: 0 } .chart div { display: flex; justify-content: space-between }
 svg { display: block; width: 100%; height: 2rem; fill: var(--bar);
   border-bottom: 1px solid var(--rule) }
@@ -34,25 +19,14 @@ svg.stage { height: .7rem; border: 0 }
 
 
 def brief_page(brief: Brief) -> str:
-    report = f'<p class="report">{_text(brief.text)}</p>' * bool(brief.sentences)
+    report = f'<p class="report">{as_html(brief.text)}</p>' * bool(brief.sentences)
     sources = "".join(map(_sources, brief.sentences))
-    return f"""<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
-<title>Brief</title><style>{_STYLE}</style></head>
-<body><h1>Brief</h1>
-<p class="soft">{as_of_line(brief)} {_text(brief.notice)}</p>
+    body = f"""<p class="soft">{as_of_line(brief)} {as_html(brief.notice)}</p>
 {report}
 {"<h2>Sources</h2>" * bool(sources)}{sources}
 <h2>Posts that each stage kept</h2>{_stages(brief)}
-{_topics(brief)}
-</body></html>
-"""
-
-
-def _text(text: str) -> str:
-    return escape(visible(text))
+{_topics(brief)}"""
+    return page("Brief", _STYLE, body)
 
 
 def _where(post: Posted) -> str:
@@ -63,7 +37,7 @@ def _where(post: Posted) -> str:
 
 def _sources(sentence: Cited) -> str:
     quotes = "".join(
-        f'<blockquote dir="auto">{_text(post.text)}<small>{_where(post)}</small></blockquote>'
+        f'<blockquote dir="auto">{as_html(post.text)}<small>{_where(post)}</small></blockquote>'
         for post in sentence.sources
     )
     rows = "".join(
@@ -76,7 +50,7 @@ def _sources(sentence: Cited) -> str:
     )
     table = f"<table><thead>{head}</thead>{rows}</table>" * bool(rows)
     return (
-        f"<details><summary>{_text(sentence.text)} <small>{sentence.support}</small></summary>"
+        f"<details><summary>{as_html(sentence.text)} <small>{sentence.support}</small></summary>"
         f"{quotes}{table}</details>"
     )
 
@@ -101,7 +75,7 @@ def _topics(brief: Brief) -> str:
     if not brief.topics:
         return ""
     most = max(max(topic.posts) for topic in brief.topics)
-    rows = (_row(_text(", ".join(t.words)), sum(t.posts), _bars(t, most)) for t in brief.topics)
+    rows = (_row(as_html(", ".join(t.words)), sum(t.posts), _bars(t, most)) for t in brief.topics)
     ends = ["first post", "last post"]
     if brief.since and brief.as_of:
         ends = [f"{time:%d %b %H:%M}" for time in (brief.since, brief.as_of)]

@@ -1,21 +1,21 @@
 """Charts, with matplotlib: the benchmark's rows, and what training runs have logged."""
 
 import importlib.util
-from collections.abc import Sequence
+import textwrap
+import warnings
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from copydesk.text.errors import InputError
+from copydesk.text.visible import visible
+from copydesk.train.metrics import Rows, latest
 
 if TYPE_CHECKING:
     from copydesk.study.race import Row
 
 FORMATS = (".png", ".svg", ".pdf")
-_PANELS = {
-    "Training loss": "loss",
-    "Held-out loss": "held_out_loss",
-    "Copy rate: outputs equal to their source": "copy_rate",
-}
+CURVES = {"Loss": "loss", "Held-out loss": "held_out_loss", "Copy rate": "held_out_copy_rate"}
 
 
 def check(out: Path) -> None:
@@ -44,3 +44,35 @@ def speedups(rows: Sequence["Row"], out: Path) -> None:
     axes.axvline(2, color="grey", linestyle=":")
     axes.set_xlabel("Times the speed of the fastest peer, with the range of the rounds")
     axes.figure.savefig(out, dpi=120)
+
+
+def sample_lines(logs: Mapping[str, Rows]) -> list[str]:
+    """The latest samples: each source, then what each run made of it."""
+    outputs: dict[str, list[str]] = {}
+    for name, rows in logs.items():
+        for source, output in latest(rows).get("samples", []):
+            outputs.setdefault(source, []).append(f"  {name}: {output}")
+    return [visible(line) for source, own in outputs.items() for line in ("", source, *own)]
+
+
+def runs(logs: Mapping[str, Rows], out: Path) -> None:
+    lines = [part for line in sample_lines(logs) for part in textwrap.wrap(line, 130) or [""]][:60]
+    text_height = 0.1 + 0.17 * len(lines)
+    figure = _figure(12, 3.6 + text_height)
+    above, below = figure.subfigures(2, height_ratios=[3.6, text_height])
+    for axes, (title, key) in zip(above.subplots(1, len(CURVES)), CURVES.items(), strict=True):
+        curves = [[(row["step"], row[key]) for row in rows if key in row] for rows in logs.values()]
+        for points in curves:
+            axes.plot(
+                [x for x, _ in points], [y for _, y in points], marker="." * (len(points) < 30)
+            )
+        axes.set(title=title, xlabel="Step")
+        if "loss" not in key:
+            axes.set_ylim(-0.02, 1.02)
+        elif min((y for points in curves for _, y in points), default=0) > 0:
+            axes.set_yscale("log")
+    for label in axes.legend(axes.lines, [visible(f" {name}") for name in logs]).get_texts():
+        label.set_parse_math(False)
+    below.text(0.01, 1, "\n".join(lines), va="top", family="monospace", size=9, parse_math=False)
+    with warnings.catch_warnings(action="ignore"):  # That the font lacks a sample's script.
+        figure.savefig(out, dpi=120)

@@ -10,11 +10,13 @@ from collections.abc import Iterable, Sequence
 from numpy.random import Generator
 
 from copydesk import noise
+from copydesk.models.compress import Settings, compress_stream
+from copydesk.models.compressor import Compressor
 from copydesk.text.vocabulary import Vocabulary
 from copydesk.train.collating import Batch, Collator, Example
 from copydesk.train.corpus import Corpus
 from copydesk.train.donors import RelatedDonors
-from copydesk.train.loop import Examples
+from copydesk.train.loop import SAMPLES, Examples
 from copydesk.train.order import Split, generators
 from copydesk.train.recipes import CompressorRecipe
 
@@ -47,10 +49,12 @@ class Batches(Examples):
         parts = (picks[i : i + size] for i in picks[::size])
         return {"text": [self._batch(part, generators([_VALIDATION], part)) for part in parts]}
 
-    def probes(self) -> list[str]:
-        numbers = sorted(self.held_out_numbers)
-        sentences = (self.corpus[n * (1 + self.recipe.pairs)] for n in numbers)
-        return [" ".join(self.corpus.keys[t] for t in sentence) for sentence in sentences]
+    def samples(self, model: Compressor) -> list[tuple[str, str]]:
+        """At two thirds of the length, which is what the paper's noise leaves of its input."""
+        numbers = (self.split[pick] for pick in range(min(self.split.held_out, SAMPLES)))
+        places = (self.corpus.places(number * (1 + self.recipe.pairs)) for number in numbers)
+        texts = [" ".join(map(self.corpus.key_at, sentence)) for sentence in places]
+        return list(compress_stream(model, texts, Settings(ratio=2 / 3, beam=1)))
 
     def _batch(self, picks: Iterable[int], rngs: Iterable[Generator]) -> Batch:
         return self.collate(list(map(self._example, picks, rngs)))

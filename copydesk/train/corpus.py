@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from copydesk.text.files import STDIN, write_lines
 from copydesk.text.sentences import split_sentences, without_dateline
 from copydesk.text.tokens import Token, tokenize, words_in
+from copydesk.train import toy
 from copydesk.train.recipes import CompressorRecipe
 from copydesk.train.store import Reading, Store, write_sentences
 
@@ -30,10 +32,14 @@ class Corpus(Store):
 
 def prepare(paths: Sequence[str], folder: Path, recipe: CompressorRecipe) -> Corpus:
     reading = Reading()
+    if not paths and recipe.generated:
+        folder.mkdir(parents=True, exist_ok=True)
+        write_lines(made_up := folder / "made-up.txt", toy.sentences())
+        paths = [str(made_up)]
     types: dict[tuple[str, bool], int] = {}
     sentences = (
         [types.setdefault((token.key, token.is_word), len(types)) for token in sentence]
-        for path in paths
+        for path in paths or [STDIN]
         for line in reading.lines(path, recipe.pairs)
         for sentence in _usable(line, recipe, reading.skipped)
     )

@@ -4,7 +4,6 @@ The run's folder is always a usable model: the one with the lowest held-out loss
 checkpoint beside it holds the latest state, and a run resumed from it goes on as if unbroken.
 """
 
-import json
 import math
 import signal
 import threading
@@ -15,19 +14,18 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import torch
-from torch import Tensor
 from tqdm import tqdm
 
 from copydesk.kernels.dispatch import choose_precision
 from copydesk.models import folder as model_folder
-from copydesk.models.folder import Model
 from copydesk.text.errors import InputError
-from copydesk.text.files import write_atomically
-from copydesk.train import checkpoint
+from copydesk.train import checkpoint, metrics
 from copydesk.train.checkpoint import Progress
 from copydesk.train.settings import Recipe
+from copydesk.train.team import ALONE, Learner, Objective, Team
 
-Objective = Callable[[Any, Any], Tensor]  # a model and a batch -> the loss a token
+LOG_EVERY = 50
+SAMPLES = 32  # held-out texts that the model rewrites at each validation
 
 
 class Batch(Protocol):
@@ -43,142 +41,142 @@ class Examples(Protocol):
 
     def validation(self) -> Mapping[str, Sequence[Batch]]: ...
 
-    def measures(self) -> dict[str, float]:
-        """Whatever else is to be logged with the held-out loss."""
-        return {}
-
-
-METRICS = "metrics.jsonl"
-LOG_EVERY = 50
+    def samples(self, model: Any) -> list[tuple[str, str]]:
+        """Held-out texts, each with what the model makes of it. A language model has none."""
+        return []
 
 
 def make_optimizer(model: torch.nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
     return torch.optim.Adam(model.parameters(), recipe.learning_rate, fused=True)
 
 
-def mean_loss(model: Model, objective: Objective, batches: Sequence[Batch]) -> float:
-    """The loss a token over all the batches. Where gradients are on, it accumulates them."""
-    dtype = choose_precision(model.device, model.backend)
-    tokens, total = sum(batch.tokens for batch in batches), 0.0
-    for batch in batches:
-        # Each weight is cast once anyway, and a cast cached under no_grad would lose its gradient.
-        with torch.autocast(
-            model.device.type, torch.bfloat16, dtype is torch.bfloat16, cache_enabled=False
-        ):
-            loss = objective(model, batch) * (batch.tokens / tokens)
-        if loss.requires_grad:
-            loss.backward()
+def mean_loss(learner: Learner, batches: Sequence[Batch]) -> float:
+    """The loss a token over the whole team's batches. Where gradients are on, it adds them up."""
+    device, team = learner.model.device, learner.team
+    is_half = choose_precision(device, learner.model.backend) is torch.bfloat16
+    tokens, total = team.total(sum(batch.tokens for batch in batches)), 0.0
+    for number, batch in enumerate(batches, 1):
+        with learner.holding_back(number < len(batches)):
+            # A weight is cast once anyway, and a cast cached under no_grad would lose its gradient.
+            with torch.autocast(device.type, torch.bfloat16, is_half, cache_enabled=False):
+                loss = learner.loss(batch) * (batch.tokens / tokens)
+            if loss.requires_grad:
+                (loss * team.size).backward()  # The team's gradients are averaged, not summed.
         total += loss.item()
-    return total
+    return team.total(total)
 
 
 def update(
-    model: Model,
-    objective: Objective,
-    batches: Sequence[Batch],
-    optimizer: torch.optim.Optimizer,
-    clip: float,
+    learner: Learner, batches: Sequence[Batch], optimizer: torch.optim.Optimizer, clip: float
 ) -> tuple[float, float]:
     """One step of the optimiser. Gives the loss and the gradient's norm before clipping."""
     optimizer.zero_grad()
-    model.train()
-    loss = mean_loss(model, objective, batches)
-    norm = torch.nn.utils.clip_grad_norm_(model.parameters(), clip).item()
+    parameters = list(learner.model.train().parameters())
+    loss = mean_loss(learner, batches)
+    norm = torch.nn.utils.clip_grad_norm_(parameters, clip).item()
     optimizer.step()
     # The fused step leaves version counters alone, and cached copies of weights depend on them.
-    torch.autograd.graph.increment_version(list(model.parameters()))
+    torch.autograd.graph.increment_version(parameters)
     return loss, norm
 
 
 def _validate(
-    model: Model, objective: Objective, held_out: Mapping[str, Sequence[Batch]], examples: Examples
-) -> dict[str, float]:
-    """The mean loss of the held-out sets and, if there are several, each one's."""
-    model.eval()
+    learner: Learner, held_out: Mapping[str, Sequence[Batch]], examples: Examples
+) -> dict[str, Any]:
+    """The mean loss of the held-out sets and, if there are several, each one's; and samples."""
+    learner.model.eval()
     with torch.no_grad():
-        each = {f"held_out_loss_{k}": mean_loss(model, objective, v) for k, v in held_out.items()}
-    losses = {"held_out_loss": sum(each.values()) / len(each)} | (each if len(each) > 1 else {})
-    return losses | examples.measures()
+        each = {f"held_out_loss_{k}": mean_loss(learner, v) for k, v in held_out.items()}
+    mean = sum(each.values()) / len(each)
+    samples = examples.samples(learner.model) if math.isfinite(mean) else []
+    return {"held_out_loss": mean} | (each if len(each) > 1 else {}) | metrics.of_samples(samples)
+
+
+def save_start(model: model_folder.Model, recipe: Recipe, folder: Path) -> None:
+    """The model's config is written last: a folder without it holds nothing of value."""
+    checkpoint.save(folder, model, make_optimizer(model, recipe), Progress())
+    model_folder.save(model, folder, recipe.int8)
 
 
 def train(
-    model: Model,
+    model: model_folder.Model,
     objective: Objective,
     examples: Examples,
     recipe: Recipe,
     folder: Path,
     minutes: float = math.inf,
     say: Callable[[str], None] = print,
+    team: Team = ALONE,
 ) -> Progress:
-    """Train until the recipe ends, `minutes` have passed or Ctrl-C is pressed; then save."""
-    optimizer, progress = make_optimizer(model, recipe), Progress()
-    if (folder / checkpoint.CHECKPOINT).exists():
-        progress = checkpoint.restore(folder, model, optimizer)
-        say(f"resuming at step {progress.step:,}, on the text that the run began with")
-    else:  # The model's config is written last: a folder without it holds nothing of value.
-        checkpoint.save(folder, model, optimizer, progress)
-        model_folder.save(model, folder, recipe.int8)
-    _forget_metrics_after(progress.step, folder / METRICS)
-    total, held_out = recipe.total_steps(examples.size), examples.validation()
+    """From the folder's checkpoint until the recipe ends, `minutes` pass or Ctrl-C is pressed."""
+    optimizer = make_optimizer(model, recipe)
+    progress = checkpoint.restore(folder, model, optimizer)
+    learner, judge = Learner(model, objective, team), Learner(model, objective)
+    total, held_out = recipe.total_steps(examples.size, team.size), examples.validation()
 
-    def log(row: dict[str, float]) -> None:
-        with (folder / METRICS).open("a") as file:
-            file.write(json.dumps(row) + "\n")
-        if losses := [f"{k.replace('_', ' ')} {v:.3f}" for k, v in row.items() if "held_out" in k]:
-            say(f"step {row['step']:,}: {', '.join(losses)}")
+    def check(number: float, step: int) -> None:
+        if not math.isfinite(number):
+            raise InputError(
+                f"{folder}: the loss or its gradient is not finite at step {step};"
+                " the last checkpoint is kept. Try a lower learning_rate"
+            )
 
-    if progress.step == 0:
-        log(row := {"step": 0, **_validate(model, objective, held_out, examples)})
-        progress.best_loss = row["held_out_loss"]
+    def log(row: dict[str, Any], validating: bool) -> None:
+        if not validating:
+            metrics.append(folder, row)
+            return
+        row |= _validate(judge, held_out, examples)
+        check(row["held_out_loss"], progress.step)
+        metrics.append(folder, row)
+        figures = (f"{k.replace('_', ' ')} {v:.3f}" for k, v in row.items() if "held_out" in k)
+        say(f"step {progress.step:,}: {', '.join(figures)}")
+        is_best = row["held_out_loss"] < progress.best_loss
+        progress.best_loss = min(row["held_out_loss"], progress.best_loss)
+        if progress.step:
+            if is_best:
+                model_folder.save(model, folder, recipe.int8)
+            checkpoint.save(folder, model, optimizer, progress)
+
+    if team.leads:
+        metrics.forget_after(folder, progress.step)
+        if progress.step:
+            say(f"resuming at step {progress.step:,}, on the text that the run began with")
+        else:
+            log({"step": 0}, validating=True)
     started, seconds_before = time.monotonic(), progress.seconds
     losses: list[float] = []
-    bar = tqdm(total=total, initial=progress.step, unit=" steps", disable=None, leave=False)
+    hidden = None if team.leads else True
+    bar = tqdm(total=total, initial=progress.step, unit=" steps", disable=hidden, leave=False)
     stopping = progress.step >= total
     with bar, _deferred_interrupt() as interrupted:
         while not stopping:
             rate = optimizer.param_groups[0]["lr"] = recipe.rate_at(progress.step, total)
-            torch.manual_seed(hash((recipe.seed, progress.step)))  # for dropout
-            drawn = examples.training(progress.step)
-            loss, norm = update(model, objective, drawn, optimizer, recipe.clip)
-            if not math.isfinite(loss + norm):
-                raise InputError(
-                    f"{folder}: the loss or its gradient is not finite at step {progress.step + 1};"
-                    " the last checkpoint is kept. Try a lower learning_rate"
-                )
+            torch.manual_seed(hash((recipe.seed, progress.step)) + team.rank)  # for dropout
+            drawn = examples.training(progress.step, team.rank, team.size)
+            loss, norm = update(learner, drawn, optimizer, recipe.clip)
+            check(loss + norm, progress.step + 1)
             elapsed = time.monotonic() - started
             progress.step, progress.seconds = progress.step + 1, seconds_before + elapsed
             losses.append(loss)
             bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
             bar.update()
 
-            stopping = progress.step >= total or elapsed >= 60 * minutes or interrupted.is_set()
+            # Clocks and signals differ between processes, yet all must stop at one step.
+            is_called_off = team.total(elapsed >= 60 * minutes or interrupted.is_set()) > 0
+            stopping = progress.step >= total or is_called_off
             validating = stopping or progress.step % recipe.validate_every == 0
-            if not validating and progress.step % LOG_EVERY:
-                continue
-            row = {"step": progress.step, "seconds": round(progress.seconds, 2), "rate": rate}
-            row |= {"loss": sum(losses) / len(losses), "gradient_norm": norm}
-            losses.clear()
-            log(
-                row := row | (_validate(model, objective, held_out, examples) if validating else {})
-            )
-            if validating:
-                if row["held_out_loss"] < progress.best_loss:
-                    progress.best_loss = row["held_out_loss"]
-                    model_folder.save(model, folder, recipe.int8)
-                checkpoint.save(folder, model, optimizer, progress)
+            if validating or progress.step % LOG_EVERY == 0:
+                row = {"step": progress.step, "seconds": round(progress.seconds, 2), "rate": rate}
+                if team.leads:
+                    log(
+                        row | {"loss": sum(losses) / len(losses), "gradient_norm": norm}, validating
+                    )
+                losses.clear()
+        team.wait()  # torchrun ends every process once one has ended on a signal.
     if interrupted.is_set():
         say(f"saved at step {progress.step:,}; the same command resumes")
         raise KeyboardInterrupt
     return progress
-
-
-def _forget_metrics_after(step: int, path: Path) -> None:
-    """A killed run logged steps that its checkpoint never reached. They will be run again."""
-    rows = path.read_text().split("\n")[:-1] if step and path.exists() else []
-    write_atomically(
-        path,
-        "".join(r + "\n" for r in rows if r.strip() and json.loads(r)["step"] <= step).encode(),
-    )
 
 
 @contextmanager

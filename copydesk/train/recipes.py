@@ -7,6 +7,7 @@ from typing import Literal
 from copydesk.models.compressor import CompressorConfig
 from copydesk.models.pruner import PrunerConfig
 from copydesk.models.rewriter import RewriterConfig
+from copydesk.text.errors import InputError
 from copydesk.train.settings import Recipe
 
 
@@ -20,6 +21,7 @@ class CompressorRecipe(Recipe):
     min_words: int = 3
     max_words: int = 100
     pairs: bool = False  # lines are source<TAB>target, with no noise: the supervised baseline
+    generated: bool = False  # with no --data, the text is made up and not read from standard input
     # Noise
     add: Literal["words", "phrases"] = "words"
     donors: int = 2
@@ -168,6 +170,12 @@ def small() -> CompressorRecipe:
     )
 
 
+def toy() -> CompressorRecipe:
+    """The paper's model and noise on made-up text: the effect of a change, in three minutes."""
+    sizes = {"width": 32, "hidden": 96, "steps": 2400, "validate_every": 200, "learning_rate": 8e-3}
+    return small().with_settings(sizes | {"generated": True})
+
+
 def dae() -> CompressorRecipe:
     """The shipped model: a copy head and gentler noise, for about an hour on a CPU."""
     model = CompressorConfig(
@@ -282,6 +290,12 @@ def write_tiny() -> WriterRecipe:
 
 RECIPES: dict[str, Callable[[], Recipe]] = {
     recipe.__name__.replace("_", "-"): recipe
-    for recipe in (prune, prune_tiny, dae, paper, small, tiny, mlm, mlm_paper, mlm_tiny)
+    for recipe in (prune, prune_tiny, dae, paper, small, toy, tiny, mlm, mlm_paper, mlm_tiny)
     + (write, write_tiny, restyle_paper, merge_paper)
 }
+
+
+def recipe_named(name: str) -> Recipe:
+    if name not in RECIPES:
+        raise InputError(f"unknown recipe {name!r}; choose {', '.join(RECIPES)}")
+    return RECIPES[name]()

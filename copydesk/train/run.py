@@ -3,29 +3,32 @@
 import json
 import math
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import torch
+from filelock import FileLock, Timeout
 
 from copydesk.kernels.dispatch import choose_device, choose_precision, with_fastest_products
 from copydesk.models import folder as model_folder
-from copydesk.models.folder import Model
 from copydesk.text.errors import InputError
-from copydesk.text.files import STDIN, write_atomically
+from copydesk.text.files import write_atomically
 from copydesk.train import tasks
 from copydesk.train.checkpoint import CHECKPOINT, Progress
-from copydesk.train.loop import METRICS, train
-from copydesk.train.recipes import RECIPES
+from copydesk.train.loop import save_start, train
+from copydesk.train.metrics import METRICS
+from copydesk.train.recipes import recipe_named
 from copydesk.train.settings import Recipe
 from copydesk.train.store import Store, fingerprint
 from copydesk.train.tasks import Materials
+from copydesk.train.team import joined
 
-RUN, CORPUS = "run.json", "corpus"
-# What may change when a run is taken up again.
-_ADJUSTABLE = ("steps", "epochs", "validate_every", "learning_rate")
+RUN, CORPUS, LOCK = "run.json", "corpus", ".lock"
+# What may change when a run is taken up again. The last two, only so that their product stays.
+_ADJUSTABLE = ("steps", "epochs", "validate_every", "learning_rate", "accumulate", "processes")
 
 
 def run(
@@ -39,27 +42,63 @@ def run(
     say: Callable[[str], None] = print,
 ) -> Progress:
     """Train the recipe `name` into `out`, or resume the run that is there."""
-    if name not in RECIPES:
-        raise InputError(f"unknown recipe {name!r}; choose {', '.join(RECIPES)}")
+    recipe_named(name)
     where = choose_device(device)
     backend = with_fastest_products(backend, where, training=True)
     # Names without their folders: a run may be moved, and its record shared.
     origin = {key: x and Path(x).name for key, x in asdict(given).items() if key != "data"}
-    proceed = (
-        _resume if (out / CHECKPOINT).exists() and (out / model_folder.CONFIG).exists() else _start
-    )
-    recipe, model = proceed(out, {"recipe": name, **origin}, given, assignments)
-    model.backend = backend
-    model.to(where)
-    examples, objective = tasks.work(recipe, model, out / CORPUS)
-    precision = str(choose_precision(where, backend)).removeprefix("torch.")
-    total, parameters = recipe.total_steps(examples.size), sum(map(torch.numel, model.parameters()))
-    say(Store(out / CORPUS).index["summary"])
-    say(f"{parameters:,} parameters, {total:,} steps on {where} in {precision}, {backend} kernels")
-    progress = train(model, objective, examples, recipe, out, minutes, say)
+    with joined(where) as team, _claimed(out) if team.leads else nullcontext():
+        if team.leads:
+            proceed = _resume if _can_resume(out) else _start
+            proceed(out, {"recipe": name, **origin, "processes": team.size}, given, assignments)
+        else:
+            say = _ignore
+        team.wait()
+        recipe, model = _stored(out)[1], model_folder.load(out, "cpu", dtype=torch.float32)
+        model.to(team.device).backend = backend
+        examples, objective = tasks.work(recipe, model, out / CORPUS)
+        precision = str(choose_precision(where, backend)).removeprefix("torch.")
+        total = recipe.total_steps(examples.size, team.size)
+        place = f"{where} in {precision}, {backend} kernels" + f", {team.size} processes" * (
+            team.size > 1
+        )
+        say(Store(out / CORPUS).index["summary"])
+        say(f"{sum(map(torch.numel, model.parameters())):,} parameters, {total:,} steps on {place}")
+        progress = train(model, objective, examples, recipe, out, minutes, say, team)
     rest = "" if progress.step >= total else "; the same command resumes"
     say(f"the model is in {out}, after {progress.step:,} of {total:,} steps{rest}")
     return progress
+
+
+def _ignore(_: str) -> None:
+    pass
+
+
+def _can_resume(out: Path) -> bool:
+    return all((out / name).exists() for name in (RUN, CHECKPOINT, model_folder.CONFIG))
+
+
+@contextmanager
+def _claimed(out: Path) -> Iterator[None]:
+    """Only a folder that is empty or a run of ours, and that no other process is training in."""
+    # A run that died before its first step holds nothing of value, and may start again.
+    is_stillborn = not any((out / name).exists() for name in (model_folder.CONFIG, METRICS))
+    if (out / RUN).exists() and (is_stillborn or _can_resume(out)):
+        _stored(out)
+    elif out.exists() and (
+        not out.is_dir() or {p.name for p in out.iterdir()} - {LOCK, f".{RUN}.partial"}
+    ):
+        raise InputError(f"{out}: holds something other than a run to resume; choose a new --out")
+    out.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(out / LOCK)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"{out}: another process is training there") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _record(out: Path, origin: dict[str, Any], recipe: Recipe) -> None:
@@ -67,36 +106,35 @@ def _record(out: Path, origin: dict[str, Any], recipe: Recipe) -> None:
     write_atomically(out / RUN, (json.dumps(record, indent=2) + "\n").encode())
 
 
-def _start(
-    out: Path, origin: dict[str, Any], given: Materials, assignments: Sequence[str]
-) -> tuple[Recipe, Model]:
-    # A run that died before its first step holds nothing of value, and may start again.
-    if (out / RUN).exists() and not any((out / n).exists() for n in (model_folder.CONFIG, METRICS)):
-        model_folder.read_versioned(out / RUN)
-        (out / CHECKPOINT).unlink(missing_ok=True)
-    elif out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"{out}: holds something other than a run to resume; choose a new --out")
-    recipe, given = RECIPES[origin["recipe"]](), replace(given, data=given.data or [STDIN])
-    out.mkdir(parents=True, exist_ok=True)
+def _stored(out: Path) -> tuple[dict[str, Any], Recipe]:
+    record: dict[str, Any] = {"processes": 1} | model_folder.read_versioned(out / RUN)
+    try:
+        return record, recipe_named(record["recipe"]).with_settings(record.pop("settings"))
+    except (KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{out / RUN}: damaged, or not written by copydesk") from error
+
+
+def _start(out: Path, origin: dict[str, Any], given: Materials, assignments: Sequence[str]) -> None:
+    recipe = recipe_named(origin["recipe"])
     _record(out, origin, recipe)
     try:
         recipe, model = tasks.begin(recipe, assignments, given, out / CORPUS)
     except InputError:
         shutil.rmtree(out / CORPUS, ignore_errors=True)
-        (out / RUN).unlink()
+        for name in (CHECKPOINT, RUN):
+            (out / name).unlink(missing_ok=True)
         raise
     _record(out, origin, recipe)
-    return recipe, model
+    save_start(model, recipe, out)
 
 
 def _resume(
     out: Path, origin: dict[str, Any], given: Materials, assignments: Sequence[str]
-) -> tuple[Recipe, Model]:
-    record = model_folder.read_versioned(out / RUN)
-    stored = RECIPES[record["recipe"]]().with_settings(record.pop("settings"))
+) -> None:
+    record, stored = _stored(out)
     recipe = stored.change(assignments)
     was, now = record | stored.settings(), origin | recipe.settings()
-    adjustable = [*_ADJUSTABLE, *["width"] * bool(record["vectors"])]  # The vectors set the width.
+    adjustable = [*_ADJUSTABLE, *["width"] * bool(record.get("vectors"))]  # Vectors set the width.
     changed = [k for k in now if k not in adjustable and now[k] not in (None, was.get(k))]
     differences = [f"{key}={was.get(key)}" for key in changed]
     text = Store(out / CORPUS).index["fingerprint"]
@@ -104,6 +142,6 @@ def _resume(
         differences.append("other text")
     if differences:
         raise InputError(f"{out}: holds a run with {', '.join(differences)}; choose a new --out")
-    recipe = replace(recipe, model=stored.model)
-    _record(out, record, recipe)
-    return recipe, model_folder.load(out, "cpu", dtype=torch.float32)
+    if (batches := was["processes"] * was["accumulate"]) != now["processes"] * now["accumulate"]:
+        raise InputError(f"{out}: to resume, processes times accumulate must still be {batches}")
+    _record(out, record | {"processes": now["processes"]}, replace(recipe, model=stored.model))

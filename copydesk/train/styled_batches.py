@@ -12,12 +12,13 @@ from numpy.random import Generator, default_rng
 from torch import Tensor
 
 from copydesk.kernels.attention import Segments
+from copydesk.models.generation import generate_ids
 from copydesk.models.rewriter import Rewriter
 from copydesk.models.subwords import END, FIRST_TOKEN, MASK, START
 from copydesk.nn.loss import IGNORED
 from copydesk.nn.ragged import Ragged, flatten
 from copydesk.noise import mask_tokens
-from copydesk.train.loop import Examples
+from copydesk.train.loop import SAMPLES, Examples
 from copydesk.train.order import Split
 from copydesk.train.recipes import TransformerRecipe
 from copydesk.train.store import Store
@@ -52,6 +53,12 @@ class Pairs(NamedTuple):
     def tokens(self) -> int:
         return sum(len(target) + 1 for target in self.targets)
 
+    def rewritten(self, model: Rewriter) -> list[tuple[str, str]]:
+        """Each source, and what the model makes of it."""
+        outputs = generate_ids(model, self.sources, self.source_styles, self.target_styles)
+        decode = model.subwords.decode
+        return list(zip(map(decode, self.sources), map(decode, outputs), strict=True))
+
 
 class _Draw(NamedTuple):
     style: int
@@ -82,6 +89,12 @@ class StyledBatches(Examples):
         return {
             g: [self._batch(d[i : i + size]) for i in numbers[::size]] for g, d in draws.items()
         }
+
+    def samples(self, model: Rewriter) -> list[tuple[str, str]]:
+        if self.recipe.objective != "denoise":
+            return []
+        draws = [self._draw(next(iter(self.splits)), [1, 0, n], True) for n in range(SAMPLES)]
+        return self._denoising(draws).rewritten(model)
 
     def _draw(self, group: str, seed: list[int], held_out: bool) -> _Draw:
         split, rng, sides = self.splits[group], default_rng(seed), 1 + (group == PAIRS)

@@ -18,11 +18,12 @@ from copydesk.models.sentence_encoder import FrozenEncoder
 from copydesk.models.subwords import END, Subwords
 from copydesk.nn.transformer import Shape
 from copydesk.text.errors import InputError
+from copydesk.text.files import STDIN
 from copydesk.text.vocabulary import Vocabulary, read_vectors
 from copydesk.train import corpus as corpora
 from copydesk.train import objectives
 from copydesk.train.batches import Batches
-from copydesk.train.loop import Examples, Objective
+from copydesk.train.loop import Examples
 from copydesk.train.pruning.batches import OutlineBatches, outlining
 from copydesk.train.pruning.corpus import KINDS, TreeSpool
 from copydesk.train.recipes import (
@@ -36,6 +37,7 @@ from copydesk.train.settings import Recipe
 from copydesk.train.store import Store
 from copydesk.train.styled_batches import StyledBatches
 from copydesk.train.styled_corpus import Spool, by_style
+from copydesk.train.team import Objective
 from copydesk.train.tweet_batches import TweetBatches
 from copydesk.train.tweet_corpus import TweetSpool
 from copydesk.train.tweet_objectives import take_turn
@@ -62,6 +64,8 @@ def begin(
     recipe: Recipe, assignments: Sequence[str], given: Materials, corpus: Path
 ) -> tuple[Recipe, Model]:
     """Prepare the corpus. Gives the recipe as it now stands, and the model at step 0."""
+    if not (given.data or isinstance(recipe, CompressorRecipe)):
+        given = replace(given, data=[STDIN])
     if isinstance(recipe, PrunerRecipe):
         return _pruner(recipe, assignments, given, corpus)
     is_compressor = isinstance(recipe, CompressorRecipe)

@@ -72,32 +72,27 @@ class TweetBatches(Examples):
             for name in names or ["denoise"]
         }
 
-    def measures(self) -> dict[str, float]:
-        """Back-translation tends to collapse into copying, which its own loss would not show."""
-        if "back" not in self.recipe.turns:
-            return {}
-        batch = self._held_out("back", 0).batch
-        assert isinstance(batch, Unpaired)
-        pairs = objectives.crossed(self.model, batch)
-        same = [list(a) == list(b) for a, b in zip(pairs.sources, pairs.targets, strict=True)]
-        return {"held_out_copy_rate": sum(same) / len(same)}
+    def samples(self, model: Rewriter) -> list[tuple[str, str]]:
+        """Across the styles if back-translation has a turn; else the first objective's."""
+        turns = self.recipe.turns
+        name = "back" if "back" in turns else next(n for n in turns if n not in _UNPAIRED)
+        batch = self._held_out(name, 0).batch
+        return (batch if isinstance(batch, Pairs) else batch.across(model)).rewritten(model)
 
     def turn(self, name: str, seeds: Sequence[list[int]], held_out: bool = False) -> Turn:
         rngs = [default_rng(seed) for seed in seeds]
         if name in _PAIRED:
             return Turn(translation, self._pairs(name, rngs, held_out))
-        # Half of a batch is of each style.
-        half = -(-len(rngs) // 2)
-        trees = (self.trees[self._pick("news", rng, held_out)] for rng in rngs[:half])
+        # Examples take the styles in turn.
+        sides = rngs[::2], rngs[1::2] or rngs
+        trees = (self.trees[self._pick("news", rng, held_out)] for rng in sides[0])
         news = self._encode([_keys(tree.words) for tree in trees])
-        tweets = [
-            self.store[self.first_tweet + self._pick("tweet", r, held_out)] for r in rngs[-half:]
-        ]
+        tweets = [self.store[self.first_tweet + self._pick("tweet", r, held_out)] for r in sides[1]]
         if name in _UNPAIRED:
             return Turn(_UNPAIRED[name], Unpaired(news, tweets))
-        styles = [self.model.style(style) for style in ("news", "tweet") for _ in range(half)]
-        noised = list(map(_noised, news + tweets, rngs[:half] + rngs[-half:]))
-        return Turn(translation, Pairs(noised, styles, news + tweets, styles, [False] * 2 * half))
+        own = Unpaired(news, tweets).across(self.model)
+        noised = list(map(_noised, news + tweets, sides[0] + sides[1]))
+        return Turn(translation, own._replace(sources=noised, target_styles=own.source_styles))
 
     def _held_out(self, name: str, i: int) -> Turn:
         return self.turn(name, [[1, i, n] for n in range(32)], held_out=True)

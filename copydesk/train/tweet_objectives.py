@@ -29,6 +29,16 @@ class Unpaired(NamedTuple):
     def tokens(self) -> int:
         return sum(len(sentence) + 1 for side in self for sentence in side)
 
+    def across(self, model: Rewriter) -> Pairs:
+        """Each sentence, to be put into the other style. It stands in for the unknown target."""
+        news, tweet, sentences = (
+            model.style("news"),
+            model.style("tweet"),
+            [*self.news, *self.tweets],
+        )
+        own = [news] * len(self.news) + [tweet] * len(self.tweets)
+        return Pairs(sentences, own, sentences, [news + tweet - s for s in own], [False] * len(own))
+
 
 class Turn(NamedTuple):
     objective: Callable[[Rewriter, Any], Tensor]
@@ -37,7 +47,9 @@ class Turn(NamedTuple):
 
     @property
     def tokens(self) -> int:
-        return self.batch.tokens
+        """How many its loss is the mean of: for the discriminator's, sentences."""
+        is_judged = self.objective in (discrimination, adversarial)
+        return sum(map(len, self.batch)) if is_judged else self.batch.tokens
 
 
 def take_turn(model: Rewriter, turn: Turn) -> Tensor:
@@ -46,12 +58,8 @@ def take_turn(model: Rewriter, turn: Turn) -> Tensor:
 
 def crossed(model: Rewriter, batch: Unpaired) -> Pairs:
     """Each sentence after the model's own version of it in the other style. No gradient."""
-    news, tweet = model.style("news"), model.style("tweet")
-    styles = [news] * len(batch.news) + [tweet] * len(batch.tweets)
-    others = [news + tweet - style for style in styles]
-    sentences = [*batch.news, *batch.tweets]
-    sources = generate_ids(model, sentences, styles, others)
-    return Pairs(sources, others, sentences, styles, [False] * len(styles))
+    sentences, own, _, others, budgeted = batch.across(model)
+    return Pairs(generate_ids(model, sentences, own, others), others, sentences, own, budgeted)
 
 
 def back_translation(model: Rewriter, batch: Unpaired) -> Tensor:
@@ -72,8 +80,7 @@ def adversarial(model: Rewriter, batch: Unpaired) -> Tensor:
 def _style_loss(model: Rewriter, batch: Unpaired, fooling: bool) -> Tensor:
     assert model.discriminator is not None
     is_tweet = [False] * len(batch.news) + [True] * len(batch.tweets)
-    styles = [model.style("tweet" if tweet else "news") for tweet in is_tweet]
-    text = model.framed([*batch.news, *batch.tweets], styles)
+    text = model.framed(*batch.across(model)[:2])
     with torch.set_grad_enabled(fooling and torch.is_grad_enabled()):
         encoded = model.encode(text)
     weights = {n: p.detach() if fooling else p for n, p in model.discriminator.named_parameters()}

@@ -7,10 +7,18 @@ from timeit import timeit
 import pytest
 import torch
 
+from copydesk.bpe import BPE
+from copydesk.models.generation import generate_ids
 from copydesk.models.rewriter import RewriterConfig
+from copydesk.models.subwords import Subwords
 from copydesk.study import bench, race
+from copydesk.study.peers.stock_transformer import StockRewriter
+from copydesk.study.peers.transformer import Bart
 from copydesk.study.races import kernels, lstm, transformer
 from copydesk.train import recipes
+from copydesk.train.objectives import translation
+from copydesk.train.styled_batches import Pairs
+from tests.support import assert_near, made_up_news
 
 
 @pytest.fixture(autouse=True)
@@ -42,6 +50,17 @@ def test_rows(cli, name):
         assert bool(row["roofline"]) == (
             name in ("attention", "cross-entropy", "countdown-decoder")
         )
+
+
+def test_the_stock_transformer_that_a_gpu_races_equals_ours():
+    subwords = Subwords(BPE.learn(made_up_news(200), 330))
+    arena = race.Arena([], torch.device("cpu"), "cpu", 1, print)
+    model = transformer._untrained(transformer.SMALL, subwords, arena).eval()
+    sources = subwords.encode(made_up_news(4))
+    batch = Pairs(sources, [0] * 4, sources[::-1], [0] * 4, [False] * 4)
+    for peer in (StockRewriter(model), Bart(model).eval()):
+        assert_near(peer.loss(sources, sources[::-1]), translation(model, batch), torch.float32)
+        assert peer.greedy(sources, 9) == generate_ids(model, sources, 0, 0, limit=9)
 
 
 def test_a_wrong_result_is_not_timed(cli, monkeypatch):

@@ -1,10 +1,16 @@
+import errno
 import gzip
 import json
+import os
 import shutil
 import signal
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import torch
+from filelock import FileLock
 
 import copydesk
 from copydesk.models.folder import read_tensors
@@ -193,3 +199,104 @@ def test_too_little_text_is_refused_and_leaves_the_folder_free(train, tmp_path):
     assert refused.status == 2
     assert "1 line under min_words=3" in refused.err
     assert train().status == 0
+
+
+def test_a_folder_in_use_or_with_anothers_record_is_refused(train, tmp_path):
+    (tmp_path / "theirs").mkdir()
+    (tmp_path / "theirs" / "run.json").write_text('{"format": 1, "job": 7}')
+    assert "not written by copydesk" in train(out="theirs").err
+    assert [path.name for path in (tmp_path / "theirs").iterdir()] == ["run.json"]
+    with FileLock(tmp_path / "run" / ".lock"):
+        assert "another process is training there" in train().err
+    assert train().status == 0
+
+
+class Killed(BaseException):
+    pass
+
+
+def test_a_run_killed_in_any_of_its_writes_resumes_to_the_same_weights(
+    train, tmp_path, monkeypatch
+):
+    replace, writes, settings = Path.replace, [], ("steps=4", "validate_every=2")
+
+    def dying(draft, target):
+        writes.append(target)
+        if len(writes) == fatal:
+            half = draft.read_bytes()[: draft.stat().st_size // 2]
+            raise Killed(draft, half)
+        return replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", dying)
+    fatal = 0
+    train(*settings, out="whole")
+    assert len(writes) > 12
+    for fatal in range(1, len(writes) + 1):
+        writes.clear()
+        with pytest.raises(Killed) as death:
+            train(*settings, out=f"{fatal}")
+        Path.write_bytes(*death.value.args)  # A killed process tidies nothing away.
+        assert train(*settings, out=f"{fatal}").status == 0
+        for name in ("checkpoint.safetensors", "weights.safetensors"):
+            ours, whole = (read_tensors(tmp_path / x / name)[0] for x in (f"{fatal}", "whole"))
+            torch.testing.assert_close(ours, whole, rtol=0, atol=0)
+        assert [row["step"] for row in metrics(tmp_path / f"{fatal}")] == [0, 2, 4]
+
+
+def test_a_process_that_is_really_killed_resumes_to_the_same_weights(train, news, tmp_path):
+    flags = ["--out", tmp_path / "run", "--data", news, "--set=steps=60", "--set=validate_every=5"]
+    command = [sys.executable, "-m", "copydesk", "train", "tiny", "--device=cpu", *flags]
+    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, env=environment) as process:
+        next(line for line in process.stderr if line.startswith(b"step 10:"))
+        process.kill()  # That line is printed just before the files are saved.
+    assert "resuming at step" in train("steps=60", "validate_every=5").err
+    train("steps=60", "validate_every=5", out="whole")
+    assert_same_state(tmp_path / "run", tmp_path / "whole")
+
+
+def test_a_full_disk_keeps_the_last_checkpoint(train, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    train("validate_every=3", out="whole")
+    with monkeypatch.context() as patch:
+        at_update(patch, 4, lambda: patch.setattr(os, "fsync", full))
+        failed = train("validate_every=3")
+    assert failed.status == 2
+    assert "No space left" in failed.err
+    assert not list((tmp_path / "run").glob("*.partial"))
+    assert "resuming at step 3" in train().err
+    assert_same_state(tmp_path / "run", tmp_path / "whole")
+
+
+def test_weights_that_blow_up_in_the_last_step_are_not_saved(train, tmp_path):
+    train()
+    before = (tmp_path / "run" / "checkpoint.safetensors").read_bytes()
+    update = loop.update
+
+    def ruinous(learner, *rest):
+        result = update(learner, *rest)
+        learner.model.output.bias.data.fill_(torch.nan)
+        return result
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(loop, "update", ruinous)
+        assert "not finite at step 7" in train("steps=7").err
+    assert (tmp_path / "run" / "checkpoint.safetensors").read_bytes() == before
+
+
+def test_validation_writes_what_a_line_gives_alone_and_in_a_batch(tiny_model):
+    best = min(
+        (row for row in metrics(tiny_model) if "samples" in row), key=lambda r: r["held_out_loss"]
+    )
+    sources, outputs = map(list, zip(*best["samples"], strict=True))
+    how = {"ratio": 2 / 3, "beam": 1, "model": tiny_model}
+    assert outputs == copydesk.compress(sources, **how)
+    assert outputs == [copydesk.compress(source, **how)[0] for source in sources]
+
+
+def test_the_toy_recipe_needs_no_text_and_learns(train, tmp_path):
+    assert "kept 20,000 sentences" in train("steps=60", recipe="toy", data=None).err
+    first, *_, last = metrics(tmp_path / "run")
+    assert last["held_out_loss"] < 0.7 * first["held_out_loss"]

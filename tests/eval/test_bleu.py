@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from sacrebleu.metrics import BLEU
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
@@ -8,6 +8,7 @@ from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 from copydesk.eval import corpus_bleu, sentence_bleu
 from copydesk.eval.tokenizers import mteval_tokens, undo_markup
 from copydesk.text.errors import InputError
+from tests.support import examples
 
 ODDITIES = [*"a1.,-' \n\t$é٣\u00a0\u2028\x1cΣ", "&amp;", "&QUOT;", "lt;", "&gt;", "<skipped>"]
 odd_text = st.lists(st.sampled_from(ODDITIES), max_size=10).map("".join)
@@ -33,14 +34,14 @@ def check_against_sacrebleu(pairs, ours, **options):
     assert ours.sentences == pytest.approx(sentences, abs=1e-9)
 
 
-@settings(max_examples=60)
+@examples(0.6)
 @given(corpora(word | odd_text), st.booleans())
 def test_equals_sacrebleu(both_ways, pairs, lowercase):
     ours = corpus_bleu(*zip(*pairs, strict=True), lowercase=lowercase)
     check_against_sacrebleu(pairs, ours, lowercase=lowercase)
 
 
-@settings(max_examples=60)
+@examples(0.6)
 @given(corpora(word), st.booleans())
 def test_multi_bleu_neither_tokenizes_nor_smooths(pairs, lowercase):
     ours = corpus_bleu(*zip(*pairs, strict=True), lowercase=lowercase, mode="multi-bleu")
@@ -52,7 +53,7 @@ def test_multi_bleu_knows_only_ascii_capitals_and_spaces():
     assert (bleu.hypothesis_length, bleu.precisions[0]) == (3, pytest.approx(100 / 3))
 
 
-@settings(max_examples=300)
+@examples(3)
 @given(odd_text | st.text(st.characters(codec="ascii")) | st.text("a5..,- "))
 def test_tokens_equal_sacrebleus(text):
     pieces = b"".join(piece + b"\n" for piece in undo_markup(text).encode().split())

@@ -2,13 +2,14 @@ import unicodedata
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
 from copydesk.eval import corpus_rouge, overlap, sentence_rouge
 from copydesk.eval.tokenizers import unicode_words
 from copydesk.text.errors import InputError
+from tests.support import examples
 
 MEASURES = ["rouge1", "rouge2", "rougeL"]
 WORDS = [
@@ -44,13 +45,13 @@ def check_against_rouge_score(pairs, stem, **options):
     assert means == pytest.approx(expected.mean(axis=0), abs=1e-9)
 
 
-@settings(max_examples=60)
+@examples(0.6)
 @given(corpora(ASCII), st.booleans())
 def test_equals_rouge_score_on_ascii(both_ways, pairs, stem):
     check_against_rouge_score(pairs, stem)
 
 
-@settings(max_examples=60)
+@examples(0.6)
 @given(corpora(st.sampled_from("as éİ\u212aд\u0301’\u2028水")), st.booleans())
 def test_the_ascii_tokenizer_equals_rouge_score_on_any_text(pairs, stem):
     check_against_rouge_score(pairs, stem, tokenizer="ascii")

@@ -14,6 +14,7 @@ from copydesk.nn import recurrence
 from copydesk.train.loop import mean_loss
 from copydesk.train.objectives import reconstruction, translation
 from copydesk.train.styled_batches import Pairs
+from copydesk.train.team import Learner
 from tests.support import PAPER_LIKE, assert_near, made_up_news, untrained
 
 pytestmark = pytest.mark.gpu
@@ -28,7 +29,7 @@ def test_bfloat16_gradients_under_graphs(news, tmp_path, settings):
     for step in (0, 1, 0, 1):  # Run as usual, record, replay.
         batch = batches.training(step)[0]
         model.zero_grad()
-        mean_loss(model, reconstruction, [batch])
+        mean_loss(Learner(model, reconstruction), [batch])
         actual = torch.cat([p.grad.flatten() for p in model.parameters()])
         expected = torch.autograd.grad(reconstruction(exact, batch), list(exact.parameters()))
         assert_near(actual, torch.cat([g.flatten() for g in expected]), torch.bfloat16)
@@ -56,7 +57,7 @@ def test_a_transformer_step_in_bfloat16_is_right_and_repeats_exactly():
     batch = Pairs(sentences, [0] * 64, sentences, [1] * 64, [True] * 64)
     translation(exact, batch).backward()
     model.cuda()
-    losses = [mean_loss(model, translation, [batch]) for _ in range(2)]
+    losses = [mean_loss(Learner(model, translation), [batch]) for _ in range(2)]
     flat = (torch.cat([p.grad.flatten() for p in m.parameters()]) for m in (model, exact))
     assert losses[0] == losses[1]
     assert_near(next(flat) / 2, next(flat), torch.bfloat16)

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 import torch
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import copydesk
@@ -14,6 +14,7 @@ from copydesk import InputError
 from copydesk.eval.compression import is_prefix
 from copydesk.models.compress import Settings, compress_lines, compress_stream
 from copydesk.text.tokens import count_words, tokenize
+from tests.support import examples
 
 compress = partial(copydesk.compress, model="dae")
 
@@ -64,7 +65,7 @@ pieces = st.sampled_from(
 messy = st.lists(pieces | st.sampled_from([" ", " ", "\t"]) | st.text(max_size=3), max_size=50)
 
 
-@settings(max_examples=60)
+@examples(0.6)
 @given(
     st.lists(messy.map("".join) | messy.map(" ".join), max_size=4),
     st.integers(1, 20),

@@ -10,6 +10,7 @@ from copydesk.text.tokens import tokenize, words_in
 from copydesk.text.vocabulary import END
 from copydesk.train.loop import make_optimizer, update
 from copydesk.train.objectives import reconstruction
+from copydesk.train.team import Learner
 from tests.support import PAPER_LIKE, made_up_news, untrained
 
 SENTENCES = [tokenize(line) for line in made_up_news(12, seed=1)]
@@ -67,7 +68,7 @@ def test_decoding_sees_weights_that_training_has_changed(news, tmp_path):
     model, batches = untrained(news, tmp_path / "corpus", *PAPER_LIKE)
     optimizer = make_optimizer(model, replace(batches.recipe, learning_rate=0.1))
     before = rewrite(model, SENTENCES, HALVES)
-    update(model, reconstruction, batches.training(0), optimizer, clip=2)
+    update(Learner(model, reconstruction), batches.training(0), optimizer, clip=2)
     folder.save(model, tmp_path)
     fresh = folder.load(tmp_path, "cpu", dtype=torch.float32)
     assert before != rewrite(model, SENTENCES, HALVES) == rewrite(fresh, SENTENCES, HALVES)

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import copydesk
@@ -14,6 +14,7 @@ from copydesk.text.outline import STYLES
 from copydesk.text.roles import Role, role_of
 from copydesk.text.tokens import count_words
 from tests.models.test_compress import LINES, is_selection, messy, words
+from tests.support import examples
 
 
 def at_every_budget(line, styles=STYLES):
@@ -83,7 +84,7 @@ def test_meaning_is_kept_at_every_budget(line, claim, only_with):
     assert [output for output in outputs if not re.search(only_with, output, re.I)] == []
 
 
-@settings(max_examples=60)
+@examples(0.6)
 @given(st.lists(messy.map(" ".join), max_size=3), st.integers(1, 60), st.sampled_from(STYLES))
 def test_any_text_stays_within_either_budget(lines, budget, style):
     by_words, by_chars = (

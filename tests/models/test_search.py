@@ -3,7 +3,7 @@ import itertools
 import pytest
 import torch
 
-from copydesk.models.search import beam_search, greedy_search
+from copydesk.models.search import greedy_search, search
 
 STEPS, C = 4, 3
 
@@ -38,7 +38,7 @@ def total(i, output):
 def test_a_wide_beam_finds_the_best_of_all_outputs(drop_finished):
     every = [o for n in range(STEPS + 1) for o in itertools.product(range(1, C), repeat=n)]
     best = [list(max(every, key=lambda output: total(i, output))) for i in range(20)]
-    assert beam_search(Table(range(20)), 16, drop_finished) == best
+    assert search(Table(range(20)), 16, drop_finished) == best
     assert best != greedy_search(Table(range(20)))
 
 
@@ -52,4 +52,4 @@ def test_greedy_takes_the_best_column_at_each_step(drop_finished):
 
 
 def test_a_narrow_beam_gives_each_input_what_it_would_get_alone():
-    assert beam_search(Table(range(20)), 2) == [beam_search(Table([i]), 2)[0] for i in range(20)]
+    assert search(Table(range(20)), 2) == [search(Table([i]), 2)[0] for i in range(20)]

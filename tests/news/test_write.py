@@ -3,13 +3,14 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import copydesk
 from copydesk.news import checked
 from copydesk.news.reader import Reader
 from copydesk.news.restyle import to_news
+from tests.support import examples
 
 
 def news(tweet):
@@ -251,7 +252,7 @@ PARTS = """flood kills hits dead is not Peru police say the in and 12 3k 4.5 : -
     #Lima #rain @jo_b RT She it who ppl 😱""".split()
 
 
-@settings(max_examples=40)
+@examples(0.4)
 @given(st.lists(st.lists(st.sampled_from(PARTS), max_size=12).map(" ".join), max_size=4))
 def test_no_number_is_ever_invented(tweets):
     given_numbers = set(re.findall(r"\d+", " ".join(tweets)))

@@ -13,6 +13,7 @@ from copydesk.nn.taps import tapping
 from copydesk.study.peers.lstm import StockCompressor
 from copydesk.train.loop import mean_loss
 from copydesk.train.objectives import reconstruction
+from copydesk.train.team import Learner
 from tests.support import PAPER_LIKE, assert_near, untrained
 
 CPU = torch.device("cpu")
@@ -114,7 +115,7 @@ def test_gradients_in_the_precision_that_training_picks(news, tmp_path, settings
     model, batches = untrained(news, tmp_path, *settings, "hidden=64")
     exact, batch = copy.deepcopy(model).double(), batches.training(0)[0]
     exact.backend = "reference"
-    mean_loss(model, reconstruction, [batch])
+    mean_loss(Learner(model, reconstruction), [batch])
     reconstruction(exact, batch).backward()
     flat = (torch.cat([p.grad.flatten() for p in each.parameters()]) for each in (model, exact))
     assert_near(*flat, torch.bfloat16)

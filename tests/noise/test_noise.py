@@ -1,4 +1,7 @@
+import ast
+import re
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,6 +20,7 @@ from copydesk.noise import (
     shuffle_locally,
     shuffle_unigrams,
 )
+from copydesk.noise.additive import draw_amount
 from tests.noise.test_tweet_noise import EVERY_TWEET_NOISE
 
 WORDS = ["the", "a", "of", "in", "and", "who", ",", ".", "was", "sailed", "ship", "port", "old"]
@@ -53,6 +57,28 @@ def example(words, donors):
 
 def test_every_public_function_is_under_property_test():
     assert set(noise.__all__) == {*EVERY_NOISE, *EVERY_TWEET_NOISE}
+
+
+def test_so_is_every_function_that_draws_even_if_it_is_not_exported():
+    def functions(folder):
+        trees = (ast.parse(path.read_text(encoding="utf-8")) for path in folder.glob("*.py"))
+        return [node for tree in trees for node in tree.body if isinstance(node, ast.FunctionDef)]
+
+    drawing = {
+        function.name
+        for function in functions(Path(noise.__file__).parent)
+        if function.name[0] != "_" and "rng" in [argument.arg for argument in function.args.args]
+    }
+    properties = " ".join(
+        s for s in map(ast.unparse, functions(Path(__file__).parent)) if "@given" in s
+    )
+    assert drawing - {*EVERY_NOISE, *EVERY_TWEET_NOISE, *re.findall(r"\w+", properties)} == set()
+
+
+@given(st.integers(0, 200), rates, seeds)
+def test_an_amount_lies_within_its_rates_or_half_a_word_from_them(length, rate, seed):
+    amount = draw_amount(length, rate, default_rng(seed))
+    assert rate[0] * length - 0.51 <= amount <= rate[1] * length + 0.51
 
 
 @pytest.mark.parametrize("name", EVERY_NOISE)

@@ -20,13 +20,17 @@ def weights(q: Tensor, k: Tensor, plan: Plan) -> Tensor:
 
 def forward(q: Tensor, k: Tensor, v: Tensor, plan: Plan) -> tuple[Tensor, Tensor]:
     """The output [N, H, D], and whatever else this version's backward pass wants."""
-    shares = weights(q, k, plan)
+    return mixed(weights(q, k, plan), q, v, plan), q.new_empty(0)
+
+
+def mixed(shares: Tensor, q: Tensor, v: Tensor, plan: Plan) -> Tensor:
+    """The values, in these shares, in a row for each query."""
     if plan.dropout:
         shares = shares * kept(plan, q.shape[1]) / (1 - plan.dropout)
     values, _ = _padded(v.to(shares.dtype), plan.keys)
     padded = torch.einsum("bhqk,bkhd->bqhd", shares, values).to(q.dtype)
     rows, real = plan.queries.grid()
-    return q.new_zeros(q.shape).index_put((rows[real],), padded[real]), q.new_empty(0)
+    return q.new_zeros(q.shape).index_put((rows[real],), padded[real])
 
 
 def backward(

@@ -1,7 +1,7 @@
 """Fused attention in Triton, after FlashAttention but tiled for sentences.
 
 A program takes one tile of one head of one sentence, and stops at that sentence's length. Tiles
-are 16, 32 or 64 tokens, by the batch's longest sentence, where a kernel for long documents would
+are 16 or 32 tokens, by the batch's longest sentence, where a kernel for long documents would
 compute mostly padding. Lengths are read from memory, so new ones compile nothing.
 
 The backward pass is two kernels, one over query tiles and one over key tiles, so that each
@@ -20,6 +20,10 @@ from copydesk.kernels import attention
 from copydesk.kernels.attention import Plan
 
 MIX_A, MIX_B = tl.constexpr(attention.MIX_A), tl.constexpr(attention.MIX_B)
+# With 64, the backward kernel for narrow heads takes three quarters of a multiprocessor's registers
+# for one program, and half of a tile is padding. With 32, three programs fit.
+MAX_TILE = 32
+WARPS = 4  # A large tile gets twice as many.
 
 
 def forward(q: Tensor, k: Tensor, v: Tensor, plan: Plan) -> tuple[Tensor, Tensor]:
@@ -42,8 +46,7 @@ def _launch(kernel: Any, longest: int, plan: Plan, *tensors: Tensor) -> None:
     q, k, v = tensors[:3]
     _, H, D = q.shape
     width = max(triton.next_power_of_2(D), 16)
-    # Wide heads and float32 take more registers a token.
-    widest = 16 if q.dtype is torch.float32 else 64 if width <= 32 else 32
+    widest = 16 if q.dtype is torch.float32 else MAX_TILE  # float32 takes more registers.
     tile = min(max(triton.next_power_of_2(plan.queries.longest), 16), widest)
     if not longest:
         return
@@ -60,8 +63,9 @@ def _launch(kernel: Any, longest: int, plan: Plan, *tensors: Tensor) -> None:
             D=D,
             WIDTH=width,
             TILE=tile,
-            num_warps=8 if tile * width > 1024 else 4,
+            num_warps=WARPS * (2 if tile * width > 1024 else 1),
             num_stages=1,
+            enable_fp_fusion=True,
             maxnreg=255,  # Left to itself, the assembler spills a little to fit more programs.
         )
 

@@ -6,11 +6,15 @@ import triton.language as tl
 from torch import Tensor
 
 BLOCK = 4096
+WARPS = 8
 
 
 def forward(logits: Tensor, targets: Tensor, sums: Tensor) -> None:
     with torch.cuda.device_of(logits):  # Triton launches on the current card.
-        forward_kernel[(len(logits),)](logits, targets, sums, logits.shape[1], BLOCK, num_warps=8)
+        R, V = logits.shape
+        forward_kernel[(R,)](
+            logits, targets, sums, V, BLOCK, num_warps=WARPS, enable_fp_fusion=True
+        )
 
 
 @triton.jit

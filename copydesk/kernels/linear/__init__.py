@@ -27,4 +27,4 @@ def prepared(weight: Tensor, prepare: Callable[[Tensor], T]) -> T:
             weakref.finalize(base, _prepared.pop, key, None)
         result = prepare(weight.detach())
         _prepared[key] = stamp, result
-    return result  # type: ignore[return-value]
+    return result

@@ -28,8 +28,16 @@ def forward(
         # Appending one number to the input adds one column to the weights.
         summed += countdown[:, None] * countdown_weight
     i, f, g, o = summed.chunk(4, dim=1)
-    i, f, g, o = i.sigmoid(), f.sigmoid(), g.tanh(), o.sigmoid()
-    gates.copy_(torch.cat([i, f, g, o], dim=1))
+    activated = torch.cat([i.sigmoid(), f.sigmoid(), g.tanh(), o.sigmoid()], dim=1)
+    through(activated, cell_before, gates, cell, hidden)
+
+
+def through(
+    activated: Tensor, cell_before: Tensor, gates: Tensor, cell: Tensor, hidden: Tensor
+) -> None:
+    """The rest of the step, given the gates."""
+    i, f, g, o = activated.chunk(4, dim=1)
+    gates.copy_(activated)
     cell.copy_(f * cell_before + i * g)
     hidden.copy_(o * cell.tanh())
 

@@ -11,6 +11,7 @@ from torch import Tensor
 from copydesk.kernels.lstm_cell import reference
 
 MAX_BLOCK = 256
+WARPS = 4
 
 operand = reference.operand
 
@@ -38,7 +39,12 @@ def backward(*tensors: Tensor) -> None:
 def _layout(state: Tensor) -> tuple[tuple[int, int], dict[str, int]]:
     R, H = state.shape
     block = min(triton.next_power_of_2(H), MAX_BLOCK)
-    return (R, triton.cdiv(H, block)), {"H": H, "BLOCK": block}
+    return (R, triton.cdiv(H, block)), {
+        "H": H,
+        "BLOCK": block,
+        "num_warps": WARPS,
+        "enable_fp_fusion": True,
+    }
 
 
 @triton.jit

@@ -18,9 +18,17 @@ def forward(
     weights: Tensor,  # [R, S] written, at least float32; 0 past the length
     context: Tensor,  # [R, D] written
 ) -> None:
-    real, keys, values = _gather(keys, values, lengths, owners, weights.dtype)
-    scores = torch.einsum("rd,rsd->rs", query.to(weights.dtype), keys)
+    real, own_keys, _ = _gather(keys, values, lengths, owners, weights.dtype)
+    scores = torch.einsum("rd,rsd->rs", query.to(weights.dtype), own_keys)
     weights.copy_(scores.masked_fill(~real, -torch.inf).softmax(dim=1).masked_fill(~real, 0))
+    mix(weights, keys, values, lengths, owners, context)
+
+
+def mix(
+    weights: Tensor, keys: Tensor, values: Tensor, lengths: Tensor, owners: Tensor, context: Tensor
+) -> None:
+    """The rest of the step, given the weights."""
+    _, _, values = _gather(keys, values, lengths, owners, weights.dtype)
     context.copy_(torch.einsum("rs,rsd->rd", weights, values))
 
 

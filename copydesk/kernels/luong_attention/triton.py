@@ -27,7 +27,13 @@ def backward(d_context: Tensor, keys: Tensor, *rest: Tensor) -> None:
 def _layout(keys: Tensor) -> dict[str, int]:
     D = keys.shape[2]
     width = triton.next_power_of_2(D)
-    return {"D": D, "WIDTH": width, "SPAN": min(max(TILE // width, 1), 32), "num_warps": WARPS}
+    return {
+        "D": D,
+        "WIDTH": width,
+        "SPAN": min(max(TILE // width, 1), 32),
+        "num_warps": WARPS,
+        "enable_fp_fusion": True,
+    }
 
 
 @triton.jit

@@ -1,6 +1,5 @@
 """A report, as data."""
 
-import re
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 from copydesk.text.exports import Posted
 
 NOTICE = "This report summarises unverified social media posts."
-_STEERING = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -71,12 +69,6 @@ def as_of_line(brief: Brief) -> str:
 
 def place_of(post: Posted) -> str:
     return f"row {post.row}" + (f", {post.time:%Y-%m-%d %H:%M}" if post.time else "")
-
-
-def visible(text: str) -> str:
-    """On one line, with the characters that steer a terminal or reorder text spelled out."""
-    text = re.sub(r"[\t\n\r\u2028\u2029]+", " ", text)
-    return _STEERING.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def _plain(value: Any) -> Any:

@@ -49,9 +49,9 @@ def _attention_row(arena: Arena, lengths: list[int], H: int, D: int) -> Row:
         *inputs, d_padded = (x.transpose(1, 2).to(kind).contiguous() for x in grids)
         return _gradients(function, inputs, d_padded)
 
-    def sdpa(version: SDPBackend, *qkv: Tensor) -> Tensor:
+    def sdpa(version: SDPBackend, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
         with sdpa_kernel(version):
-            return functional.scaled_dot_product_attention(*qkv, real[:, None, None])  # type: ignore[call-arg]
+            return functional.scaled_dot_product_attention(q, k, v, real[:, None, None])
 
     def flash() -> Work:
         from torch.nn.attention.varlen import varlen_attn

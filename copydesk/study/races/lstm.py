@@ -33,6 +33,7 @@ from copydesk.train.batches import Batches
 from copydesk.train.collating import Batch
 from copydesk.train.loop import make_optimizer, update
 from copydesk.train.objectives import reconstruction
+from copydesk.train.team import Learner
 
 # Tokens in a sentence: the mean of Gigaword's sources.
 LENGTH = 31
@@ -97,7 +98,7 @@ def _train_row(arena: Arena, name: str, recipe: recipes.CompressorRecipe) -> Row
     start, optimizer = copy.deepcopy(model), make_optimizer(model, recipe)
 
     def ours() -> tuple[float, float]:
-        return update(model, reconstruction, [batch], optimizer, recipe.clip)
+        return update(Learner(model, reconstruction), [batch], optimizer, recipe.clip)
 
     def set_up(compiled: bool) -> Work:
         stock = StockCompressor(start, compiled)
@@ -157,12 +158,8 @@ def countdown_decoder(arena: Arena) -> Iterator[Row]:
     """The decoder's loop alone, with attention, forward and backward: 32 steps over 48 states."""
     recipe, device, (backend, dtype) = recipes.paper(), arena.device, arena.arithmetic(True)
     model = _model(recipe, arena).to(dtype)
-    B, T, S, E, H, L = (
-        recipe.batch,
-        32,
-        48,
-        *map(recipe.settings().get, ["width", "hidden", "layers"]),
-    )
+    B, T, S = recipe.batch, 32, 48
+    E, H, L = recipe.model.width, recipe.model.hidden, recipe.model.layers
     shapes: Any = (T, B, E), (B, S, H), (B, S, H), (L, B, H), (L, B, H), (T, B, H)
     *inputs, d = (torch.randn(shape, device=device, dtype=dtype) / 4 for shape in shapes)
     countdown = torch.arange(T, 0, -1, device=device)[:, None].expand(T, B)

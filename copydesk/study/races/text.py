@@ -130,7 +130,9 @@ def bleu(arena: Arena) -> Iterator[Row]:
     def bleuscore(hypotheses: Sequence[str], references: Sequence[str]) -> Work:
         from bleuscore import compute
 
-        return partial(compute, [[reference] for reference in references], hypotheses, 4, False)
+        return partial(
+            compute, [[reference] for reference in references], list(hypotheses), 4, False
+        )
 
     def agree(ours: Any, theirs: Any) -> bool:
         return math.isclose(ours.score / 100, theirs["bleu"], abs_tol=1e-4)

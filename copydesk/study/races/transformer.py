@@ -22,7 +22,9 @@ from copydesk.models.generation import generate_ids
 from copydesk.models.rewriter import Rewriter, RewriterConfig
 from copydesk.models.rewriter_drafts import longest_output
 from copydesk.models.subwords import END, MASK, START, Subwords
+from copydesk.news.checked import as_rewriter
 from copydesk.study.gauges import Work
+from copydesk.study.peers.stock_transformer import StockRewriter
 from copydesk.study.peers.transformer import Bart, CTranslate2, Greedy, Sentences
 from copydesk.study.race import Arena, Row, are_near, begin_alike, check_outputs, named
 from copydesk.study.races.models import as_shipped, modes, stock_update
@@ -32,6 +34,7 @@ from copydesk.train.loop import make_optimizer, update
 from copydesk.train.objectives import translation
 from copydesk.train.recipes import WriterRecipe
 from copydesk.train.styled_batches import Pairs
+from copydesk.train.team import Learner
 from copydesk.train.tweet_objectives import Unpaired, back_translation
 
 # The shipped rewriter's shape and, for a GPU, the paper's.
@@ -89,23 +92,22 @@ def _train_row(arena: Arena, size: str, model: Rewriter) -> Row:
 
     def ours() -> list[float]:
         turns: Any = (translation, denoising), (back_translation, Unpaired(clean[::2], clean[1::2]))
-        return [update(model, f, [batch], optimizer, recipe.clip)[0] for f, batch in turns]
+        return [update(Learner(model, f), [batch], optimizer, recipe.clip)[0] for f, batch in turns]
 
-    def set_up(compiled: bool) -> Work:
-        bart = Bart(start).train()
-        if compiled:
-            bart.bart.model.decoder.compile(dynamic=True)
-            bart.bart.model.encoder.compile(dynamic=True)
-        step = stock_update(bart, recipe, arena.device)
+    def set_up(build: Callable[[Rewriter], Any]) -> Work:
+        peer = build(start).train()
+        step = stock_update(peer, recipe, arena.device)
 
         def round_trip() -> torch.Tensor:
-            sources = bart.greedy(clean, longest_output(READ))
+            sources = peer.greedy(clean, longest_output(READ))
             torch.clear_autocast_cache()  # Weights cast without a gradient must be cast again.
-            return bart.loss(sources, clean)
+            return peer.loss(sources, clean)
 
-        return lambda: [step(lambda: bart.loss(masked, clean))[0], step(round_trip)[0]]
+        return lambda: [step(lambda: peer.loss(masked, clean))[0], step(round_trip)[0]]
 
-    peers = {name: partial(set_up, mode) for name, mode in modes(arena, "transformers").items()}
+    peers = {f"transformers, {named(choose_precision(arena.device))}": partial(set_up, Bart)}
+    for name, compiled in modes(arena, "torch.nn").items() if arena.on_gpu else ():
+        peers[name] = partial(set_up, partial(StockRewriter, compiled=compiled))
     size, amount = f"{size}, batch {B}", (2 * B, "sentences")
     return arena.race("transformer-train", size, amount, ours, peers, are_near)
 
@@ -115,15 +117,18 @@ def decoding(arena: Arena) -> Iterator[Row]:
         model, exact = as_shipped(untrained, arena)
         sources = _sentences(arena, model, max(*DECODING_BATCHES, FEWEST))
         expected = _ours(exact, sources, len(sources), WRITTEN)
-        oracle = Bart(exact).greedy if arena.on_gpu else CTranslate2(exact).set_to("float32", 1, 0)
+        oracle = (
+            StockRewriter(exact).greedy
+            if arena.on_gpu
+            else CTranslate2(exact).set_to("float32", 1, 0)
+        )
         check_outputs(
             "transformer-decode", expected, _theirs(oracle, sources, len(sources), expected)
         )
         yield from _decode_rows(arena, size, model, exact, sources, expected, WRITTEN)
 
-    model, exact = (
-        folder.load("write", str(arena.device), arena.backend, d) for d in (None, torch.float32)
-    )
+    place = "write", str(arena.device), arena.backend
+    model, exact = as_rewriter(folder.load(*place)), as_rewriter(folder.load(*place, torch.float32))
     terse = (
         " ".join(k for k in keys_of(line) if k not in _LEFT_OUT) for line in arena.lines[:5000]
     )
@@ -138,9 +143,9 @@ def decoding(arena: Arena) -> Iterator[Row]:
 
 
 def _ours(model: Any, sources: Sentences, B: int, limit: int | None) -> list[list[int]]:
-    styles = (0, 0) if model.copy is None else (model.style("tweet"), model.style("news"))
+    old, new = (0, 0) if model.copy is None else (model.style("tweet"), model.style("news"))
     batches = (sources[i : i + B] for i in range(0, len(sources), B))
-    return [ids for batch in batches for ids in generate_ids(model, batch, *styles, limit=limit)]
+    return [ids for batch in batches for ids in generate_ids(model, batch, old, new, limit=limit)]
 
 
 def _theirs(greedy: Greedy, sources: Sentences, B: int, ours: Sentences) -> list[list[int]]:
@@ -178,6 +183,9 @@ def _decode_rows(
     def ctranslate2(*setting: Any) -> Greedy:
         return converted().set_to(*setting)
 
+    def stock(compiled: bool) -> Greedy:
+        return StockRewriter(twin, half, compiled).greedy
+
     for B in DECODING_BATCHES:
         builds: dict[str, Callable[[], Greedy]] = {
             f"CTranslate2, int8, {n}x{threads} threads": partial(ctranslate2, "int8", n, threads)
@@ -186,6 +194,9 @@ def _decode_rows(
         if arena.on_gpu:
             builds[f"CTranslate2, {named(half)}"] = partial(ctranslate2, named(half), 1, 1)
             builds[f"transformers, {named(half)}"] = lambda: Bart(twin, half).greedy
+            builds |= {
+                name: partial(stock, mode) for name, mode in modes(arena, "torch.nn").items()
+            }
         count = min(max(B, FEWEST), len(sources))
         peers = {name: partial(set_up, build, B, count) for name, build in builds.items()}
         sides = partial(_ours, model, sources[:count], B, limit), peers, agree

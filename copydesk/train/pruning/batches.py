@@ -1,6 +1,7 @@
 """The pruner's batches, and its objective: to predict the outlines that the parses gave."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,10 @@ from numpy.random import default_rng
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
+from copydesk.models.compress import Settings, compress_stream
 from copydesk.models.pruner import CASELESS, Pruner, Sentence
 from copydesk.text.outline import STYLES, Outline
-from copydesk.train.loop import Examples
+from copydesk.train.loop import SAMPLES, Examples
 from copydesk.train.order import Split
 from copydesk.train.pruning.corpus import unpack
 from copydesk.train.recipes import PrunerRecipe
@@ -44,6 +46,11 @@ class OutlineBatches(Examples):
         held_out = [unpack(self.store[self.split[i]]) for i in range(self.split.held_out)]
         size = self.recipe.batch
         return {"all": [self._batch(held_out[i : i + size]) for i in range(0, len(held_out), size)]}
+
+    def samples(self, model: Pruner) -> list[tuple[str, str]]:
+        numbers = (self.split[pick] for pick in range(min(self.split.held_out, SAMPLES)))
+        texts = [model.subwords.decode(chain(*unpack(self.store[n])[0].pieces)) for n in numbers]
+        return list(compress_stream(model, texts, Settings()))
 
     def _drawn(self, number: int) -> tuple[Sentence, np.ndarray]:
         (pick,) = self.split.picks([0, self.recipe.seed], [number])

@@ -1,0 +1,66 @@
+"""Running a model on one text as the commands do, and keeping all that it computed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from copydesk.models.compress import Settings, compress_lines
+from copydesk.models.folder import Model
+from copydesk.models.generation import generate
+from copydesk.models.rewriter import Rewriter
+from copydesk.news.reader import Reader
+from copydesk.news.restyle import restyle_texts
+from copydesk.nn.taps import Hook, tapping, tell
+from copydesk.study.recorder import Pass, Recorder
+from copydesk.text.errors import InputError
+
+# Every activation of every step is kept, so memory grows with the square of the length.
+MAX_CHARACTERS = 1000
+
+
+@dataclass(frozen=True)
+class Trace:
+    """It unpacks as `output, activations`."""
+
+    output: str
+    # One for each sentence, and one more where a rewriter searched again. Empty if none ran.
+    passes: list[Pass]
+
+    @property
+    def activations(self) -> dict[str, Tensor]:
+        """Those of the first pass."""
+        return self.passes[0].activations if self.passes else {}
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.output, self.activations))
+
+
+def trace(model: Model, text: str, hook: Hook | None, settings: Settings, to: str) -> Trace:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"the text has {len(text):,} characters; a trace takes {MAX_CHARACTERS:,}")
+    recorder = Recorder(hook)
+    with tapping(recorder.see, recorder.hear):
+        (output,) = outputs(model, [text], settings, to)
+    return Trace(output, recorder.passes)
+
+
+def outputs(model: Model, texts: list[str], settings: Settings, to: str = "news") -> list[str]:
+    """What each kind of model is for. A language model only reads."""
+    if not isinstance(model, Rewriter):
+        return compress_lines(model, texts, settings)
+    if not model.decoder:
+        framed = model.framed(model.subwords.encode(texts), [0] * len(texts))
+        with torch.no_grad():
+            model.encode(framed)
+        tell("read", model.subwords.labels(framed.ids[: framed.segments.longest].tolist()))
+        return texts
+    if model.countdown is None and {"news", "tweet"} <= set(model.styles):
+        if settings != Settings():
+            raise InputError("this model restyles: it takes no budget, style or beam")
+        return [one.text for one in restyle_texts(model, Reader.load(), texts, to)]
+    budgets = [settings.words] * len(texts) if settings.words else None
+    source = next((style for style in model.styles if style != to), to)
+    return generate(model, texts, source, to, budgets, settings.beam or 1)

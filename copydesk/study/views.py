@@ -1,0 +1,100 @@
+"""What is worth drawing of a trace, for the terminal and the page alike."""
+
+from typing import NamedTuple
+
+import torch
+from numpy.random import default_rng
+from torch import Tensor
+
+from copydesk import noise
+from copydesk.models.compressor import Compressor
+from copydesk.models.folder import Model
+from copydesk.models.rewriter import Rewriter
+from copydesk.study.recorder import Pass
+from copydesk.text.outline import STYLES
+from copydesk.text.tokens import key_of, tokenize
+from copydesk.train import toy
+
+GATES = ("input", "forget", "candidate", "output")
+
+
+class Map(NamedTuple):
+    title: str
+    rows: list[str]
+    columns: list[str]
+    shares: list[list[float]]  # from 0 to 1
+
+
+def maps(one: Pass, style: str) -> list[Map]:
+    """The most telling first. Attention is the mean of its heads."""
+    found, source, written = [], one.source, one.written
+    for name, x in reversed(one.activations.items()):
+        if name == "outline.parent":
+            shares = x[STYLES.index(style)].softmax(dim=1).tolist()
+            found.append(Map(f"{name}: what each token hangs on", source, source, shares))
+        elif name in ("copy.probabilities", "decoder.attention"):
+            found.append(Map(name, written, source, x.tolist()))
+        elif name.endswith("weights"):
+            rows = written if name.startswith("decoder") else source
+            columns = ["", *written[:-1]] if rows is written and "cross" not in name else source
+            found.append(Map(name, rows, columns, x.mean(dim=0).tolist()))
+    return found
+
+
+def with_slots(one: Pass) -> list[tuple[str, bool]]:
+    """The source's tokens, and whether each is unknown. Those are shown with their slot."""
+    slots = one.activations.get("source.slots", torch.full((len(one.source),), -1)).tolist()
+    return [
+        (f"{t} [OOV {n + 1}]" if n >= 0 else t, n >= 0)
+        for t, n in zip(one.source, slots, strict=True)
+    ]
+
+
+def mean_gates(one: Pass) -> dict[str, list[float]]:
+    """[T] for each of the decoder's three true gates, over all units and layers."""
+    if "decoder.gates" not in one.activations:
+        return {}
+    means = _by_gate(one).mean(dim=(1, 3)).t().tolist()
+    return {gate: steps for gate, steps in zip(GATES, means, strict=True) if gate != "candidate"}
+
+
+def counting_units(one: Pass, count: int = 3) -> dict[str, list[float]]:
+    """[T] for the single gates that vary most with the countdown."""
+    gates, countdown = _by_gate(one), one.activations["decoder.countdown"]
+    covariance = torch.tensordot(countdown - countdown.mean(), gates, dims=1).abs()
+    covariance[:, GATES.index("candidate")] = -1
+    best = torch.unravel_index(covariance.flatten().topk(count).indices, covariance.shape)
+    return {
+        f"layer {layer}, {GATES[gate]} gate {unit}": gates[:, layer, gate, unit].tolist()
+        for layer, gate, unit in zip(*(x.tolist() for x in best), strict=True)
+    }
+
+
+def _by_gate(one: Pass) -> Tensor:
+    """[T, L, 4, H]"""
+    return one.activations["decoder.gates"].unflatten(2, (len(GATES), -1))
+
+
+def noise_steps(model: Model, text: str, seed: int) -> list[tuple[str, list[tuple[str, bool]]]]:
+    """The text as this kind of model meets it in training: each step's tokens, and which are new.
+
+    The donors are made up. A pruner learns from parses, and has no noise.
+    """
+    rng, clean = default_rng(seed), [(token.text, False) for token in tokenize(text)]
+    if not clean:
+        return []
+    if isinstance(model, Rewriter):
+        steps = {"shuffled nearby": (noised := noise.shuffle_locally(clean, rng))}
+        steps["words dropped"] = noised = noise.drop_words(noised, rng)
+        steps["words masked"] = noise.blank_tokens(noised, rng, ("[MASK]", True))
+    elif isinstance(model, Compressor):
+        donors = [[(t.text, True) for t in tokenize(line)] for line in toy.sentences(6, seed)]
+        if model.config.keep_order:
+            key = lambda token: key_of(token[0])  # noqa: E731
+            steps = {"phrases inserted": noise.insert_phrases(clean, donors, rng, key=key)}
+        else:
+            steps = {"words added": (noised := noise.add_words(clean, donors[:2], rng))}
+            steps["pairs shuffled"] = noise.shuffle_bigrams(noised, rng)
+    else:
+        return []
+    return [("clean", clean), *steps.items()]

@@ -1,0 +1,93 @@
+"""The processes of one run: one alone, or those that torchrun started.
+
+Each takes its own examples, and DistributedDataParallel averages their gradients. The first, the
+leader, alone prepares the corpus, validates and writes; all must see the run's folder.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+import torch
+from torch import Tensor, distributed, nn
+from torch.nn.parallel import DistributedDataParallel
+
+Objective = Callable[[Any, Any], Tensor]  # a model and a batch -> the loss a token
+
+# The others wait while the leader parses a corpus, which can take hours.
+PATIENCE = timedelta(days=2)
+
+
+@dataclass(frozen=True)
+class Team:
+    rank: int = 0
+    size: int = 1
+    device: torch.device | None = None
+
+    @property
+    def leads(self) -> bool:
+        return self.rank == 0
+
+    def total(self, number: float) -> float:
+        """The sum of every process's number. It returns once all have asked."""
+        if self.size == 1:
+            return number
+        summed = torch.tensor(number, dtype=torch.float64, device=self.device)
+        distributed.all_reduce(summed)
+        return summed.item()
+
+    def wait(self) -> None:
+        self.total(0)
+
+
+ALONE = Team()
+
+
+@contextmanager
+def joined(device: torch.device) -> Iterator[Team]:
+    """The team that torchrun's variables describe. On CUDA each process has a card of its own."""
+    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+        yield Team(device=device)
+        return
+    if device.type == "cuda":
+        device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
+        torch.cuda.set_device(device)
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE)
+    try:
+        yield Team(distributed.get_rank(), distributed.get_world_size(), device)
+    finally:
+        distributed.destroy_process_group()
+
+
+class _Loss(nn.Module):
+    def __init__(self, model: nn.Module, objective: Objective):
+        super().__init__()
+        self.model, self.objective = model, objective
+
+    def forward(self, batch: Callable[[], Any]) -> Tensor:
+        """The batch comes wrapped, or DistributedDataParallel would walk through every token."""
+        return self.objective(self.model, batch())
+
+
+class Learner:
+    """A model with its objective, as one member of a team."""
+
+    def __init__(self, model: Any, objective: Objective, team: Team = ALONE):
+        self.model, self.team = model, team
+        self._loss: nn.Module = _Loss(model, objective)
+        if team.size > 1:
+            # Objectives that take turns each leave some weights without a gradient.
+            self._loss = DistributedDataParallel(
+                self._loss, broadcast_buffers=False, find_unused_parameters=True
+            )
+
+    def loss(self, batch: Any) -> Tensor:
+        return self._loss(lambda: batch)
+
+    def holding_back(self, is_held: bool) -> AbstractContextManager[Any]:
+        """Gradients are exchanged only with the last batch of an update."""
+        shared = self._loss if isinstance(self._loss, DistributedDataParallel) else None
+        return shared.no_sync() if shared and is_held else nullcontext()
