@@ -86,7 +86,7 @@ def test_any_vectors(file, data):
 
 
 POSTS = [
-    b'created_at,text,url\n2024-03-01T10:00:00Z,"Dam bursts, 4 dead",http://a.example\n1/2/24 3pm,Hi,\n',
+    b'created_at,text,url\n2024-03-01T10:00Z,"Dam, 4 dead",http://a.example\n1/2/24 3pm,Hi,\n',
     b'{"data": [{"id": "1", "text": "RT @a: Dam", "created_at": "2024-03-01T10:00:00Z",'
     b' "referenced_tweets": [{"type": "retweeted", "id": "2"}]}],'
     b' "includes": {"tweets": [{"id": "2", "text": "Dam bursts"}]}}\n',

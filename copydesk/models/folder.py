@@ -211,7 +211,7 @@ def _read(folder: Path, sentence_encoder: SentenceEncoder | None) -> Model:
         _, name, text = _tokenizer(model)
         if belongs := metadata.get("vocabulary") == hashlib.sha256(text).hexdigest():
             model.load_state_dict(tensors)
-    except (KeyError, TypeError, ValueError, RuntimeError) as error:
+    except (KeyError, TypeError, ValueError, RuntimeError, ZeroDivisionError) as error:
         cause = str(error).strip().splitlines()[-1].strip()
         raise InputError(f"{folder}: {CONFIG} and {WEIGHTS} do not match: {cause}") from error
     if not belongs:

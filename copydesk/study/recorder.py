@@ -47,7 +47,8 @@ class Recorder:
     def see(self, name: str, value: Tensor) -> Tensor:
         value = shown(self.hook, name, value) if self.hook else value
         kind = torch.float32 if value.is_floating_point() else value.dtype
-        self.values[name] = value.detach().to("cpu", kind, copy=True)
+        if value.numel():  # A decoder without attention shows a map with no rows.
+            self.values[name] = value.detach().to("cpu", kind, copy=True)
         return value
 
     def hear(self, event: str, detail: Any) -> None:

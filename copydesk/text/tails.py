@@ -11,10 +11,10 @@ from copydesk.text.tokens import count_words, is_abbreviation, key_of
 SHORTEST_CUT = 90
 
 _CONJUNCTIONS = "and but that as when while because".split()
-_ELLIPSIS = re.compile(r"\s*(?:…|\.\.\.+)[\s\"”'’)\]]*\Z")
+_ELLIPSIS = re.compile(r"(?<!\s)\s*(?:…|(?<!\.)\.\.\.+)[\s\"”'’)\]]*\Z")
 # The cut fell in a link, a hashtag or a handle, so the words before it are whole.
 _IN_TRIMMINGS = re.compile(r"(?:^|\s)(?:(?<=[.!?:,] )h|ht|htt|https?:?/?|[#@]\w*)\Z")
-_CLAUSE_END = re.compile(r"(\w*)([.!?:;])[\"”’']?(?:\s|\Z)|\s[-–—|]+(?:\s|\Z)|\n")
+_CLAUSE_END = re.compile(r"(?<!\w)(\w*)([.!?:;])[\"”’']?(?:\s|\Z)|\s[-–—|]+(?:\s|\Z)|\n")
 
 
 def without_tail(text: str, lexicon: Lexicon) -> str:

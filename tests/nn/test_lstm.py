@@ -83,7 +83,7 @@ def test_the_backward_loop_against_finite_differences(attention):
 
     def loop(*tensors):
         x = Inputs(**dict(zip(shapes, tensors, strict=False)), **fixed)
-        tape = recur(x, tensors[len(shapes) :], sizes, "reference")
+        tape = recur(x, tensors[len(shapes) :], sizes, "reference", "decoder")
         return tape.hidden, tape.cells, tape.outputs
 
     tensors = [torch.randn(s).double().requires_grad_() for s in (*shapes.values(), *weights)]
@@ -124,7 +124,9 @@ def test_gradients_in_the_precision_that_training_picks(news, tmp_path, settings
 def test_a_transposed_upstream_gradient_gives_the_same_result(backend):
     hoisted = torch.randn(6, 16, device=backend.device, requires_grad=True)
     zeros, weight = hoisted.new_zeros(1, 3, 4), torch.randn_like(hoisted.new_empty(16, 4))
-    hidden = recur(Inputs(hoisted, zeros, zeros), [weight], (3, 2, 1), backend.name).hidden
+    hidden = recur(
+        Inputs(hoisted, zeros, zeros), [weight], (3, 2, 1), backend.name, "encoder"
+    ).hidden
     upstream = torch.randn_like(hidden.new_empty(1, 4, 9)).transpose(1, 2)
     kept = upstream.contiguous()
     first, second = (

@@ -8,6 +8,7 @@ from numpy.random import default_rng
 
 from copydesk import noise
 from copydesk.noise.debris import Debris
+from copydesk.noise.splitting import mention
 from copydesk.noise.tweetish import drop_letter, drop_vowels, swap_letters
 from copydesk.text.shorthand import LONG_FORMS
 from tests.trees import CRASH, LEXICON, STORM, trees, typed
@@ -46,6 +47,13 @@ def test_same_seed_same_result_and_the_tree_untouched(name, tree, seed):
 @given(trees, seeds)
 def test_zero_rate_is_the_identity(name, tree, seed):
     assert EVERY_TWEET_NOISE[name](tree, default_rng(seed), 0) == tree.words
+
+
+@given(trees, seeds, st.booleans())
+def test_a_mention_has_only_the_sentences_words_a_pronoun_or_the(tree, seed, pronoun):
+    allowed = {*tree.words, "the", *["he", "she", "it", "they"] * pronoun}
+    for noun in range(len(tree.words)):
+        assert set() < set(mention(tree, noun, default_rng(seed), pronoun)) <= allowed
 
 
 @given(spellings, seeds)

@@ -61,7 +61,8 @@ def test_a_transformers_maps_and_copies():
 
 def test_each_sentence_is_a_pass_in_the_order_of_the_text():
     for model in ("prune", "dae"):
-        assert [one.source[0] for one in copydesk.trace(model, TEXTS[1]).passes] == ["A", "Police"]
+        passes = copydesk.trace(model, f"{LINE} Police {LINE[14:]}", ratio=0.7).passes
+        assert [one.source[0] for one in passes] == ["A", "Police"]
 
 
 def test_a_users_own_models(news, tmp_path):
@@ -125,7 +126,7 @@ def test_the_terminal_and_the_page_keep_text_as_text(cli, tmp_path, model):
     text = 'Storm hits <img/src=x> town and "kills" 12 \x1b[2J people.'
     result = cli("trace", "--model", model, "--html", tmp_path / "page", stdin=text)
     assert result.status == 0
-    assert "▒" in result.out and "\x1b" not in result.out
+    assert "░" in result.out and "\x1b" not in result.out
     tags = Tags((tmp_path / "page").read_text(encoding="utf-8")).found
     assert "svg" in dict(tags) and "img" not in dict(tags)
     assert not [a for _, a in tags if {"src", "href"} & set(a)]

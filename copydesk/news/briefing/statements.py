@@ -25,7 +25,7 @@ from copydesk.text.tokens import is_word
 from copydesk.text.words import DASH, JOINT, Word
 
 _PHONE = re.compile(
-    r"\d{3,}[-. ]\d{3,4}\b(?<!\d\d\d-\d\d\d)|"
+    r"(?<!\d)\d{3,}[-. ]\d{3,4}\b(?<!\d\d\d-\d\d\d)|"
     r"\d{7}|#\d|\(\d{3}\)|\d{3} ?- ?\w{3} ?-|\b(?:call|text|dial) \+?\d"
 )
 _UNNAMED = {"someone", "user", "account"}
