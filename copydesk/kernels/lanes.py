@@ -1,20 +1,21 @@
-"""Sixteen float32s as one value in numba, and a small matrix product built on them.
+"""A register of float32s as one value in numba, and a small matrix product built on them.
 
 LLVM vectorises long loops by itself, but leaves loops as short as a sentence scalar. With an
-explicit vector type it uses whatever the processor has: one AVX-512 register, or four of NEON's.
+explicit vector type it uses whatever the processor has: one AVX register, or two of NEON's.
 """
 
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import torch
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
 from copydesk.kernels.simd import inner
 
-LANES = 16
+LANES = 16 if torch.cpu._is_avx512_supported() else 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 

@@ -63,7 +63,7 @@ class _LinearCrossEntropy(torch.autograd.Function):
         )
         weight, bias, sums = weight.to(rows.dtype), bias.to(rows.dtype), others.clone()
         size = max(CHUNK.get(rows.device.type, CHUNK["cpu"]) // len(weight) // 128, 1) * 128
-        product = kernel("linear", backend).product
+        product, part = kernel("linear", backend).product, None
         buffer = rows.new_empty(min(size, len(rows)), len(weight))
         for start in range(0, len(rows), size):
             chunk = slice(start, start + size)
@@ -72,8 +72,12 @@ class _LinearCrossEntropy(torch.autograd.Function):
             kernel("cross_entropy", backend).forward(logits, targets[chunk], sums[chunk])
             if learning:
                 product(logits, weight, out=d_rows[chunk])
-                part = product(logits.t(), x)
-                d_weight = d_weight.add_(part) if start else part.to(d_weight.dtype)
+                part = product(logits.t(), x, out=part)
+                d_weight = (
+                    d_weight.add_(part)
+                    if start
+                    else part.to(d_weight.dtype, copy=len(x) < len(rows))
+                )
                 d_bias += x.new_ones(len(x)) @ logits
         counted, signs = sums[:, 1:] != -torch.inf, torch.tensor([1, -1], device=rows.device)
         d_others = torch.where(counted, (others - sums).exp() * signs, 0)

@@ -85,7 +85,10 @@ def translation(model: Rewriter, batch: Pairs) -> Tensor:
         scores = model.copy_scores(outputs, flatten(copied).to(device), source, text.segments)
         is_right = (source.ids[owners] == targets[:, None]) & (targets[:, None] != END)
         copies = scores[owners, places], is_right
-    weight, bias = model.embeddings.token.weight[:V], model.output_bias[:V]
+    # A slice would cost a copy of its gradient, even if it were of everything.
+    weight, bias = (
+        x[:V] if len(x) > V else x for x in (model.embeddings.token.weight, model.output_bias)
+    )
     return (
         linear_cross_entropy(outputs, weight, bias, targets, model.backend, copies) / batch.tokens
     )

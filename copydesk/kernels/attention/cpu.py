@@ -1,7 +1,7 @@
 """Attention in numba: one head of one sentence at a time, in the cache, with no padding between
 sentences.
 
-Sixteen queries go through together, one in each lane. Scores are held as [keys, LANES], so the
+LANES queries go through together, one in each lane. Scores are held as [keys, LANES], so the
 softmax runs down the rows and never across a vector. The backward pass recomputes them. A head's
 width travels as the length of a tuple, so that numba knows it and unrolls the copies.
 """
@@ -17,6 +17,7 @@ from copydesk.kernels.simd import array, arrays, exp, f32, inline, inner, jit, l
 from copydesk.kernels.threads import on_threads, share
 
 u32 = np.uint32
+_LANE_BITS = LANES.bit_length() - 1
 # With no more queries than this in a sentence, as in a search, most lanes would be idle.
 FEW = 2
 
@@ -86,7 +87,7 @@ def _softmax(shares: Any, n: int, reach: int, scale: float) -> None:
     flat, top, total = shares.reshape(-1)[: n * LANES], fill(-1e30), fill(1e-30)
     if reach < n - 1:
         for t in range(len(flat)):
-            flat[t] = f32(-np.inf) if (t >> 4) > reach + (t & 15) else flat[t]
+            flat[t] = f32(-np.inf) if (t >> _LANE_BITS) > reach + (t & LANES - 1) else flat[t]
     for j in range(n):
         top = larger(top, get(shares, j))
     for j in range(n):
@@ -105,7 +106,7 @@ def _drop(values: Any, out: Any, n: int, line: int, first: int, dropout: float) 
     source, target = values.reshape(-1), out.reshape(-1)
     start, threshold, gain = u32(_mix(line) + first), u32(dropout * 2**24), f32(1 / (1 - dropout))
     for t in range(n * LANES):
-        draw = u32(_mix(start + ((t >> 4) << 16) + (t & 15)) >> 8)
+        draw = u32(_mix(start + ((t >> _LANE_BITS) << 16) + (t & LANES - 1)) >> 8)
         target[t] = source[t] * (gain if draw >= threshold else f32(0))
 
 

@@ -53,7 +53,9 @@ def product(a: Tensor, b: Tensor, bias: Tensor | None = None, out: Tensor | None
     if not suits(b) or min(*a.shape, b.shape[1]) < 64:
         return reference.product(a, b, bias, out)
     out = a.new_empty(len(a), b.shape[1]) if out is None else out
-    _product(*as_stored(a), *panels_of(b.t()), _array(bias), out.numpy())
+    is_weight = isinstance(b if b._base is None else b._base, torch.nn.Parameter)
+    panels = prepared(b.t(), _weight_panels) if is_weight else panels_of(b.t())
+    _product(*as_stored(a), *panels, _array(bias), out.numpy())
     return out
 
 
@@ -72,7 +74,7 @@ def _part(
     (runs, panels, half, _, _), (M, N) = b.shape, out.shape
     # Many rows are shared out, so that each is rounded once. Few rows share out the weight.
     rows, columns = range(M), range(panels)
-    if BLOCK * threads <= M:
+    if BLOCK // 2 * threads <= M:
         rows = share(M, thread, threads)
     else:
         columns = share(panels, thread, threads)

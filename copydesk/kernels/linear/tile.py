@@ -7,13 +7,13 @@ spells that out in portable form, and the compiler picks `vpmaddwd`, or with VNN
 
 from typing import Any
 
-import torch
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-LANES = 16 if torch.cpu._is_avx512_supported() else 8
+from copydesk.kernels.lanes import LANES
+
 # The sums take 12 of AVX2's 16 registers, or 16 of AVX-512's 32.
 ROWS, VECTORS = 8 if LANES == 16 else 6, 2
 PANEL = VECTORS * LANES
