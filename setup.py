@@ -28,6 +28,7 @@ setup(
             "pytest",
             "hypothesis",
             "ruff",
+            "setuptools>=70.1",  # A test builds the wheel with no network.
             "mypy",
             "types-regex",
             "types-tqdm",
