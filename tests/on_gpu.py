@@ -16,15 +16,14 @@ import torch
 
 from copydesk.study.bench import describe
 
-SECONDS = 580
 ROWS = "attention countdown-decoder cross-entropy lstm-train lstm-decode".split()
 ROWS += ["transformer-train", "transformer-decode"]
-# Each step's arguments to Python, and the most seconds that it may take.
+# Each step's arguments to Python, and its seconds. What it does not use passes to the next.
 STEPS = {
-    "gpu tests": ("-m pytest -q -m gpu".split(), 90),
-    "kernel tests": ("-m pytest -q tests/kernels tests/nn -k triton".split(), 120),
-    "sweep": ("-m copydesk profile kernels --sweep --json".split(), 120),
-    **{row: (f"-m copydesk bench --device cuda --json --only {row}".split(), 90) for row in ROWS},
+    "gpu tests": ("-m pytest -q tests/kernels/test_gpu.py".split(), 55),
+    "sweep": ("-m copydesk profile kernels --sweep --json".split(), 60),
+    **{row: (f"-m copydesk bench --device cuda --json --only {row}".split(), 58) for row in ROWS},
+    "kernel tests": ("-m pytest -q tests/kernels tests/nn -k triton".split(), 60),
 }
 
 
@@ -43,9 +42,10 @@ def run_step(arguments, limit):
 
 def run_all(steps, machine, out):
     """Gives whether every step passed."""
-    results, deadline = {}, time.monotonic() + SECONDS
-    for name, (arguments, limit) in steps.items():
-        results[name] = run_step(arguments, max(min(limit, deadline - time.monotonic()), 0))
+    results, deadline = {}, time.monotonic()
+    for name, (arguments, seconds) in steps.items():
+        deadline += seconds
+        results[name] = run_step(arguments, deadline - time.monotonic())
         out.write_text(json.dumps({"machine": machine, "steps": results}, indent=1) + "\n")
         print(f"{name}: status {results[name]['status']}, {results[name]['seconds']} s", flush=True)
     return all(result["status"] == 0 for result in results.values())

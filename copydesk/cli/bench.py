@@ -35,6 +35,7 @@ def run(args: Namespace) -> None:
     if args.rounds < 1:
         raise InputError(f"--rounds must be 1 or more, not {args.rounds}")
     if args.plot:
+        options.check_output(args.plot, *args.data or ())
         plots.check(args.plot)
     device = choose_device(args.device)
     backend = choose_backend(args.backend, device)
@@ -48,13 +49,13 @@ def run(args: Namespace) -> None:
         lines = bench.generated_text(seed=args.seed)
 
     say(f"{bench.describe(device)}; {len(lines):,} {'given' if args.data else 'generated'} lines")
-    try:
-        rows = list(bench.rows(names, Arena(lines, device, backend, args.rounds, say)))
-    except WrongResult as error:
-        raise SystemExit(f"copydesk: {error}") from error
+    rows, faults = bench.run(names, Arena(lines, device, backend, args.rounds, say))
     if args.json:
         print(json.dumps([dataclasses.asdict(row) for row in rows], indent=2))
-    else:
+    elif rows:
         print_table(bench.table(rows))
     if args.plot:
         plots.speedups(rows, args.plot)
+    if causes := "; ".join(map(str, faults)):
+        is_wrong = any(isinstance(fault, WrongResult) for fault in faults)
+        raise SystemExit(f"copydesk: {causes}") if is_wrong else InputError(causes)

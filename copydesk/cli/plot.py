@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from copydesk.cli import options
 from copydesk.cli.output import print_table, print_text
 
 
@@ -16,6 +17,7 @@ def run(args: Namespace) -> None:
     from copydesk.train import metrics
 
     if args.out:
+        options.check_output(args.out)
         plots.check(args.out)
     logs = {str(folder): metrics.read(folder) for folder in args.runs}
     table = [["Run", "Step", "Seconds", *plots.CURVES]]

@@ -1,28 +1,19 @@
 """copydesk profile"""
 
-from __future__ import annotations
-
 import dataclasses
 import importlib.util
 import json
 import os
-import tempfile
 from argparse import ArgumentParser, Namespace
-from functools import partial
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from copydesk import DEFAULT_COMPRESSOR, load
+from copydesk import DEFAULT_COMPRESSOR
 from copydesk.cli import options
 from copydesk.cli.output import print_table, say
 from copydesk.text.errors import InputError
-from copydesk.text.files import read_lines, write_atomically
+from copydesk.text.files import write_atomically
 
-if TYPE_CHECKING:
-    from copydesk.study.profiling import Profile
-
-LINES = 64  # that are decoded
 SHOWN = 15  # kernels; the rest share a row
 
 
@@ -32,10 +23,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="?",
         choices=["decode", "train", "kernels"],
         default="decode",
-        help=f"{LINES} lines (default), one update, or what each Triton kernel uses on a GPU",
+        help="64 lines (default), one update, or what each Triton kernel uses on a GPU",
     )
     parser.add_argument("--model", metavar="NAME|DIR", help=f"to decode, {DEFAULT_COMPRESSOR}")
-    parser.add_argument("--recipe", default="small", help="to train (default: small)")
+    parser.add_argument("--recipe", help="to train (default: small)")
     options.add_settings(parser)
     parser.add_argument("--data", nargs="+", metavar="FILE", help="default: made-up news")
     parser.add_argument("--chrome", type=Path, metavar="OUT", help="also write a Chrome trace")
@@ -56,21 +47,30 @@ def run(args: Namespace) -> None:
     # Or torch's profiler announces itself, and warns of memory that was there before it began.
     os.environ.setdefault("KINETO_LOG_LEVEL", "99")
     os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
-    found = _training(args) if args.what == "train" else _decoding(args)
+    from copydesk.study import workloads
+    from copydesk.study.profiling import Use, profile
+
+    given = args.data or (), args.device, args.backend
+    if is_training := args.what == "train" or args.recipe or args.set:
+        model, work = workloads.training(args.recipe or "small", args.set, args.model, *given)
+    else:
+        model, work = workloads.decoding(args.model or DEFAULT_COMPRESSOR, *given)
+    say(f"{'training' if is_training else 'decoding'} on {model.device}, {model.backend} kernels")
+    found = profile(model, work, args.chrome)
     if args.json:
         print(json.dumps(dataclasses.asdict(found), indent=1))
         return
-    from copydesk.study.profiling import Use
 
     def summed(uses: Any) -> Use:
         return Use(*map(sum, zip(*map(dataclasses.astuple, uses), strict=True)))
 
     total, kernels = summed(found.layers.values()), list(found.kernels.items())
-    kernels[SHOWN:] = [("the rest", summed(use for _, use in kernels[SHOWN:]))]
+    if kernels[SHOWN:]:
+        kernels[SHOWN:] = [("the rest", summed(use for _, use in kernels[SHOWN:]))]
     for title, uses in (("Layer", [*found.layers.items(), ("all", total)]), ("Kernel", kernels)):
         table = [[title, "ms", "Share", "GFLOP", "GFLOP/s", "MB allocated"]]
         for name, (seconds, flops, size) in ((name, dataclasses.astuple(u)) for name, u in uses):
-            time = f"{1000 * seconds:,.1f}", f"{seconds / total.seconds:.0%}"
+            time = f"{1000 * seconds:,.1f}", f"{seconds / (total.seconds or 1):.0%}"
             speed = (
                 (f"{flops / 1e9:,.2f}", f"{flops / 1e9 / seconds:,.0f}")
                 if flops and seconds
@@ -79,49 +79,6 @@ def run(args: Namespace) -> None:
             table.append([name, *time, *speed, f"{size / 1e6:,.1f}"])
         print_table(table)
         print()
-
-
-def _decoding(args: Namespace) -> Profile:
-    from copydesk.models.compress import Settings
-    from copydesk.study.profiling import profile
-    from copydesk.study.tracing import outputs
-    from copydesk.train import toy
-
-    given = (line for path in args.data or () for line in read_lines(path) if line.strip())
-    if not (lines := list(islice(given if args.data else toy.sentences(), LINES))):
-        raise InputError(f"{args.data[0]}: no text")
-    model = load(args.model or DEFAULT_COMPRESSOR, args.device, args.backend)
-    say(f"decoding {len(lines)} lines on {model.device}, {model.backend} kernels")
-    return profile(model, partial(outputs, model, lines, Settings()), args.chrome)
-
-
-def _training(args: Namespace) -> Profile:
-    from copydesk.kernels.dispatch import choose_device, with_fastest_products
-    from copydesk.study.profiling import profile
-    from copydesk.text.files import write_lines
-    from copydesk.train import loop, tasks, toy
-    from copydesk.train.recipes import recipe_named
-    from copydesk.train.team import Learner
-
-    recipe, device = recipe_named(args.recipe), choose_device(args.device)
-    backend = with_fastest_products(args.backend, device, training=True)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        write_lines(made_up := Path(folder, "made-up.txt"), toy.sentences(0 if args.data else 2000))
-        given = tasks.Materials(args.data or [str(made_up)], args.model)
-        recipe, model = tasks.begin(recipe, args.set, given, Path(folder, "corpus"))
-        model.to(device).backend = backend
-        examples, objective = tasks.work(recipe, model, Path(folder, "corpus"))
-        # Objectives that take turns get one update each.
-        updates = [examples.training(n) for n in range(len(getattr(recipe, "turns", [0])))]
-    learner, optimizer = Learner(model, objective), loop.make_optimizer(model, recipe)
-
-    def work() -> None:
-        for batches in updates:
-            loop.update(learner, batches, optimizer, recipe.clip)
-
-    size = recipe.batch * recipe.accumulate
-    say(f"training on {len(updates)} x {size} examples on {device}, {backend} kernels")
-    return profile(model, work, args.chrome)
 
 
 def _kernels(args: Namespace) -> None:

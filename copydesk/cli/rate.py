@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 KEY = "key.json"
 MAX_RATERS = 1000
+_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -81,6 +82,8 @@ def _make(args: Namespace) -> None:
 def _key(path: Path) -> dict[str, Item]:
     from copydesk.eval.sheets import Item
 
+    if not path.is_file():
+        raise InputError(f"{path.parent}: no {KEY} here; name the folder that `rate make` wrote")
     try:
         fields = json.loads(path.read_bytes())["items"].items()
         return {code: Item(str(c), str(system), line) for code, (c, system, line) in fields}
@@ -88,19 +91,27 @@ def _key(path: Path) -> dict[str, Item]:
         raise InputError(f"{path}: damaged, or not written by `copydesk rate make`") from error
 
 
+def _sheets_in(folder: Path) -> list[Path]:
+    """Not the lock files beside an open sheet, nor a workbook that was saved as CSV too."""
+    files = [path for path in folder.iterdir() if path.name[0] not in ".~"]
+    tables = [path for path in files if path.suffix.lower() in (".csv", ".tsv")]
+    books = [path for path in files if path.suffix.lower() in _WORKBOOKS]
+    saved = {path.stem: path.stat().st_mtime for path in tables}
+    return tables + [path for path in books if saved.get(path.stem, 0) < path.stat().st_mtime]
+
+
 def _sum(args: Namespace) -> None:
     from copydesk.eval.agreement import fleiss_kappa, mean_and_error
     from copydesk.eval.sheets import read_scores
 
     items, ratings = _key(args.folder / KEY), defaultdict[str, list[int]](list)
-    # Spreadsheets leave lock files beside an open sheet.
-    found = (
-        p for p in args.folder.iterdir() if p.name != KEY and p.name[0] not in ".~" and p.is_file()
-    )
-    for path in sorted({path.resolve(): path for path in args.sheets or found}.values()):
-        if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-            raise InputError(f"{path}: save it as CSV, and move this one out of the folder")
+    seen: dict[tuple[Any, ...], Path] = {}
+    for path in sorted({p.resolve(): p for p in args.sheets or _sheets_in(args.folder)}.values()):
+        if path.suffix.lower() in _WORKBOOKS:
+            raise InputError(f"{path}: save it as CSV")
         scores = dict(read_scores(list(read_lines(path)), str(path), items))
+        if any(scores.values()) and (twin := seen.setdefault((*scores.items(),), path)) != path:
+            say(f"{path} has the very rows and scores of {twin}; if it is a copy, remove it")
         if blank := sum(score is None for score in scores.values()):
             say(f"{path}: {blank:,} of {len(scores):,} rows have no score")
         for code, score in scores.items():

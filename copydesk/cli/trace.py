@@ -56,7 +56,9 @@ def run(args: Namespace) -> None:
         if not (args.chars or isinstance(model, Rewriter)):
             length = count_words(text)
             for words in set(range(1, length + 1, 1 + length // MAX_BUDGETS)) - {chosen}:
-                traces[words] = tracing.trace(model, text, None, replace(settings, words=words), "")
+                traces[words] = tracing.trace(
+                    model, text, None, replace(settings, words=words), args.to
+                )
         page = trace_page(text, dict(sorted(traces.items())), chosen, args.style, noise)
         write_atomically(args.html, page.encode())
     if args.json:

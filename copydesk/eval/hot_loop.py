@@ -27,8 +27,7 @@ class HotLoop(Generic[Result]):
 
     def __call__(self, *arguments: Any, size: int) -> Result:
         if 0 < self.allowance <= size:  # Once numba is loaded for one loop, it is there for all.
-            for loop in _LOOPS:
-                loop.allowance = 0
+            compile_all()
         self.allowance -= size
         return (self.function if self.allowance > 0 else self.compiled)(*arguments)
 
@@ -41,6 +40,12 @@ class HotLoop(Generic[Result]):
         for helper in self.helpers:
             register_jitable(_nrt=False)(helper)  # Counting references would cost the most.
         return compiler()(self.function)
+
+
+def compile_all() -> None:
+    """From their next calls on."""
+    for loop in _LOOPS:
+        loop.allowance = 0
 
 
 def hot_loop(

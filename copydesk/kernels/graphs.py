@@ -14,6 +14,8 @@ import torch
 from torch import Tensor
 from torch.utils._pytree import tree_flatten, tree_map_only, tree_unflatten
 
+from copydesk.kernels.versions import version_of
+
 # A graph keeps its inputs and outputs allocated. Nor may it be destroyed while others are in use,
 # since that frees the cuBLAS workspace which they share. So shapes past this many run as usual.
 MAX_GRAPHS = 48
@@ -41,7 +43,7 @@ class _Graph:
 
     def __init__(self, call: Callable[[list[Any]], Any], leaves: Sequence[Any], capture: Capture):
         self.buffers = [x.clone() if isinstance(x, Tensor) else x for x in leaves]
-        self.held: dict[int, tuple[weakref.ref[Tensor], int]] = {}
+        self.held: dict[int, tuple[weakref.ref[Tensor], object]] = {}
         self.replay, self.results = capture(lambda: call(self.buffers))
 
     def run(self, leaves: Sequence[Any]) -> Any:
@@ -49,9 +51,9 @@ class _Graph:
             if isinstance(x, Tensor):
                 # Weights and sources stay the same from one decoding step to the next.
                 source, version = self.held.get(i, (None, None))
-                if source is None or source() is not x or version != x._version:
+                if source is None or source() is not x or version != version_of(x):
                     self.buffers[i].copy_(x)
-                    self.held[i] = weakref.ref(x), x._version
+                    self.held[i] = weakref.ref(x), version_of(x)
         self.replay()
         return tree_map_only(Tensor, Tensor.clone, self.results)
 

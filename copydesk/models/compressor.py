@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from copydesk.kernels.versions import version_of
 from copydesk.models.sentence_encoder import FrozenEncoder
 from copydesk.nn.bridge import Bridge
 from copydesk.nn.copy_head import CopyHead
@@ -105,7 +106,9 @@ class Compressor(nn.Module):
     def sentence_encoder(self) -> SentenceEncoder:
         encoder = self._sentence_encoder[0]
         if isinstance(encoder, FrozenEncoder):  # It runs where and as the compressor does.
-            encoder.model.to(self.device).backend = self.backend
+            if encoder.model.device != self.device:
+                encoder.model.to(self.device)
+            encoder.model.backend = self.backend
         return encoder
 
     def tensor(self, array: np.ndarray) -> Tensor:
@@ -160,7 +163,7 @@ class Compressor(nn.Module):
     def head(self, with_words: bool) -> Head:
         """Numbers are never among the words; for a model that only deletes, nor is any content."""
         weight = self.output.weight
-        stamp = weight.data_ptr(), weight.dtype, weight._version, self.output.bias._version
+        stamp = weight.dtype, version_of(weight), version_of(self.output.bias)
         if self._heads.get(with_words, (None,))[0] != stamp:
             first = self.vocabulary.first_word
             words = self.vocabulary.words[: (len(weight) - first) * with_words]

@@ -29,11 +29,11 @@ def tap(name: str, value: Tensor) -> Tensor:
 
 def shown(hook: Hook, name: str, value: Tensor) -> Tensor:
     replacement = hook(name, value)
-    if replacement is None:
+    if replacement is None or replacement is value:
         return value
     if not isinstance(replacement, Tensor) or replacement.shape != value.shape:
         raise InputError(f"for {name}, a hook must return None or a tensor of {[*value.shape]}")
-    return replacement.to(value.device, value.dtype)
+    return replacement.to(value.device, value.dtype, copy=True)  # A search writes into it.
 
 
 def changed(name: str, value: Tensor) -> Tensor | None:

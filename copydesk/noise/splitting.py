@@ -37,8 +37,10 @@ def shorten(tree: Tree, rng: Generator) -> Tree:
     ]
     pick = int(rng.integers(max(len(branches) + len(inner), 1)))
     if pick < len(branches):
-        return tree.only(_without(tree, branches[pick]))
-    return inner[pick - len(branches)] if inner else tree
+        part = tree.only(_without(tree, branches[pick]))
+    else:
+        part = inner[pick - len(branches)] if inner else tree
+    return part if part.words else tree  # All that was left may have been punctuation.
 
 
 def _clause_seams(tree: Tree, lexicon: Lexicon, rng: Generator) -> Iterator[list[Sentence]]:

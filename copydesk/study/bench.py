@@ -10,8 +10,9 @@ import numpy as np
 import torch
 
 from copydesk.models.folder import VOCABULARY, find
-from copydesk.study.race import Arena, NoPeer, Row
+from copydesk.study.race import Arena, NoPeer, Row, WrongResult
 from copydesk.study.races import kernels, lstm, text, transformer
+from copydesk.text.errors import InputError
 
 RACES: dict[str, Callable[[Arena], Iterator[Row]]] = {
     "bpe-learn": text.bpe_learning,
@@ -30,18 +31,27 @@ _LIBRARIES = """copydesk torch numba transformers ctranslate2 rustbpe tiktoken t
     rouge-score-rs""".split()
 
 
-def rows(names: Sequence[str], arena: Arena) -> Iterator[Row]:
+def run(names: Sequence[str], arena: Arena) -> tuple[list[Row], list[Exception]]:
+    """The rows, and what stopped any race other than the want of a peer. One spoils no other."""
+    rows, faults = [], list[Exception]()
+    if arena.on_gpu and arena.device.index:
+        torch.cuda.set_device(arena.device)  # Clocks wait for the current card.
     for name in names:
         try:
             for row in RACES[name](arena):
                 arena.say(f"{row.name} ({row.size}): {row.speedup:.2f}x {row.peer}")
-                yield row
+                rows.append(row)
         except ModuleNotFoundError as error:
             arena.say(
                 f"{name}: not run, as its peer {error.name} is not installed (the extra `dev`)"
             )
         except NoPeer:
             arena.say(f"{name}: not run, for want of a peer")
+        except InputError as error:
+            faults.append(InputError(f"{name}: {error}"))
+        except WrongResult as error:
+            faults.append(error)
+    return rows, faults
 
 
 def table(rows: Sequence[Row]) -> list[list[str]]:

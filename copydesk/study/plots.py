@@ -22,8 +22,6 @@ def check(out: Path) -> None:
     """Refuse before the work, not after it."""
     if out.suffix.lower() not in FORMATS:
         raise InputError(f"{out}: a chart's name must end in {', '.join(FORMATS)}")
-    if not out.parent.is_dir():
-        raise InputError(f"{out}: there is no folder {out.parent}")
     if importlib.util.find_spec("matplotlib") is None:
         raise InputError("charts need matplotlib: pip install '.[plot]'")
 

@@ -5,6 +5,7 @@ around it, and an operation of the backward pass to the layer whose forward pass
 """
 
 import math
+import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -20,6 +21,7 @@ from torch.profiler import record_function
 
 from copydesk.kernels.dispatch import choose_backend, kernel
 from copydesk.study.gauges import Work
+from copydesk.text.files import write_atomically
 
 _LAYER, _KERNEL = "layer ", "kernel "
 _OUTSIDE = {"Optimizer.step": "optimizer", "_LinearCrossEntropy": "loss"}
@@ -74,7 +76,8 @@ class _Marks:
         self.calls.append(use := Use())
         self.is_inside = True
         try:
-            with record_function(_KERNEL + name):
+            # As an operation of torch's, since the card's time is credited only to those.
+            with torch._C._profiler._RecordFunctionFast(_KERNEL + name):
                 result = function(*args, **named)
         finally:
             self.is_inside = False
@@ -125,7 +128,9 @@ def profile(model: Any, work: Work, chrome: Path | None = None) -> Profile:
     with marks.placed(model), profiler, record_function("all"):
         work()
     if chrome:
-        profiler.export_chrome_trace(str(chrome))
+        with tempfile.TemporaryDirectory() as folder:  # The profiler hides a failure to write.
+            profiler.export_chrome_trace(str(draft := Path(folder, "trace.json")))
+            write_atomically(chrome, draft.read_bytes())
     on_host = (e for e in profiler.events() if e.device_type == torch.autograd.DeviceType.CPU)
     events = sorted(on_host, key=lambda event: event.time_range.start)
     return _summed(events, iter(marks.calls), model.device.type == "cuda")

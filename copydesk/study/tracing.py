@@ -50,16 +50,21 @@ def trace(model: Model, text: str, hook: Hook | None, settings: Settings, to: st
 def outputs(model: Model, texts: list[str], settings: Settings, to: str = "news") -> list[str]:
     """What each kind of model is for. A language model only reads."""
     if not isinstance(model, Rewriter):
+        if to != "news":
+            raise InputError("this model compresses, and has no styles to choose from")
         return compress_lines(model, texts, settings)
+    restyles = model.countdown is None and {"news", "tweet"} <= set(model.styles)
+    taken = ("words", "beam") if model.decoder and not restyles else ()
+    for name, value in vars(settings).items():
+        if name not in taken and value != getattr(Settings, name):
+            raise InputError(f"this model takes no {name}")
     if not model.decoder:
         framed = model.framed(model.subwords.encode(texts), [0] * len(texts))
         with torch.no_grad():
             model.encode(framed)
         tell("read", model.subwords.labels(framed.ids[: framed.segments.longest].tolist()))
         return texts
-    if model.countdown is None and {"news", "tweet"} <= set(model.styles):
-        if settings != Settings():
-            raise InputError("this model restyles: it takes no budget, style or beam")
+    if restyles:
         return [one.text for one in restyle_texts(model, Reader.load(), texts, to)]
     budgets = [settings.words] * len(texts) if settings.words else None
     source = next((style for style in model.styles if style != to), to)

@@ -11,9 +11,9 @@ from copydesk.models.compressor import Compressor
 from copydesk.models.folder import Model
 from copydesk.models.rewriter import Rewriter
 from copydesk.study.recorder import Pass
+from copydesk.text import toy
 from copydesk.text.outline import STYLES
 from copydesk.text.tokens import key_of, tokenize
-from copydesk.train import toy
 
 GATES = ("input", "forget", "candidate", "output")
 

@@ -84,7 +84,8 @@ def read_vectors(path: str | Path, vocabulary: Vocabulary) -> tuple[np.ndarray, 
         if width and (i is None or i in found):
             continue
         try:
-            vector = np.array(line.split()[1:], dtype=np.float32)
+            with np.errstate(over="ignore"):  # Too large a number is refused below.
+                vector = np.array(line.split()[1:], dtype=np.float32)
         except ValueError:
             vector = np.empty(0, np.float32)
         width = width or len(vector)

@@ -36,6 +36,12 @@ def save(
     write_atomically(folder / CHECKPOINT, safetensors.torch.save(tensors, metadata))
 
 
+def has_learned(folder: Path) -> bool:
+    """Whether there is a checkpoint from after the first update."""
+    path = folder / CHECKPOINT
+    return path.exists() and any(name.startswith("adam/") for name in read_tensors(path)[0])
+
+
 def restore(folder: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> Progress:
     tensors, metadata = read_tensors(folder / CHECKPOINT)
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from copydesk.text import toy
 from copydesk.text.files import STDIN, write_lines
 from copydesk.text.sentences import split_sentences, without_dateline
 from copydesk.text.tokens import Token, tokenize, words_in
-from copydesk.train import toy
 from copydesk.train.recipes import CompressorRecipe
 from copydesk.train.store import Reading, Store, write_sentences
 

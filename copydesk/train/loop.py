@@ -71,12 +71,10 @@ def update(
 ) -> tuple[float, float]:
     """One step of the optimiser. Gives the loss and the gradient's norm before clipping."""
     optimizer.zero_grad()
-    parameters = list(learner.model.train().parameters())
+    learner.model.train()
     loss = mean_loss(learner, batches)
-    norm = torch.nn.utils.clip_grad_norm_(parameters, clip).item()
+    norm = torch.nn.utils.clip_grad_norm_(learner.model.parameters(), clip).item()
     optimizer.step()
-    # The fused step leaves version counters alone, and cached copies of weights depend on them.
-    torch.autograd.graph.increment_version(parameters)
     return loss, norm
 
 

@@ -29,7 +29,9 @@ def read(folder: Path) -> Rows:
         try:
             rows += [_checked(json.loads(line))] if line.strip() else []
         except (ValueError, KeyError, TypeError, RecursionError) as error:
-            raise InputError(f"{path}, line {number}: not a row that `train` wrote") from error
+            raise InputError(
+                f"{path}, line {number}: not a row that `train` wrote; delete it"
+            ) from error
     return rows
 
 

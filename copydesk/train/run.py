@@ -4,7 +4,7 @@ import json
 import math
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from copydesk.models import folder as model_folder
 from copydesk.text.errors import InputError
 from copydesk.text.files import write_atomically
 from copydesk.train import tasks
-from copydesk.train.checkpoint import CHECKPOINT, Progress
+from copydesk.train.checkpoint import CHECKPOINT, Progress, has_learned
 from copydesk.train.loop import save_start, train
 from copydesk.train.metrics import METRICS
 from copydesk.train.recipes import recipe_named
@@ -47,13 +47,13 @@ def run(
     backend = with_fastest_products(backend, where, training=True)
     # Names without their folders: a run may be moved, and its record shared.
     origin = {key: x and Path(x).name for key, x in asdict(given).items() if key != "data"}
-    with joined(where) as team, _claimed(out) if team.leads else nullcontext():
-        if team.leads:
-            proceed = _resume if _can_resume(out) else _start
-            proceed(out, {"recipe": name, **origin, "processes": team.size}, given, assignments)
-        else:
-            say = _ignore
-        team.wait()
+    with joined(where) as team, ExitStack() as claim:
+        with team.led():
+            if team.leads:
+                claim.enter_context(_claimed(out))
+                proceed = _resume if _can_resume(out) else _start
+                proceed(out, {"recipe": name, **origin, "processes": team.size}, given, assignments)
+        say = say if team.leads else _ignore
         recipe, model = _stored(out)[1], model_folder.load(out, "cpu", dtype=torch.float32)
         model.to(team.device).backend = backend
         examples, objective = tasks.work(recipe, model, out / CORPUS)
@@ -65,7 +65,8 @@ def run(
         say(Store(out / CORPUS).index["summary"])
         say(f"{sum(map(torch.numel, model.parameters())):,} parameters, {total:,} steps on {place}")
         progress = train(model, objective, examples, recipe, out, minutes, say, team)
-    rest = "" if progress.step >= total else "; the same command resumes"
+    total = max(total, progress.step)
+    rest = "" if progress.step == total else "; the same command resumes"
     say(f"the model is in {out}, after {progress.step:,} of {total:,} steps{rest}")
     return progress
 
@@ -81,14 +82,21 @@ def _can_resume(out: Path) -> bool:
 @contextmanager
 def _claimed(out: Path) -> Iterator[None]:
     """Only a folder that is empty or a run of ours, and that no other process is training in."""
-    # A run that died before its first step holds nothing of value, and may start again.
-    is_stillborn = not any((out / name).exists() for name in (model_folder.CONFIG, METRICS))
-    if (out / RUN).exists() and (is_stillborn or _can_resume(out)):
+    if (out / RUN).exists():
         _stored(out)
+        missing = [name for name in (CHECKPOINT, model_folder.CONFIG) if not (out / name).exists()]
+        # A run that died before its first step holds nothing of value, and may start again.
+        has_begun = any((out / name).exists() for name in (model_folder.CONFIG, METRICS))
+        if missing and (has_begun or has_learned(out)):
+            raise InputError(
+                f"{out}: a run that cannot resume without {missing[0]}; choose a new --out"
+            )
     elif out.exists() and (
         not out.is_dir() or {p.name for p in out.iterdir()} - {LOCK, f".{RUN}.partial"}
     ):
-        raise InputError(f"{out}: holds something other than a run to resume; choose a new --out")
+        raise InputError(
+            f"{out}: is not empty, and has no {RUN} to resume from; choose a new --out"
+        )
     out.mkdir(parents=True, exist_ok=True)
     lock = FileLock(out / LOCK)
     try:
@@ -109,9 +117,11 @@ def _record(out: Path, origin: dict[str, Any], recipe: Recipe) -> None:
 def _stored(out: Path) -> tuple[dict[str, Any], Recipe]:
     record: dict[str, Any] = {"processes": 1} | model_folder.read_versioned(out / RUN)
     try:
-        return record, recipe_named(record["recipe"]).with_settings(record.pop("settings"))
-    except (KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{out / RUN}: damaged, or not written by copydesk") from error
+        settings = [f"{key}={value}" for key, value in record.pop("settings").items()]
+        return record, recipe_named(record["recipe"]).change(settings)
+    except (KeyError, TypeError, AttributeError, InputError) as error:
+        cause = f" ({error})" * isinstance(error, InputError)
+        raise InputError(f"{out / RUN}: damaged, or not written by copydesk{cause}") from error
 
 
 def _start(out: Path, origin: dict[str, Any], given: Materials, assignments: Sequence[str]) -> None:

@@ -24,9 +24,15 @@ _TOKENS, _OFFSETS, _INDEX = "tokens.int32", "offsets.int64", "corpus.json"
 
 class Store:
     def __init__(self, folder: Path):
-        self.index: dict[str, Any] = json.loads((folder / _INDEX).read_bytes())
-        self.tokens = np.memmap(folder / _TOKENS, np.int32, "r").view(np.ndarray)
-        self.offsets = np.memmap(folder / _OFFSETS, np.int64, "r").view(np.ndarray)
+        try:
+            self.index: dict[str, Any] = json.loads((folder / _INDEX).read_bytes())
+            self.tokens = np.memmap(folder / _TOKENS, np.int32, "r").view(np.ndarray)
+            self.offsets = np.memmap(folder / _OFFSETS, np.int64, "r").view(np.ndarray)
+            if self.offsets[-1] != len(self.tokens) or "fingerprint" not in self.index:
+                raise ValueError("its files do not match")
+        except (FileNotFoundError, ValueError, TypeError) as error:
+            advice = f"to go on from the model, train into a new --out with --from {folder.parent}"
+            raise InputError(f"{folder}: missing, cut off or damaged; {advice}") from error
         self._offsets = self.offsets.data  # Reading one number is faster from a memoryview.
 
     def __len__(self) -> int:

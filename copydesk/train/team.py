@@ -5,6 +5,7 @@ leader, alone prepares the corpus, validates and writes; all must see the run's 
 """
 
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from typing import Any
 import torch
 from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
+
+from copydesk.text.errors import InputError
 
 Objective = Callable[[Any, Any], Tensor]  # a model and a batch -> the loss a token
 
@@ -35,12 +38,24 @@ class Team:
         """The sum of every process's number. It returns once all have asked."""
         if self.size == 1:
             return number
-        summed = torch.tensor(number, dtype=torch.float64, device=self.device)
+        where = self.device if distributed.get_backend() == "nccl" else None
+        summed = torch.tensor(number, dtype=torch.float64, device=where)
         distributed.all_reduce(summed)
         return summed.item()
 
     def wait(self) -> None:
         self.total(0)
+
+    @contextmanager
+    def led(self) -> Iterator[None]:
+        """All wait for what the leader does in here. If that fails, the others leave quietly."""
+        try:
+            yield
+        except Exception:
+            self.total(1)
+            raise
+        if self.total(0):
+            raise SystemExit(0)  # The leader's status is the run's.
 
 
 ALONE = Team()
@@ -52,6 +67,8 @@ def joined(device: torch.device) -> Iterator[Team]:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield Team(device=device)
         return
+    if device.index is not None and device.type == "cuda":
+        raise InputError(f"under torchrun each process takes its own card: say cuda, not {device}")
     if device.type == "cuda":
         device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
         torch.cuda.set_device(device)
@@ -80,9 +97,10 @@ class Learner:
         self._loss: nn.Module = _Loss(model, objective)
         if team.size > 1:
             # Objectives that take turns each leave some weights without a gradient.
-            self._loss = DistributedDataParallel(
-                self._loss, broadcast_buffers=False, find_unused_parameters=True
-            )
+            with warnings.catch_warnings(action="ignore", category=FutureWarning):  # A renaming.
+                self._loss = DistributedDataParallel(
+                    self._loss, broadcast_buffers=False, find_unused_parameters=True
+                )
 
     def loss(self, batch: Any) -> Tensor:
         return self._loss(lambda: batch)

@@ -71,6 +71,15 @@ def test_a_wrong_result_is_not_timed(cli, monkeypatch):
     assert not out
 
 
+def test_text_that_one_row_cannot_use_spoils_no_other(cli, tmp_path):
+    (tmp_path / "text").write_text("the dam burst\nnobody was hurt\n")
+    status, out, err = cli(
+        "bench", "--only=lstm-decode,bleu", "--data", tmp_path / "text", "--json"
+    )
+    assert [row["name"] for row in json.loads(out)] == ["bleu"]
+    assert status == 2 and "lstm-decode: the text has no line of 31 tokens" in err
+
+
 def test_the_chart(cli, tmp_path):
     assert "must end in .png" in cli("bench", "--plot", tmp_path / "notes.txt").err
     cli("bench", "--only", "bleu", "--plot", tmp_path / "rows.svg")

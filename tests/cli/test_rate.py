@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import shutil
 from itertools import permutations
 
 import numpy as np
@@ -86,6 +87,9 @@ def test_blanks_are_counted_and_faults_are_named(make, cli, tmp_path):
     fill(path, lambda text: 4 if "doog" in text else "")
     _, out, err = cli("rate", "sum", "sheets")
     assert "6 of 12 rows have no score" in err and "4.00" in out and "bad" not in out
+    (tmp_path / "sheets/README.txt").write_text("Thank you.")
+    assert "if it is a copy" in cli("rate", "sum", "sheets", path, shutil.copy(path, "backup")).err
+    assert cli("rate", "sum", "sheets").out == out
     for score in (0, 6, 3.5, "good"):
         fill(path, lambda _: score)  # noqa: B023
         assert "line 2: the score" in cli("rate", "sum", "sheets").err

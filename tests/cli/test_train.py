@@ -300,3 +300,24 @@ def test_the_toy_recipe_needs_no_text_and_learns(train, tmp_path):
     assert "kept 20,000 sentences" in train("steps=60", recipe="toy", data=None).err
     first, *_, last = metrics(tmp_path / "run")
     assert last["held_out_loss"] < 0.7 * first["held_out_loss"]
+
+
+@pytest.mark.parametrize(
+    ("names", "damage", "message"),
+    [
+        (["corpus/corpus.json"], lambda data: data[:-9], "corpus: missing, cut off or damaged"),
+        (["corpus/tokens.int32"], lambda data: data[:-8], "corpus: missing, cut off or damaged"),
+        (["corpus/offsets.int64"], lambda data: b"", "corpus: missing, cut off or damaged"),
+        (["run.json"], lambda data: data.replace(b": 1000", b": 0"), "validate_every must be"),
+        (["config.json", "metrics.jsonl"], None, "cannot resume without config.json"),
+    ],
+)
+def test_a_damaged_run_names_the_cause_and_keeps_its_checkpoint(
+    train, tmp_path, names, damage, message
+):
+    train()
+    before = (tmp_path / "run" / "checkpoint.safetensors").read_bytes()
+    for path in ((tmp_path / "run" / name) for name in names):
+        path.write_bytes(damage(path.read_bytes())) if damage else path.unlink()
+    assert message in train("steps=7").err
+    assert (tmp_path / "run" / "checkpoint.safetensors").read_bytes() == before

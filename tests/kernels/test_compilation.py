@@ -65,12 +65,12 @@ def test_a_sweep_changes_what_is_compiled():
 
 def test_the_gpu_script_records_every_step_however_it_ends(tmp_path):
     steps = {
-        "fails": (["-c", "exit('no card')"], 60),
         "hangs": (["-c", "import time; time.sleep(60)"], 0.1),
+        "fails": (["-c", "exit('no card')"], 60),
         "rows": (["-c", "print([1, 2])", "--json"], 60),
     }
     assert not on_gpu.run_all(steps, "a card", tmp_path / "results.json")
-    fails, hangs, rows = json.loads((tmp_path / "results.json").read_text())["steps"].values()
+    hangs, fails, rows = json.loads((tmp_path / "results.json").read_text())["steps"].values()
     assert (fails["log"].strip(), hangs["status"], rows["rows"]) == (
         "no card",
         "out of time",

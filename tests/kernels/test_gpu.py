@@ -1,6 +1,7 @@
 """What only a real GPU can show: bfloat16, CUDA graphs and the absence of races."""
 
 import copy
+import json
 
 import pytest
 import torch
@@ -66,3 +67,8 @@ def test_a_transformer_step_in_bfloat16_is_right_and_repeats_exactly():
             generate_ids(m, sentences[:8], 0, 1, beam=beam) for m in (model, exact.float())
         )
         assert sum(map(list.__eq__, on_gpu, on_cpu)) >= 7
+
+
+def test_the_profile_has_the_time_of_tritons_kernels(cli):
+    found = json.loads(cli("profile", "--device=cuda", "--json").out)
+    assert found["kernels"]["attention.forward"]["seconds"] > 0

@@ -1,8 +1,10 @@
+import copy
 from dataclasses import replace
 
 import pytest
 import torch
 
+import copydesk
 from copydesk.models import decoding, folder
 from copydesk.models.decoding import Drafts, sources_of
 from copydesk.study.peers.lstm import StockCompressor
@@ -62,6 +64,29 @@ def test_every_backend_decodes_alike(backend, tiny_model):
     )
     assert rewrite(ours, SENTENCES[:2], [4, 5], 2) == rewrite(plain, SENTENCES[:2], [4, 5], 2)
     backend.check_launched("lstm_cell.forward_kernel", "luong_attention.forward_kernel")
+
+
+@pytest.mark.parametrize("name", ["dae", "write"])
+@pytest.mark.parametrize("how", ["data", "assigned", "fused step", "no_grad"])
+def test_a_loaded_model_sees_each_usual_kind_of_change(name, how):
+    def states(model):
+        return copydesk.trace(model, "A ferry sank off Oban.").activations["encoder.0.hidden"]
+
+    model = folder.load(name, "cpu")
+    before = states(model)
+    weight = next(p for p in model.encoder.parameters() if p.dim() == 2 and p.numel() > 1 << 14)
+    if how == "data":
+        weight.data[::2] = 0
+    elif how == "assigned":
+        weight.data = -weight.detach()
+    elif how == "no_grad":
+        with torch.no_grad():
+            weight.neg_()
+    else:
+        weight.grad = torch.randn_like(weight)
+        torch.optim.Adam([weight], 0.1, fused=True).step()
+    assert not before.equal(states(model))
+    assert states(model).equal(states(copy.deepcopy(model)))
 
 
 def test_decoding_sees_weights_that_training_has_changed(news, tmp_path):

@@ -2,7 +2,7 @@ import copy
 from collections import Counter
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from numpy.random import default_rng
 
@@ -54,6 +54,12 @@ def test_a_mention_has_only_the_sentences_words_a_pronoun_or_the(tree, seed, pro
     allowed = {*tree.words, "the", *["he", "she", "it", "they"] * pronoun}
     for noun in range(len(tree.words)):
         assert set() < set(mention(tree, noun, default_rng(seed), pronoun)) <= allowed
+
+
+@given(trees, seeds)
+@example(typed(",/,/ROOT/, the/DT/prep/,"), 0)
+def test_shortening_leaves_some_word(tree, seed):
+    assert noise.shorten(tree, default_rng(seed)).words
 
 
 @given(spellings, seeds)

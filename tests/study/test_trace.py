@@ -102,13 +102,23 @@ def test_shut_gates_let_nothing_through_and_a_hook_that_changes_nothing_does_not
     torch.testing.assert_close(same.activations, plain.activations, rtol=0, atol=0)
 
 
+def test_a_hooks_tensor_is_left_as_it_was():
+    flat = torch.zeros(())
+    copydesk.trace("dae", LINE, lambda name, x: flat.expand_as(x) if name == "scores" else None)
+    assert flat == 0
+
+
 def test_misuse_is_named():
     with pytest.raises(InputError, match="for source.ids, a hook must return None or a tensor"):
         copydesk.trace("dae", LINE, lambda _, value: value[0])
     with pytest.raises(InputError, match="a trace takes 1,000"):
         copydesk.trace("dae", LINE * 20)
-    with pytest.raises(InputError, match="takes no budget"):
+    with pytest.raises(InputError, match="takes no words"):
         copydesk.trace("write", TWEET, words=3)
+    with pytest.raises(InputError, match="takes no ratio"):
+        copydesk.trace(FORMAT_1 / "rewriter", LINE, ratio=0.3)
+    with pytest.raises(InputError, match="has no styles"):
+        copydesk.trace("dae", LINE, to="tweet")
 
 
 class Tags(HTMLParser):

@@ -6,21 +6,17 @@ from typing import Any, TypeVar
 
 from torch import Tensor
 
+from copydesk.kernels.versions import version_of
+
 T = TypeVar("T")
 
 _prepared: dict[tuple[Any, ...], tuple[Any, Any]] = {}
 
 
 def prepared(weight: Tensor, prepare: Callable[[Tensor], T]) -> T:
-    """`prepare(weight)`, kept until the weight changes or is freed. A view counts as its base.
-
-    Like autograd, it does not see a change that is made through `.data`.
-    """
+    """`prepare(weight)`, kept until the weight changes or is freed. A view counts as its base."""
     base = weight if weight._base is None else weight._base
-    key, stamp = (
-        (id(base), prepare, weight.shape, weight.stride()),
-        (weight._version, weight.data_ptr()),
-    )
+    key, stamp = (id(base), prepare, weight.shape, weight.stride()), version_of(weight)
     known, result = _prepared.get(key, (None, None))
     if known != stamp:
         if known is None:

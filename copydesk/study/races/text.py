@@ -15,8 +15,10 @@ import torch
 from copydesk.bpe import BPE
 from copydesk.bpe.words import word_pattern
 from copydesk.eval import corpus_bleu, sentence_rouge
+from copydesk.eval.hot_loop import compile_all
 from copydesk.study.gauges import Work
 from copydesk.study.race import Arena, Row
+from copydesk.text.errors import InputError
 
 VOCABULARY = 16_000
 CHARACTERS = (1_000_000, 10_000_000)
@@ -120,9 +122,14 @@ def bpe_encoding(arena: Arena) -> Iterator[Row]:
 
 
 def _pairs(lines: Sequence[str]) -> Iterator[tuple[list[str], Sequence[str]]]:
-    """ASCII lines as references, and as hypotheses the same with every fourth word left out."""
-    for references in _sizes([line for line in lines if line.isascii() and line.strip()]):
-        kept = ((w for i, w in enumerate(line.split()) if i % 4 < 3) for line in references)
+    """ASCII lines as references, and as hypotheses the same with every sixth word left out."""
+    if not (usable := [line for line in lines if line.isascii() and line.strip()]):
+        raise InputError(
+            "the text has no ASCII line, and only on those do the peers score as we do"
+        )
+    compile_all()  # Or a small row would change from the interpreter to numba between its rounds.
+    for references in _sizes(usable):
+        kept = ((w for i, w in enumerate(line.split()) if i % 6 < 5) for line in references)
         yield list(map(" ".join, kept)), references
 
 
@@ -135,6 +142,8 @@ def bleu(arena: Arena) -> Iterator[Row]:
         )
 
     def agree(ours: Any, theirs: Any) -> bool:
+        if not theirs["bleu"]:  # Some order has no match, which we smooth and the peer does not.
+            return not ours.counts[:, 2:6].sum(axis=0).all()
         return math.isclose(ours.score / 100, theirs["bleu"], abs_tol=1e-4)
 
     for pair in _pairs(arena.lines):

@@ -1,0 +1,52 @@
+"""What `profile` runs: a model, and a piece of work for it."""
+
+import tempfile
+from collections.abc import Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from copydesk.kernels.dispatch import choose_device, with_fastest_products
+from copydesk.models import folder as model_folder
+from copydesk.models.compress import Settings
+from copydesk.models.folder import Model
+from copydesk.study.gauges import Work
+from copydesk.study.tracing import outputs
+from copydesk.text import toy
+from copydesk.text.errors import InputError
+from copydesk.text.files import read_lines, write_lines
+from copydesk.train import loop, tasks
+from copydesk.train.recipes import recipe_named
+from copydesk.train.team import Learner
+
+LINES = 64
+
+
+def decoding(name: str, data: Sequence[str], device: str, backend: str) -> tuple[Model, Work]:
+    given = (line for path in data for line in read_lines(path) if line.strip())
+    if not (lines := list(islice(given if data else toy.sentences(), LINES))):
+        raise InputError(f"{data[0]}: no text")
+    model = model_folder.load(name, device, backend)
+    return model, partial(outputs, model, lines, Settings())
+
+
+def training(
+    name: str,
+    assignments: Sequence[str],
+    start: str | None,
+    data: Sequence[str],
+    device: str,
+    backend: str,
+) -> tuple[Model, Work]:
+    """One update; or one of each, where objectives take turns."""
+    recipe, where = recipe_named(name), choose_device(device)
+    backend = with_fastest_products(backend, where, training=True)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        write_lines(made_up := Path(folder, "made-up.txt"), toy.sentences(0 if data else 2000))
+        given, corpus = tasks.Materials(data or [str(made_up)], start), Path(folder, "corpus")
+        recipe, model = tasks.begin(recipe, assignments, given, corpus)
+        model.to(where).backend = backend
+        examples, objective = tasks.work(recipe, model, corpus)
+        updates = [examples.training(n) for n in range(len(getattr(recipe, "turns", [0])))]
+    learner, optimizer = Learner(model, objective), loop.make_optimizer(model, recipe)
+    return model, lambda: [loop.update(learner, each, optimizer, recipe.clip) for each in updates]
