@@ -15,6 +15,7 @@ import numpy as np
 
 from copydesk.eval.hot_loop import hot_loop
 from copydesk.text.errors import InputError
+from copydesk.text.workers import WORKERS, overlapped
 
 References = Sequence[str | Sequence[str]]
 # From UTF-8 with one piece on each line, to the same lines with spaces between their tokens.
@@ -22,6 +23,8 @@ Tokenizer = Callable[[bytes], bytes]
 
 _TAB, _LINE_FEED, _CARRIAGE_RETURN, _SPACE = b"\t\n\r "
 _FIRST_TABLE_SLOTS = 1 << 19
+# More are cut by several threads. A piece that two of them meet is tokenized twice.
+_TEXTS_FOR_THREADS = 50_000
 
 
 class Tokens(NamedTuple):
@@ -77,16 +80,26 @@ def describe_reference_count(bounds: np.ndarray) -> str:
 
 def encode(texts: Sequence[str], tokenize: Tokenizer, byte_map: bytes | None = None) -> Tokens:
     """Apply `byte_map` to the UTF-8, cut at ASCII white space, and `tokenize` each piece."""
+    size = -(-len(texts) // (WORKERS if len(texts) > _TEXTS_FOR_THREADS else 1))
+    parts = (texts[start : start + size] for start in range(0, len(texts), size))
+    (pieces, starts, spellings), *rest = overlapped(
+        _numbered, (_joined(p, byte_map) for p in parts)
+    )
+    for more, more_starts, more_spellings in rest:
+        starts = np.append(starts, more_starts[1:] + len(pieces))
+        pieces = np.append(pieces, more + spellings.count(b"\n"))
+        spellings += more_spellings
+    token_ids, token_starts, tokens = _numbered(tokenize(spellings), spellings.count(b"\n"))
+    size = len(pieces) + len(token_ids)
+    return Tokens(*_expand(pieces, starts, token_ids, token_starts, size=size), tokens.count(b"\n"))
+
+
+def _joined(texts: Sequence[str], byte_map: bytes | None) -> tuple[bytes, int]:
     lines = "\n".join([*texts, ""])
     if lines.count("\n") > len(texts):
         lines = "\n".join([*(text.replace("\n", " ") for text in texts), ""])
     data = lines.encode(errors="surrogatepass")
-    pieces, starts, spellings = _numbered(
-        data.translate(byte_map) if byte_map else data, len(texts)
-    )
-    token_ids, token_starts, tokens = _numbered(tokenize(spellings), spellings.count(b"\n"))
-    size = len(pieces) + len(token_ids)
-    return Tokens(*_expand(pieces, starts, token_ids, token_starts, size=size), tokens.count(b"\n"))
+    return data.translate(byte_map) if byte_map else data, len(texts)
 
 
 def _numbered(text: bytes, lines: int) -> tuple[np.ndarray, np.ndarray, bytes]:

@@ -1,36 +1,40 @@
 """Telling when a weight may have changed, for whatever keeps a prepared copy of it.
 
 torch counts a tensor's changes, but misses two common kinds: a fused optimiser's step, and a write
-through `.data`. Either one, on any weight, makes every copy stale.
+through `.data`. A weight that has been asked about counts those too, in an attribute.
 """
 
-from itertools import count
 from typing import Any
 
 from torch import Tensor
 from torch.nn import Parameter
+from torch.optim import Optimizer
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
-_ticks, _now = count(1), 0
+_EDITS = "_copydesk_edits"
 
 
-def _tick(*_: Any) -> None:
-    global _now
-    _now = next(_ticks)
+def _count_edit(weight: Tensor) -> None:
+    if _EDITS in vars(weight):
+        vars(weight)[_EDITS] += 1
 
 
-register_optimizer_step_post_hook(_tick)
+@register_optimizer_step_post_hook
+def _after_any_step(optimizer: Optimizer, *_: Any) -> None:
+    for group in optimizer.param_groups:
+        for weight in group["params"]:
+            _count_edit(weight)
 
 
 class _Watched(Parameter):
     @property
     def data(self) -> Tensor:
-        _tick()
+        _count_edit(self)
         return super().data
 
     @data.setter
     def data(self, value: Tensor) -> None:
-        _tick()
+        _count_edit(self)
         Parameter.data.__set__(self, value)  # type: ignore[attr-defined]
 
 
@@ -39,4 +43,4 @@ def version_of(x: Tensor) -> tuple[int, int, int]:
     base = x if x._base is None else x._base
     if type(base) is Parameter and base.is_cpu:
         base.__class__ = _Watched
-    return x._version, x.data_ptr(), _now
+    return x._version, x.data_ptr(), vars(base).setdefault(_EDITS, 0)

@@ -26,6 +26,15 @@ def test_tokens_are_numbered_in_order_of_appearance(both_ways, texts):
     assert tokens.vocabulary_size == len(numbers)
 
 
+def test_threads_give_the_same_tokens(both_ways, monkeypatch):
+    texts = ["a b", "", "b c c", "d\na", "e", "", "a"]
+    alone = corpus.encode(texts, bytes.upper)
+    monkeypatch.setattr(corpus, "_TEXTS_FOR_THREADS", 2)
+    monkeypatch.setattr(corpus, "WORKERS", 3)
+    together = corpus.encode(texts, bytes.upper)
+    assert (ids_by_text(together), together.vocabulary_size) == (ids_by_text(alone), 5)
+
+
 def test_the_table_grows_and_each_piece_is_tokenized_once(both_ways, monkeypatch):
     monkeypatch.setattr(corpus, "_FIRST_TABLE_SLOTS", 4)
     words = [str(number) for number in range(500)]
