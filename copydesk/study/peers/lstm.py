@@ -54,6 +54,8 @@ class StockCompressor(nn.Module):
             weights[f"cells.{n}.bias_ih"] = ours.biases[n - 1] if n else ours.input.bias
             weights[f"cells.{n}.bias_hh"].zero_()
         self.load_state_dict(weights)
+        for name, parameter in self.named_parameters():  # Stock layers have each bias twice.
+            parameter.requires_grad_("bias_hh" not in name)
         if compiled:
             self.step = torch.compile(self.step)  # type: ignore[method-assign]
 

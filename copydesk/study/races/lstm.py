@@ -167,8 +167,11 @@ def countdown_decoder(arena: Arena) -> Iterator[Row]:
 
     def gradients(module: torch.nn.Module, loop: Any, *given: Tensor) -> tuple[Tensor, ...]:
         leaves = [x.detach().requires_grad_() for x in given]
-        outputs = loop(*leaves).view_as(d)
-        found = torch.autograd.grad(outputs, [*leaves, *module.parameters()], d, allow_unused=True)
+        outputs, learned = (
+            loop(*leaves).view_as(d),
+            (p for p in module.parameters() if p.requires_grad),
+        )
+        found = torch.autograd.grad(outputs, [*leaves, *learned], d, allow_unused=True)
         return found[: len(leaves)]
 
     def ours(embedded: Tensor, keys: Tensor, values: Tensor, h: Tensor, c: Tensor) -> Tensor:
