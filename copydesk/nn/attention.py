@@ -59,7 +59,7 @@ class KeyValueCache:
             self.room = max(2 * end, 48)
             self._move(self.store[:, : self.length] if self.length else pairs[:, :0])
         self.store[:, self.length : end], self.length = pairs, end
-        return self.pairs, Segments(self.starts, self.lengths[self.length], self.length)
+        return self.pairs, Segments(self.starts, torch.full_like(self.starts, end), end)
 
     def select(self, parents: Tensor) -> None:
         self._move(self.store[:, : self.length].index_select(0, parents))
@@ -70,7 +70,6 @@ class KeyValueCache:
         self.store[:, : self.length] = filled
         self.pairs = self.store.flatten(0, 1).unbind(1)
         self.starts = torch.arange(0, R * self.room, self.room, device=filled.device)
-        self.lengths = torch.arange(self.room + 1, device=filled.device)[:, None].repeat(1, R)
 
 
 class _Heads(nn.Module):

@@ -137,7 +137,7 @@ def _forward(backend: str, sizes: tuple[int, ...], x: Inputs, weights: Sequence[
             context = tape.context[rows]
             attention.forward(below, *source, tape.attention[rows], context)
             if x.attention is not None:
-                attention.mix(x.attention[rows], *source, context)
+                attention.mix(x.attention[rows], *source[1:], context)
             torch.tanh(multiply[L](torch.cat([context, below], dim=1)), out=tape.outputs[after])
     return tape
 

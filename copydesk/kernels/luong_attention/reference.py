@@ -18,17 +18,15 @@ def forward(
     weights: Tensor,  # [R, S] written, at least float32; 0 past the length
     context: Tensor,  # [R, D] written
 ) -> None:
-    real, own_keys, _ = _gather(keys, values, lengths, owners, weights.dtype)
+    real, own_keys = _gather(keys, lengths, owners, weights.dtype)
     scores = torch.einsum("rd,rsd->rs", query.to(weights.dtype), own_keys)
     weights.copy_(scores.masked_fill(~real, -torch.inf).softmax(dim=1).masked_fill(~real, 0))
-    mix(weights, keys, values, lengths, owners, context)
+    mix(weights, values, lengths, owners, context)
 
 
-def mix(
-    weights: Tensor, keys: Tensor, values: Tensor, lengths: Tensor, owners: Tensor, context: Tensor
-) -> None:
+def mix(weights: Tensor, values: Tensor, lengths: Tensor, owners: Tensor, context: Tensor) -> None:
     """The rest of the step, given the weights."""
-    _, _, values = _gather(keys, values, lengths, owners, weights.dtype)
+    _, values = _gather(values, lengths, owners, weights.dtype)
     context.copy_(torch.einsum("rs,rsd->rd", weights, values))
 
 
@@ -42,15 +40,15 @@ def backward(
     d_scores: Tensor,  # [R, S] written; the keys' gradient follows from it after the loop
     d_query: Tensor,  # [R, D] added to
 ) -> None:
-    _, keys, values = _gather(keys, values, lengths, owners, weights.dtype)
+    keys, values = (_gather(x, lengths, owners, weights.dtype)[1] for x in (keys, values))
     d_weights = torch.einsum("rd,rsd->rs", d_context.to(weights.dtype), values)
     d_scores.copy_(weights * (d_weights - (weights * d_weights).sum(dim=1, keepdim=True)))
     d_query += torch.einsum("rs,rsd->rd", d_scores, keys)
 
 
 def _gather(
-    keys: Tensor, values: Tensor, lengths: Tensor, owners: Tensor, dtype: torch.dtype
-) -> tuple[Tensor, Tensor, Tensor]:
-    real = torch.arange(keys.shape[1], device=keys.device) < lengths[owners, None]
-    keys, values = (x[owners].to(dtype).masked_fill(~real[..., None], 0) for x in (keys, values))
-    return real, keys, values
+    x: Tensor, lengths: Tensor, owners: Tensor, dtype: torch.dtype
+) -> tuple[Tensor, Tensor]:
+    """Which positions are real [R, S], and each row's keys or values with zeros at the others."""
+    real = torch.arange(x.shape[1], device=x.device) < lengths[owners, None]
+    return real, x[owners].to(dtype).masked_fill(~real[..., None], 0)
