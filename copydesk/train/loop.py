@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -135,12 +136,14 @@ def train(
                 model_folder.save(model, folder, recipe.int8)
             checkpoint.save(folder, model, optimizer, progress)
 
-    if team.leads:
+    def begin() -> None:
         metrics.forget_after(folder, progress.step)
         if progress.step:
             say(f"resuming at step {progress.step:,}, on the text that the run began with")
         else:
             log({"step": 0}, validating=True)
+
+    team.lead(begin)
     started, seconds_before = time.monotonic(), progress.seconds
     losses: list[float] = []
     hidden = None if team.leads else True
@@ -165,12 +168,10 @@ def train(
             validating = stopping or progress.step % recipe.validate_every == 0
             if validating or progress.step % LOG_EVERY == 0:
                 row = {"step": progress.step, "seconds": round(progress.seconds, 2), "rate": rate}
-                if team.leads:
-                    log(
-                        row | {"loss": sum(losses) / len(losses), "gradient_norm": norm}, validating
-                    )
+                row |= {"loss": sum(losses) / len(losses), "gradient_norm": norm}
+                # The others wait: torchrun ends every process once one has ended on a signal.
+                team.lead(partial(log, row, validating))
                 losses.clear()
-        team.wait()  # torchrun ends every process once one has ended on a signal.
     if interrupted.is_set():
         say(f"saved at step {progress.step:,}; the same command resumes")
         raise KeyboardInterrupt

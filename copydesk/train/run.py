@@ -47,12 +47,14 @@ def run(
     backend = with_fastest_products(backend, where, training=True)
     # Names without their folders: a run may be moved, and its record shared.
     origin = {key: x and Path(x).name for key, x in asdict(given).items() if key != "data"}
+
+    def open_folder() -> None:
+        claim.enter_context(_claimed(out))
+        proceed = _resume if _can_resume(out) else _start
+        proceed(out, {"recipe": name, **origin, "processes": team.size}, given, assignments)
+
     with joined(where) as team, ExitStack() as claim:
-        with team.led():
-            if team.leads:
-                claim.enter_context(_claimed(out))
-                proceed = _resume if _can_resume(out) else _start
-                proceed(out, {"recipe": name, **origin, "processes": team.size}, given, assignments)
+        team.lead(open_folder)
         say = say if team.leads else _ignore
         recipe, model = _stored(out)[1], model_folder.load(out, "cpu", dtype=torch.float32)
         model.to(team.device).backend = backend

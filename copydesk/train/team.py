@@ -4,7 +4,9 @@ Each takes its own examples, and DistributedDataParallel averages their gradient
 leader, alone prepares the corpus, validates and writes; all must see the run's folder.
 """
 
+import importlib
 import os
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -43,14 +45,11 @@ class Team:
         distributed.all_reduce(summed)
         return summed.item()
 
-    def wait(self) -> None:
-        self.total(0)
-
-    @contextmanager
-    def led(self) -> Iterator[None]:
-        """All wait for what the leader does in here. If that fails, the others leave quietly."""
+    def lead(self, work: Callable[[], None]) -> None:
+        """The leader does the work while the others wait. If it fails, they leave quietly."""
         try:
-            yield
+            if self.leads:
+                work()
         except Exception:
             self.total(1)
             raise
@@ -72,9 +71,16 @@ def joined(device: torch.device) -> Iterator[Team]:
     if device.type == "cuda":
         device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
         torch.cuda.set_device(device)
+    # The group's threads end only when nothing refers to it, and one that is still at work when
+    # Python exits aborts the process. This module, which torch would load later, keeps the group
+    # of that moment in its default arguments; so it must load while there is none.
+    importlib.import_module("torch.distributed.nn")
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE)
     try:
         yield Team(distributed.get_rank(), distributed.get_world_size(), device)
+    except BaseException as error:
+        traceback.clear_frames(error.__traceback__)  # They hold the Learner, and it the group.
+        raise
     finally:
         distributed.destroy_process_group()
 

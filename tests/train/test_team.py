@@ -12,13 +12,40 @@ import torch
 from copydesk.models.folder import read_tensors
 from tests.trees import made_up_trees
 
-# In float32 on any CPU, so that the two can be compared closely.
+# In float32 on any CPU, so that the two can be compared closely. A group that outlives its
+# destruction aborts Python's exit only now and then, so every run looks for the group itself.
 MAIN = """
-import sys, torch
-torch.cpu._is_avx512_bf16_supported = lambda: False
+import sys, torch, weakref
 from copydesk.cli.main import main
-sys.exit(main())
+torch.cpu._is_avx512_bf16_supported = lambda: False
+
+def destroy(usual=torch.distributed.destroy_process_group):
+    group = weakref.ref(torch.distributed.group.WORLD)
+    usual()
+    assert group() is None, "the group's threads are still running"
+
+torch.distributed.destroy_process_group = destroy
+{fault}
+sys.stdout.write(f"{{main()}} ")
 """
+FAULTS = {
+    "interrupt": """
+import signal
+from copydesk.train import loop
+def update(*given, usual=loop.update):
+    signal.raise_signal(signal.SIGINT)
+    return usual(*given)
+loop.update = update
+""",
+    "full disk": """
+from copydesk.train import checkpoint
+def save(folder, model, optimizer, progress, usual=checkpoint.save):
+    if progress.step:
+        raise OSError(28, "No space left on device")
+    usual(folder, model, optimizer, progress)
+checkpoint.save = save
+""",
+}
 SETTINGS = {
     "tiny": ["steps=3"],
     "mlm-tiny": ["steps=3", "dropout=0"],
@@ -27,17 +54,19 @@ SETTINGS = {
 }
 
 
-def torchrun(*arguments):
+def torchrun(*arguments, fault="", statuses=(0, 0)):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         place = ["--master-addr=127.0.0.1", f"--master-port={free.getsockname()[1]}"]
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", *place]
-    command = [*launcher, "--no-python", sys.executable, "-c", MAIN, *map(str, arguments)]
+    program = MAIN.format(fault=fault)
+    command = [*launcher, "--no-python", sys.executable, "-c", program, *map(str, arguments)]
     loopback = {"GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
     done = subprocess.run(
         command, capture_output=True, text=True, env=os.environ | loopback, timeout=600
     )
     assert done.returncode == 0, done.stderr
+    assert tuple(map(int, done.stdout.split())) == statuses, done.stderr
     return done.stderr
 
 
@@ -81,3 +110,14 @@ def test_a_team_stops_together_and_one_process_can_go_on(cli, command, tmp_path)
     assert cli(*command("tiny", "two", "accumulate=2")).status == 0
     cli(*command("tiny", "one", "batch=8"))
     assert_same_run(tmp_path / "two", tmp_path / "one")
+
+
+def test_ctrl_c_saves_and_ends_every_process(cli, command):
+    said = torchrun(*command("tiny", "two"), fault=FAULTS["interrupt"], statuses=(130, 130))
+    assert said.count("saved at step 1") == 1
+    assert "resuming at step 1" in cli(*command("tiny", "two", "accumulate=2")).err
+
+
+def test_a_fault_of_the_leader_is_told_once_and_the_others_leave_quietly(command):
+    said = torchrun(*command("tiny", "two"), fault=FAULTS["full disk"], statuses=(2,))
+    assert said.count("No space left") == 1 and "Traceback" not in said
