@@ -19,18 +19,28 @@ STANDS = 0.05
 SURE_OF_TITLE = 0.85
 DOUBTFUL = 0.45
 _BEFORE_NUMBERS = cues.BOUNDS | {"$", "to"}
+_QUALIFIERS = cues.QUALIFIERS | cues.PARTIAL
+_OF_THE_NEXT_WORD = cues.PARTIAL | cues.LIMITING
 
 
 def guarded(outline: Outline, tokens: Sequence[Token]) -> Outline:
-    parent, tied = outline.parent.copy(), outline.tied.copy()
     stands = outline.stands * (outline.stands >= STANDS)
-    edited = outline._replace(parent=parent, tied=tied, stands=stands)
+    edited = outline._replace(parent=outline.parent.copy(), tied=outline.tied.copy(), stands=stands)
     keys = [token.key for token in tokens]
+    _tie(edited, outline, tokens, keys)
+    _rehang(edited, tokens, keys)
+    return edited
+
+
+def _tie(edited: Outline, outline: Outline, tokens: Sequence[Token], keys: Sequence[str]) -> None:
+    parent, tied = edited.parent, edited.tied
     for i, key in enumerate(keys):
         above = parent[i]
         if _is_of_a_number(keys, outline, i) or _is_of_a_name(tokens, outline, i):
             tied[i] = 1
-        if key in cues.QUALIFIERS or (key in cues.DOUBTING and parent[above] == above):
+        if key == "and" and _joins_a_pair(tokens, outline, i):
+            tied[i] = tied[above] = 1
+        if key in _QUALIFIERS or (key in cues.DOUBTING and parent[above] == above):
             tied[i] = 1
             # It may hang on a phrase that hangs on the claim: "if [talks fail]", "[no] deal".
             if key in CONDITIONS or (key in ("almost", "nearly") and keys[above].endswith("ly")):
@@ -41,22 +51,35 @@ def guarded(outline: Outline, tokens: Sequence[Token]) -> Outline:
             # In its scope a shorter phrase claims more, so there a doubtful tie holds.
             scope = [j for j in range(i, len(keys)) if outline.is_under(j, parent[i])]
             tied[[j for j in scope if tied[j] > DOUBTFUL]] = 1
-    for i in range(1, len(keys)):  # "would [have] allowed", "[have] been told"
-        is_chain = (
-            keys[i] in ("be", "been", "being", "have") and role_of(keys[i - 1]) is Role.AUXILIARY
-        )
-        if (
-            is_chain
+
+
+def _rehang(edited: Outline, tokens: Sequence[Token], keys: Sequence[str]) -> None:
+    """A tie is no help on the wrong parent. Where the next word is the right one, take that."""
+    parent, tied = edited.parent, edited.tied
+
+    def keep_with(i: int, neighbour: int) -> None:
+        if not edited.is_under(neighbour, parent[i]):
+            parent[i] = neighbour
+
+    for i in range(1, len(keys)):
+        follows_auxiliary = role_of(keys[i - 1]) is Role.AUXILIARY
+        if (  # "would [have] allowed", "[have] been told"
+            follows_auxiliary
+            and keys[i] in ("be", "been", "being", "have")
             and parent[i] != i
             and parent[i - 1] != i
             and parent[i] in (i - 1, parent[i - 1])
         ):
             parent[i], tied[i] = i - 1, 1
-        # Even in a misread sentence, "is" may not stay without the "not" beside it.
-        is_negated = keys[i] in ("not", "n't") and role_of(keys[i - 1]) is Role.AUXILIARY
-        if is_negated and not edited.is_under(i - 1, parent[i]):
-            parent[i] = i - 1
-    return edited
+        if follows_auxiliary and keys[i] in ("not", "n't"):
+            keep_with(i, i - 1)
+        # "is [nearly] over", but not "met virtually and voted"
+        if keys[i - 1] in _OF_THE_NEXT_WORD and _can_be_qualified(tokens[i]):
+            keep_with(i - 1, i)
+
+
+def _can_be_qualified(token: Token) -> bool:
+    return token.key == "$" or (token.is_word and role_of(token.key) is not Role.LINK)
 
 
 def _is_of_a_number(keys: Sequence[str], outline: Outline, i: int) -> bool:
@@ -69,7 +92,7 @@ def _is_of_a_number(keys: Sequence[str], outline: Outline, i: int) -> bool:
     ):
         return True
     if keys[i] in _BEFORE_NUMBERS and i < above:
-        return any(map(is_number, keys[i : i + 3]))
+        return any(map(is_number, keys[i : i + 3])) or keys[i - 1 : i + 1] == ["at", "least"]
     follows = i > 0 and is_number(keys[i - 1]) and keys[i].isalpha()
     is_attached = above == i - 1 or i < above == outline.parent[i - 1]
     return follows and is_attached and role_of(keys[i]) <= Role.VERB
@@ -82,3 +105,15 @@ def _is_of_a_name(tokens: Sequence[Token], outline: Outline, i: int) -> bool:
     if tokens[i].key in ("of", "for"):  # "Bank [of Ghana]"
         return above == i - 1 and any(token.text[0].isupper() for token in tokens[i + 1 : i + 3])
     return i < above and tokens[i].text[0].isupper() and role_of(tokens[i].key) <= Role.VERB
+
+
+def _joins_a_pair(tokens: Sequence[Token], outline: Outline, i: int) -> bool:
+    """ "both X [and Y]", "between X [and Y]", "the Health [and Safety] Board" """
+    second = outline.parent[i]
+    first = outline.parent[second]
+    above = outline.parent[first]
+    if not first < i < second:
+        return False
+    is_named = all(tokens[j].text[0].isupper() for j in (first, second, above))
+    has_both = any(tokens[j].key == "both" and outline.parent[j] == first for j in range(first))
+    return has_both or tokens[above].key == "between" or (is_named and above == second + 1)

@@ -61,5 +61,11 @@ LIMITING = word_set(
     potentially arguably almost nearly barely hardly scarcely rarely seldom fake false bogus
     purported ostensible claimed supposed so-called would-be attempted deputy vice"""
 )
+# These say that a claim holds only in part, or only at times. They cast no doubt on it.
+PARTIAL = word_set(
+    """virtually practically effectively essentially largely mostly mainly primarily partly
+    partially partial usually typically sometimes occasionally temporarily tentatively formerly
+    perceived presumptive only"""
+)
 QUALIFIERS = NEGATIONS | HEDGES | LIMITING
 WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")

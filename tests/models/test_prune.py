@@ -75,6 +75,20 @@ def test_a_sentence_is_the_sources_words_and_ends_well(line):
         ),
         ("The Bank of Ghana has raised its main rate to curb inflation.", "Bank", "Bank of Ghana"),
         ("St. Louis won 4-1 after 2 1/2 hours of play on Friday.", "1/2", "2 1/2 hours"),
+        ("The bridge is virtually impossible to repair before the winter.", "imposs", "virtually"),
+        ("The marches in the capital were largely peaceful on Sunday.", "peaceful", "largely"),
+        ("The pills sometimes cause fits in young children, a study found.", "cause", "sometimes"),
+        ("The road will stay shut for at least a month after the slide.", "month", "at least a"),
+        (
+            "The bill cleared the Senate Health and Welfare Committee on a close vote.",
+            "Committee",
+            "Health and Welfare Committee",
+        ),
+        (
+            "The charity wants both parents and teachers to walk more in the summer.",
+            "both",
+            "both parents and teachers",
+        ),
         ("He said ``we will win the cup in the end'' at a rally.", "``|''", "``.*''"),
     ],
 )

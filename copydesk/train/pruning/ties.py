@@ -13,13 +13,13 @@ _GRAMMAR = frozenset(
 # Modifiers that pick out another thing, or another amount, than the bare word does.
 _CHANGING = (
     cues.QUALIFIERS
+    | cues.PARTIAL
     | cues.BOUNDS
     | set(
-        """only few little many much several other another same such first second third
-        fourth fifth last next ago half ex acting assistant interim potential proposed
-        planned failed future mock accused reported rumored rumoured too so as enough longer
-        yet partly partially partial tentatively temporarily accidentally per except instead
-        rather pending away back down off out ahead here there""".split()
+        """few little many much several other another same such first second third fourth fifth
+        last next ago half ex acting assistant interim potential proposed planned failed future
+        mock accused reported rumored rumoured too so as enough longer yet accidentally per except
+        instead rather pending away back down off out ahead here there""".split()
     )
 )
 _CONDITIONS = set("if unless until whether provided providing assuming once should".split())
