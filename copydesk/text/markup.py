@@ -12,6 +12,7 @@ import regex
 from copydesk.text.cues import HEDGES, NEGATIONS, SAYING
 from copydesk.text.hashtags import split_hashtag
 from copydesk.text.lexicon import VERB, Lexicon
+from copydesk.text.pointers import without_pointer
 from copydesk.text.roles import Role, role_of
 from copydesk.text.shorthand import LONG_FORMS
 from copydesk.text.tails import without_tail
@@ -72,7 +73,7 @@ def plain_lines(post: str, lexicon: Lexicon) -> list[str]:
     text = _PAUSE.sub(_break_or_space, text.replace(". . .", "..."))
     text = _DATELINE.sub("\n", _RETWEET.sub("\n", text))
     spans = [_LAST_HANDLES.sub("", _CREDIT.sub("", span)) for span in _LINK.split(text)]
-    text = "\n".join(without_tail(span.strip(), lexicon) for span in spans)
+    text = "\n".join(without_tail(without_pointer(span.strip()), lexicon) for span in spans)
     text = _BREAK.sub(_break_or_space, text)
     for pattern, replacement in _SPACINGS:
         text = pattern.sub(replacement, text)
