@@ -14,9 +14,15 @@ from copydesk.text.files import read_lines
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--data", nargs="+", metavar="FILE", help="real text to time on (default: generated text)"
+        "--data",
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="real text to time on (default: generated text)",
     )
-    parser.add_argument("--only", nargs="+", metavar="NAME", help="rows such as lstm-decode")
+    parser.add_argument(
+        "--only", nargs="+", action="extend", metavar="NAME", help="rows such as lstm-decode"
+    )
     parser.add_argument("--rounds", type=int, default=3, help="timings of each side (default 3)")
     options.add_device(parser)
     options.add_seed(parser)

@@ -28,7 +28,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     def files(to: ArgumentParser, flag: str, meaning: str, required: bool = False) -> None:
         to.add_argument(
-            flag, nargs="+", default=[], required=required, metavar="FILE", help=meaning
+            flag,
+            nargs="+",
+            action="extend",
+            default=[],
+            required=required,
+            metavar="FILE",
+            help=meaning,
         )
 
     files(step(classifier, out=True), "--news", "sentences or headlines, as examples of facts")

@@ -28,12 +28,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--model", metavar="NAME|DIR", help=f"to decode, {DEFAULT_COMPRESSOR}")
     parser.add_argument("--recipe", help="to train (default: small)")
     options.add_settings(parser)
-    parser.add_argument("--data", nargs="+", metavar="FILE", help="default: made-up news")
+    parser.add_argument(
+        "--data", nargs="+", action="extend", metavar="FILE", help="default: made-up news"
+    )
     parser.add_argument("--chrome", type=Path, metavar="OUT", help="also write a Chrome trace")
     options.add_device(parser)
     parser.add_argument("--json", action="store_true", help="as JSON")
     kernels = parser.add_argument_group("kernels")
-    kernels.add_argument("--only", nargs="+", metavar="OPERATION", help="such as attention")
+    kernels.add_argument(
+        "--only", nargs="+", action="extend", metavar="OPERATION", help="such as attention"
+    )
     kernels.add_argument("--sm", type=int, choices=[80, 86, 89, 90], help="default 90, an H100")
     kernels.add_argument("--ptx", type=Path, metavar="DIR", help="write each kernel's PTX there")
     kernels.add_argument("--sweep", action="store_true", help="try other tile sizes")

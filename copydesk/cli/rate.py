@@ -31,6 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     make.add_argument(
         "--criteria",
         nargs="+",
+        action="extend",
         choices=["grammar", "meaning", "adequacy", "fluency"],
         help="default: all four",
     )
