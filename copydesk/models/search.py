@@ -5,12 +5,13 @@ column open. Its rows are hypotheses: the same number for each input, side by si
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Protocol
 
 import torch
 from torch import Tensor
 
+from copydesk.nn.projection import fixed_weights
 from copydesk.nn.taps import is_tapped, tell
 
 
@@ -25,7 +26,9 @@ class Hypotheses(Protocol):
 @contextmanager
 def inferring(device: torch.device) -> Iterator[None]:
     """Inference mode is the cheaper, but CUDA graphs and hooks need ordinary tensors."""
-    with torch.inference_mode(device.type != "cuda" and not is_tapped()), torch.no_grad():
+    is_plain = device.type != "cuda" and not is_tapped()
+    weights = nullcontext() if is_tapped() else fixed_weights()  # A hook might edit one.
+    with torch.inference_mode(is_plain), torch.no_grad(), weights:
         yield
 
 

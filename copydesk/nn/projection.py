@@ -1,5 +1,8 @@
 """Matrix products outside the recurrence."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import torch
@@ -7,14 +10,30 @@ from torch import Tensor, nn
 
 from copydesk.kernels.dispatch import INT16, kernel_for
 
+Multipliers = dict[nn.Linear, Callable[[Tensor], Tensor]]
+_kept: ContextVar[Multipliers | None] = ContextVar("multipliers", default=None)
+
+
+@contextmanager
+def fixed_weights() -> Iterator[None]:
+    """No weight changes in here. Asking whether one has costs as much as a product of one row."""
+    token = _kept.set({})
+    try:
+        yield
+    finally:
+        _kept.reset(token)
+
 
 def project(layer: nn.Linear, x: Tensor, backend: str) -> Tensor:
     """[R, I] -> [R, O]"""
-    linear, weight = kernel_for(x, "linear", backend), layer.weight
     if not torch.is_grad_enabled():
-        return linear.multiplier(weight, layer.bias)(x)
-    if backend == INT16 and x.is_cpu and linear.suits(weight):
-        return _Linear.apply(x, weight, layer.bias, linear)
+        known = {} if (kept := _kept.get()) is None else kept
+        if layer not in known:
+            known[layer] = kernel_for(x, "linear", backend).multiplier(layer.weight, layer.bias)
+        return known[layer](x)
+    linear = kernel_for(x, "linear", backend)
+    if backend == INT16 and x.is_cpu and linear.suits(layer.weight):
+        return _Linear.apply(x, layer.weight, layer.bias, linear)
     return layer(x)
 
 

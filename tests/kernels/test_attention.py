@@ -68,8 +68,15 @@ def test_cross_attention_and_empty_sentences(backend, dtype, queries, keys, caus
 
 
 @pytest.mark.parametrize("causal", [False, True])
-def test_the_few_queries_of_a_search(backend, dtype, causal):
-    compare(backend, dtype, [1, 2, 0, 2, 1] * 3, [33, 1, 4, 7, 0] * 3, 24, causal)
+@pytest.mark.parametrize("D", [24, 128])
+def test_the_few_queries_of_a_search(backend, dtype, D, causal):
+    compare(backend, dtype, [1, 2, 0, 5, 1] * 3, [33, 1, 4, 7, 0] * 3, D, causal)
+
+
+def test_a_step_takes_a_model_in_float64():
+    x, side = torch.randn(3, 2, 32, dtype=torch.float64), segments([3], "cpu")
+    plan = Plan(side, side)
+    assert_near(attend(x, x, x, plan, "cpu"), oracle(x, x, x, plan), torch.float32)
 
 
 def test_512_tokens(backend, half):

@@ -12,6 +12,7 @@ import numpy as np
 from torch import Tensor
 
 from copydesk.kernels.attention import MIX_A, MIX_B, Plan
+from copydesk.kernels.attention.heads import add_scaled, dot
 from copydesk.kernels.lanes import LANES, ROWS, fill, get, larger, product, put
 from copydesk.kernels.simd import array, arrays, exp, f32, inline, inner, jit, load, store
 from copydesk.kernels.threads import on_threads, share
@@ -19,7 +20,7 @@ from copydesk.kernels.threads import on_threads, share
 u32 = np.uint32
 _LANE_BITS = LANES.bit_length() - 1
 # With no more queries than this in a sentence, as in a search, most lanes would be idle.
-FEW = 2
+FEW = 5
 
 
 def forward(q: Tensor, k: Tensor, v: Tensor, plan: Plan) -> tuple[Tensor, Tensor]:
@@ -170,36 +171,32 @@ def _step_part(
 ) -> None:
     """One query at a time, reading keys and values where they lie, a whole row after another."""
     q_starts, q_lengths, k_starts, k_lengths = segments
-    D, shares, totals = len(width), np.empty((H, longest), f32), np.empty(H, f32)
-    query, mixed = np.empty((H, D), f32), np.empty((H, D), f32)
+    D, shares, mixed = len(width), np.empty((longest, H), f32), np.empty((H, len(width)), f32)
+    tops, totals = np.empty(H, f32), np.empty(H, f32)
     for b in share(len(q_starts), thread, threads):
         for i in range(q_lengths[b]):
-            n = max(k_lengths[b] - (q_lengths[b] - 1 - i) * causal, 0)
-            for h in range(H):
-                _read(q, q_starts[b] + i, h, query[h], width)
+            row, n = q_starts[b] + i, max(k_lengths[b] - (q_lengths[b] - 1 - i) * causal, 0)
+            tops[:], totals[:], mixed[:] = -1e30, 1e-30, 0
             for j in range(n):
                 for h in range(H):
-                    key, own, score = _head(k, k_starts[b] + j, h, width), query[h], f32(0)
-                    for d in range(D):
-                        score += own[d] * load(key, d)
-                    shares[h, j] = score * f32(D**-0.5)
-            for h in range(H):
-                row, top, total = shares[h], f32(-1e30), f32(1e-30)
-                for j in range(n):
-                    top = max(top, row[j])
-                for j in range(n):
-                    row[j] = exp(max(row[j] - top, f32(-40)))
-                    total += row[j]
-                totals[h] = f32(1) / total
-            mixed[:] = 0
+                    query, key = row * q[1] + h * D, (k_starts[b] + j) * k[1] + h * D
+                    shares[j, h] = dot(q[0], query, k[0], key, width) * f32(D**-0.5)
+                    tops[h] = max(tops[h], shares[j, h])
             for j in range(n):
                 for h in range(H):
-                    value, own = _head(v, k_starts[b] + j, h, width), mixed[h]
-                    weight = shares[h, j] * totals[h]
-                    for d in range(D):
-                        own[d] += weight * load(value, d)
+                    shares[j, h] -= tops[h]
+            flat = shares.reshape(-1)
+            for t in range(n * H):
+                flat[t] = exp(max(flat[t], f32(-40)))
+            for j in range(n):
+                for h in range(H):
+                    totals[h] += shares[j, h]
+                    value = (k_starts[b] + j) * v[1] + h * D
+                    add_scaled(mixed, h * D, v[0], value, shares[j, h], width)
             for h in range(H):
-                _write(out, q_starts[b] + i, h, mixed[h], width)
+                for d in range(D):
+                    mixed[h, d] /= totals[h]
+                _write(out, row, h, mixed[h], width)
 
 
 @inner
