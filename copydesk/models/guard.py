@@ -54,7 +54,7 @@ def _tie(edited: Outline, outline: Outline, tokens: Sequence[Token], keys: Seque
 
 
 def _rehang(edited: Outline, tokens: Sequence[Token], keys: Sequence[str]) -> None:
-    """A tie is no help on the wrong parent. Where the next word is the right one, take that."""
+    """A tie is no help on the wrong parent. Where a neighbour is the right one, take that."""
     parent, tied = edited.parent, edited.tied
 
     def keep_with(i: int, neighbour: int) -> None:
