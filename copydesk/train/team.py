@@ -4,6 +4,7 @@ Each takes its own examples, and DistributedDataParallel averages their gradient
 leader, alone prepares the corpus, validates and writes; all must see the run's folder.
 """
 
+import gc
 import importlib
 import os
 import traceback
@@ -82,6 +83,7 @@ def joined(device: torch.device) -> Iterator[Team]:
         traceback.clear_frames(error.__traceback__)  # They hold the Learner, and it the group.
         raise
     finally:
+        gc.collect()  # So do the frames that compiling a kernel leaves behind in cycles.
         distributed.destroy_process_group()
 
 

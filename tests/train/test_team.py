@@ -37,6 +37,16 @@ def update(*given, usual=loop.update):
     return usual(*given)
 loop.update = update
 """,
+    "garbage": """
+import gc
+from copydesk.train import loop
+gc.disable()
+def update(*given, usual=loop.update):
+    cycle = [given]
+    cycle.append(cycle)
+    return usual(*given)
+loop.update = update
+""",
     "full disk": """
 from copydesk.train import checkpoint
 def save(folder, model, optimizer, progress, usual=checkpoint.save):
@@ -105,7 +115,8 @@ def test_two_processes_match_one_on_the_doubled_batch(cli, command, tmp_path, re
 
 
 def test_a_team_stops_together_and_one_process_can_go_on(cli, command, tmp_path):
-    assert "after 1 of 3 steps" in torchrun(*command("tiny", "two", "batch=4"), "--minutes=1e-9")
+    said = torchrun(*command("tiny", "two", "batch=4"), "--minutes=1e-9", fault=FAULTS["garbage"])
+    assert "after 1 of 3 steps" in said
     assert "processes times accumulate must still be 2" in cli(*command("tiny", "two")).err
     assert cli(*command("tiny", "two", "accumulate=2")).status == 0
     cli(*command("tiny", "one", "batch=8"))
