@@ -53,13 +53,18 @@ def put(_: Any, matrix: Any, row: Any, value: Any) -> Any:
     return types.void(matrix, types.intp, value), emit
 
 
+def spread(builder: Any, number: Any, lanes: int = LANES) -> Any:
+    """For an intrinsic: the LLVM code of a vector with `number` in every lane."""
+    alone = builder.insert_element(ir.VectorType(number.type, 1)(None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(alone, alone, ir.VectorType(ir.IntType(32), lanes)(None))
+
+
 @intrinsic
 def fill(_: Any, number: Any) -> Any:
     """The same number in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        return spread(builder, arguments[0])
 
     return Lanes()(types.float32), emit
 

@@ -38,9 +38,14 @@ class _Watched(Parameter):
         Parameter.data.__set__(self, value)  # type: ignore[attr-defined]
 
 
+def base_of(x: Tensor) -> Tensor:
+    """The tensor that `x` is a view of, or else `x`."""
+    return x if x._base is None else x._base
+
+
 def version_of(x: Tensor) -> tuple[int, int, int]:
     """It differs from an earlier result if `x` may have changed since."""
-    base = x if x._base is None else x._base
+    base = base_of(x)
     if type(base) is Parameter and base.is_cpu:
         base.__class__ = _Watched
     return x._version, x.data_ptr(), vars(base).setdefault(_EDITS, 0)

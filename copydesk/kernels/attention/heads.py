@@ -12,6 +12,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from copydesk.kernels.lanes import spread
+
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 _FREELY = ("reassoc", "contract")
 
@@ -64,10 +66,8 @@ def add_scaled(_: Any, a: Any, i: Any, b: Any, j: Any, scale: Any, width: Any) -
 
     def emit(context: Any, builder: Any, *rest: Any) -> None:
         call = _Call(context, builder, *rest)
-        values = call.load(2)
-        first = builder.insert_element(values.type(None), call.arguments[4], _INT(0))
-        scales = builder.shuffle_vector(first, first, ir.VectorType(_INT, call.width)(None))
-        scaled = builder.fmul(values, scales, flags=_FREELY)
+        scales = spread(builder, call.arguments[4], call.width)
+        scaled = builder.fmul(call.load(2), scales, flags=_FREELY)
         builder.store(builder.fadd(call.load(0), scaled, flags=_FREELY), call.pointer(0), align=1)
 
     return types.void(a, types.intp, b, types.intp, types.float32, width), emit

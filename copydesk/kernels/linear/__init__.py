@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from torch import Tensor
 
-from copydesk.kernels.versions import version_of
+from copydesk.kernels.versions import base_of, version_of
 
 T = TypeVar("T")
 
@@ -15,7 +15,7 @@ _prepared: dict[tuple[Any, ...], tuple[Any, Any]] = {}
 
 def prepared(weight: Tensor, prepare: Callable[[Tensor], T]) -> T:
     """`prepare(weight)`, kept until the weight changes or is freed. A view counts as its base."""
-    base = weight if weight._base is None else weight._base
+    base = base_of(weight)
     key, stamp = (id(base), prepare, weight.shape, weight.stride()), version_of(weight)
     known, result = _prepared.get(key, (None, None))
     if known != stamp:

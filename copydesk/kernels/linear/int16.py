@@ -24,6 +24,7 @@ from copydesk.kernels.linear.rounding import (
 from copydesk.kernels.linear.tile import PANEL, ROWS, STRIDE
 from copydesk.kernels.simd import f32, inner, jit
 from copydesk.kernels.threads import on_threads, share
+from copydesk.kernels.versions import base_of
 
 # With fewer numbers than this in a weight, the plain product is as fast.
 SMALL = 1 << 14
@@ -53,7 +54,7 @@ def product(a: Tensor, b: Tensor, bias: Tensor | None = None, out: Tensor | None
     if not suits(b) or min(*a.shape, b.shape[1]) < 64:
         return reference.product(a, b, bias, out)
     out = a.new_empty(len(a), b.shape[1]) if out is None else out
-    is_weight = isinstance(b if b._base is None else b._base, torch.nn.Parameter)
+    is_weight = isinstance(base_of(b), torch.nn.Parameter)
     panels = prepared(b.t(), _weight_panels) if is_weight else panels_of(b.t())
     _product(*as_stored(a), *panels, _array(bias), out.numpy())
     return out

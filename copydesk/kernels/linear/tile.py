@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from copydesk.kernels.lanes import LANES
+from copydesk.kernels.lanes import LANES, spread
 
 # The sums take 12 of AVX2's 16 registers, or 16 of AVX-512's 32.
 ROWS, VECTORS = 8 if LANES == 16 else 6, 2
@@ -31,11 +31,6 @@ def _vector(bits: int, count: int) -> Any:
 
 def _pick(builder: Any, vector: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, _vector(32, len(lanes))(lanes))
-
-
-def _spread(builder: Any, number: Any) -> Any:
-    alone = builder.insert_element(ir.VectorType(number.type, 1)(None), number, _I32(0))
-    return _pick(builder, alone, [0] * LANES)
 
 
 def _pair_products(builder: Any, a: Any, b: Any) -> Any:
@@ -96,12 +91,12 @@ def multiply(
             b = [builder.load(at(panel, loop.index, stored, v), align=1) for v in range(VECTORS)]
             for r, v in tile:
                 place = builder.add(loop.index, cgutils.intp_t(r * STRIDE // 2))
-                pair = _spread(builder, builder.load(at(a, first, _I32, place), align=2))
+                pair = spread(builder, builder.load(at(a, first, _I32, place), align=2))
                 more = _pair_products(builder, builder.bitcast(pair, _vector(16, 2 * LANES)), b[v])
                 builder.store(builder.add(builder.load(sums[r, v]), more), sums[r, v])
         for r, v in tile:
             scale = builder.fmul(
-                _spread(builder, builder.load(at(a_scales, places[r], ir.FloatType(), 0))),
+                spread(builder, builder.load(at(a_scales, places[r], ir.FloatType(), 0))),
                 builder.load(at(scales, 0, _FLOATS, v), align=4),
             )
             value = builder.fmul(builder.sitofp(builder.load(sums[r, v]), _FLOATS), scale)
