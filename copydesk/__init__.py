@@ -1,4 +1,4 @@
-"""copydesk rewrites text as a copy desk does, and learns to from unpaired text.
+"""copydesk rewrites text as a copy desk does.
 
 Importing it is instant: torch is loaded by the first call that needs a model.
 """
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 __all__ = ["InputError", "brief", "compress", "load", "merge", "restyle", "trace", "write"]
 
-DEFAULT_COMPRESSOR, DEFAULT_REWRITER = "prune", "write"
+DEFAULT_MODEL = "write"
 
 
 def load(
@@ -43,23 +43,28 @@ def load(
 def compress(
     sentences: Iterable[str] | str,
     words: int | None = None,
-    ratio: float = 0.5,
+    ratio: float | None = None,
     style: str = "sentence",
     model: Model | str | Path | None = None,
     beam: int | None = None,
     chars: int | None = None,
+    keep: Iterable[str] | str = (),
 ) -> list[str]:
-    """Shorten each string to at most `words` words or `chars` characters, or else to `ratio`.
+    """Shorten each string to at most `words` words, `chars` characters or a `ratio` of its words.
+
+    With none of these it aims at half, and stays longer where a true sentence needs that. The texts
+    in `keep` stay wherever they stand.
 
     `style` is "sentence" or "headline". A string that already fits comes back unchanged, except
     from the paper's model, "dae", for which a longer budget is a length to aim for. A single string
     counts as a list of one.
     """
-    from copydesk.models.compress import Settings, compress_lines
+    from copydesk.models.budget import Settings
+    from copydesk.models.compress import compress_lines
 
-    settings = Settings(words, ratio, style, beam, chars=chars)
+    settings = Settings(words, ratio, style, beam, chars=chars, keep=tuple(_strings(keep, "keep")))
     lines = _strings(sentences, "sentences")
-    return compress_lines(_model(model, DEFAULT_COMPRESSOR), lines, settings)
+    return compress_lines(_model(model), lines, settings)
 
 
 def restyle(
@@ -67,38 +72,36 @@ def restyle(
 ) -> list[str]:
     """Each tweet as news, or with `to="tweet"` each news text as a tweet.
 
-    A tweet that is empty, is not English or states no fact gives "".
+    A tweet that is empty, is not English, states no fact or cannot be rewritten safely gives "".
     """
-    from copydesk.news.checked import as_rewriter
-    from copydesk.news.reader import Reader
+    from copydesk.news.plain import as_rewriter
     from copydesk.news.restyle import restyle_texts
 
     lines = _strings(texts, "texts")
-    rewriter = as_rewriter(_model(model, DEFAULT_REWRITER), "news", "tweet")
-    return [one.text for one in restyle_texts(rewriter, Reader.load(), lines, to)]
+    rewriter = as_rewriter(_model(model), "news", "tweet")
+    return [item.printed for item in restyle_texts(rewriter, lines, to)]
 
 
 def merge(sentences: Iterable[str] | str, model: Model | str | Path | None = None) -> str:
     """The sentences as one line, fused where they belong together."""
-    from copydesk.news.checked import as_rewriter
+    from copydesk.news.plain import as_rewriter
     from copydesk.news.reader import check_group
     from copydesk.news.write import merge_lines
-    from copydesk.text.lexicon import shipped_lexicon
 
     check_group(lines := _strings(sentences, "sentences"), "sentences")
-    rewriter = as_rewriter(_model(model, DEFAULT_REWRITER), "news", "clauses")
-    return merge_lines(rewriter, shipped_lexicon(), [lines])[0].text
+    rewriter = as_rewriter(_model(model), "news", "clauses")
+    return merge_lines(rewriter, [lines])[0].text
 
 
 def write(tweets: Iterable[str] | str, model: Model | str | Path | None = None) -> str:
     """One news paragraph from up to 100,000 tweets; "" if none states a fact in English."""
-    from copydesk.news.checked import as_rewriter
-    from copydesk.news.reader import Reader, check_group
+    from copydesk.news.plain import as_rewriter
+    from copydesk.news.reader import check_group
     from copydesk.news.write import write_paragraphs
 
     check_group(lines := _strings(tweets, "tweets"), "tweets")
-    rewriter = as_rewriter(_model(model, DEFAULT_REWRITER), "news", "tweet", "clauses")
-    return write_paragraphs(rewriter, Reader.load(), [lines])[0].text
+    rewriter = as_rewriter(_model(model), "news", "tweet", "clauses")
+    return write_paragraphs(rewriter, [lines])[0].text
 
 
 def brief(
@@ -113,7 +116,7 @@ def brief(
     `copydesk.text.exports.read_export(path).posts` gives a file's posts with their time stamps.
     """
     from copydesk.news.briefing.report import report
-    from copydesk.news.checked import as_rewriter
+    from copydesk.news.plain import as_rewriter
     from copydesk.news.reader import Reader, check_length
     from copydesk.text.exports import Posted
     from copydesk.text.exports.times import parse_limit
@@ -123,7 +126,7 @@ def brief(
     for number, text in enumerate(texts):
         check_length(text, f"posts[{number}]")
     posted = [p if isinstance(p, Posted) else Posted(p, row) for row, p in enumerate(given, 1)]
-    rewriter = as_rewriter(_model(model, DEFAULT_REWRITER), "news", "tweet", "clauses")
+    rewriter = as_rewriter(_model(model), "news", "tweet", "clauses")
     limit = parse_limit(str(until or ""), "until")
     return report(rewriter, Reader.load(), posted, sentences, about, limit)
 
@@ -133,22 +136,23 @@ def trace(
     text: str,
     hook: Hook | None = None,
     words: int | None = None,
-    ratio: float = 0.5,
+    ratio: float | None = None,
     style: str = "sentence",
     beam: int | None = None,
     to: str = "news",
 ) -> Trace:
     """What `compress` or `restyle` gives for one text, with every activation by name.
 
+    An editor such as "write" restyles, unless it is given a budget, a style or `to="shorter"`.
     `hook(name, value)` sees each as it is computed, and may return a tensor to take its place.
     """
-    from copydesk.models.compress import Settings
+    from copydesk.models.budget import Settings
     from copydesk.study import tracing
 
     if not isinstance(text, str):
         raise TypeError(f"text is {type(text).__name__}, not str")
     settings = Settings(words, ratio, style, beam)
-    return tracing.trace(_model(model, DEFAULT_COMPRESSOR), text, hook, settings, to)
+    return tracing.trace(_model(model), text, hook, settings, to)
 
 
 def _strings(given: Iterable[str] | str, name: str) -> list[str]:
@@ -159,10 +163,10 @@ def _strings(given: Iterable[str] | str, name: str) -> list[str]:
     return lines
 
 
-def _model(given: Model | str | Path | None, default: str) -> Model:
+def _model(given: Model | str | Path | None) -> Model:
     from copydesk.models.folder import shipped_names
 
-    model = default if given is None else given
+    model = DEFAULT_MODEL if given is None else given
     if not isinstance(model, str | os.PathLike):
         return model
     # A folder is read afresh each time, since training may have changed it.

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from copydesk import DEFAULT_COMPRESSOR, load
+from copydesk import DEFAULT_MODEL, load
 from copydesk.cli import options
 from copydesk.cli.evaluate_writing import SEPARATOR, Peers, evaluate_merging, evaluate_tweets
 from copydesk.cli.output import print_table
@@ -53,10 +53,11 @@ def _evaluate_compression(args: Namespace, lines: Sequence[str], read_peers: Pee
     peers = read_peers(len(sources))
     from copydesk.eval import corpus_rouge
     from copydesk.eval.compression import baselines, f1_of, judge
-    from copydesk.models.compress import Settings, compress_lines
+    from copydesk.models.budget import Settings
+    from copydesk.models.compress import compress_lines
     from copydesk.models.compressor import Compressor
 
-    name = args.model or DEFAULT_COMPRESSOR
+    name = args.model or DEFAULT_MODEL
     model = load(name, args.device, args.backend)
     settings = Settings(args.words, args.ratio, args.style, args.beam, chars=args.chars)
     outputs = compress_lines(model, sources, settings)

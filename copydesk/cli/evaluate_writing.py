@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from copydesk import DEFAULT_REWRITER
+from copydesk import DEFAULT_MODEL
 from copydesk.cli.output import print_table
 from copydesk.cli.rewriting import load_rewriter
 from copydesk.text.errors import InputError
@@ -25,13 +25,12 @@ def evaluate_tweets(args: Namespace, lines: Sequence[str], peers: Peers) -> None
         if not isinstance(row.fields.get("paragraph"), str):
             raise InputError(f'{name_of(args.file)}, line {row.line}: needs a "paragraph"')
     from copydesk.eval.paragraphs import baselines, number_scores
-    from copydesk.news.reader import Reader
     from copydesk.news.write import write_paragraphs
 
     groups, references = [row.texts for row in rows], [row.fields["paragraph"] for row in rows]
     others = baselines(groups) | peers(len(rows))
     model = load_rewriter(args, "news", "tweet", "clauses")
-    paragraphs = write_paragraphs(model, Reader.load(), groups)
+    paragraphs = write_paragraphs(model, groups)
     systems = {_name(args): [paragraph.text for paragraph in paragraphs]} | others
     numbers = [number_scores(texts, groups, references)._asdict() for texts in systems.values()]
     _report(
@@ -50,17 +49,16 @@ def evaluate_merging(args: Namespace, lines: Sequence[str], peers: Peers) -> Non
             raise InputError(f"{name_of(args.file)}, line {number}: not A {SEPARATOR} B<TAB>fusion")
     from copydesk.eval.paragraphs import merging_baselines
     from copydesk.news.write import merge_lines
-    from copydesk.text.lexicon import shipped_lexicon
 
     others = merging_baselines(groups) | peers(len(groups))
-    merged = merge_lines(load_rewriter(args, "news", "clauses"), shipped_lexicon(), groups)
+    merged = merge_lines(load_rewriter(args, "news", "clauses"), groups)
     systems = {_name(args): [paragraph.text for paragraph in merged]} | others
     outcomes = [sentence.outcome for paragraph in merged for sentence in paragraph.sentences]
     _report(args, systems, references, [{}] * len(systems), outcomes)
 
 
 def _name(args: Namespace) -> str:
-    return Path(args.model or DEFAULT_REWRITER).name or args.model
+    return Path(args.model or DEFAULT_MODEL).name or args.model
 
 
 def _report(

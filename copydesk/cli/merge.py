@@ -15,9 +15,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     groups = blank_line_groups(without_json(read_lines(args.file), name_of(args.file)))
     from copydesk.news.write import merge_lines
-    from copydesk.text.lexicon import shipped_lexicon
 
     model = rewriting.load_rewriter(args, "news", "clauses")
     for window in rewriting.windows(groups, args.file):
-        for paragraph in merge_lines(model, shipped_lexicon(), window):
+        for paragraph in merge_lines(model, window):
             rewriting.show(args, paragraph.text, paragraph.sentences)

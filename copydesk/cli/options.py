@@ -44,11 +44,11 @@ def add_budget(parser: ArgumentParser) -> None:
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument("--words", type=int, metavar="N", help="at most N words a line")
     budget.add_argument(
-        "--ratio", type=float, default=0.5, metavar="R", help="a share of each line (default 0.5)"
+        "--ratio", type=float, metavar="R", help="at most this share of each line's words"
     )
     budget.add_argument("--chars", type=int, metavar="N", help="at most N characters a line")
     parser.add_argument("--style", default="sentence", help="sentence (default) or headline")
-    parser.add_argument("--beam", type=int, metavar="K", help="for dae: 1 is greedy")
+    parser.add_argument("--beam", type=int, metavar="K", help="for write and dae: 1 is greedy")
 
 
 def add_column(parser: ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from copydesk import DEFAULT_COMPRESSOR
+from copydesk import DEFAULT_MODEL
 from copydesk.cli import options
 from copydesk.cli.output import print_table, say
 from copydesk.text.errors import InputError
@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         default="decode",
         help="64 lines (default), one update, or what each Triton kernel uses on a GPU",
     )
-    parser.add_argument("--model", metavar="NAME|DIR", help=f"to decode, {DEFAULT_COMPRESSOR}")
+    parser.add_argument("--model", metavar="NAME|DIR", help=f"to decode, {DEFAULT_MODEL}")
     parser.add_argument("--recipe", help="to train (default: small)")
     options.add_settings(parser)
     parser.add_argument(
@@ -58,7 +58,7 @@ def run(args: Namespace) -> None:
     if is_training := args.what == "train" or args.recipe or args.set:
         model, work = workloads.training(args.recipe or "small", args.set, args.model, *given)
     else:
-        model, work = workloads.decoding(args.model or DEFAULT_COMPRESSOR, *given)
+        model, work = workloads.decoding(args.model or DEFAULT_MODEL, *given)
     say(f"{'training' if is_training else 'decoding'} on {model.device}, {model.backend} kernels")
     found = profile(model, work, args.chrome)
     if args.json:

@@ -18,17 +18,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     posts = read_export(args.file, args.column, options.is_typed(args.file)).posts
     groups = (Group(post.row, [post.text], {}) for post in posts)
-    from copydesk.news.reader import Reader
     from copydesk.news.restyle import restyle_texts
+    from copydesk.news.sentence import Sentence
 
-    model, reader = rewriting.load_rewriter(args, "news", "tweet"), Reader.load(args.classifier)
+    model, reader = rewriting.load_rewriter(args, "news", "tweet"), rewriting.own_reader(args)
     reasons, total = Counter[str](), 0
     for window in rewriting.windows(groups, args.file):
         lines = [line for (line,) in window]
-        for line, one in zip(lines, restyle_texts(model, reader, lines, args.to), strict=True):
-            rewriting.show(
-                args, one.text, one.sentences, source=line, left_out=one.left_out or None
-            )
-            reasons.update([one.left_out] if one.left_out else [])
+        for line, item in zip(lines, restyle_texts(model, lines, args.to, reader), strict=True):
+            sentences = [Sentence(item.text, (0,), item.outcome, item.faults)] * bool(item.printed)
+            figures = [figure._asdict() for figure in item.figures if item.printed]
+            more = {"source": line, "left_out": item.left_out or None, "kind": item.kind}
+            rewriting.show(args, item.printed, sentences, **more, figures=figures)
+            reasons.update([item.left_out] if item.left_out else [])
         total += len(lines)
     rewriting.report_left_out(reasons, total)

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from copydesk import DEFAULT_REWRITER, load
+from copydesk import DEFAULT_MODEL, load
 from copydesk.cli import options
 from copydesk.cli.output import print_text, progress
 from copydesk.text.files import name_of
@@ -17,6 +17,7 @@ from copydesk.text.groups import Group
 
 if TYPE_CHECKING:
     from copydesk.models.rewriter import Rewriter
+    from copydesk.news.reader import Reader
     from copydesk.news.sentence import Sentence
 
 # Texts that are rewritten together. Memory follows this, not the file.
@@ -25,15 +26,22 @@ WINDOW = 2048
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_input(parser)
-    parser.add_argument("--model", metavar="NAME|DIR", help=f"default: {DEFAULT_REWRITER}")
+    parser.add_argument("--model", metavar="NAME|DIR", help=f"default: {DEFAULT_MODEL}")
     options.add_device(parser)
     parser.add_argument("--json", action="store_true", help="one JSON object a line")
 
 
 def load_rewriter(args: Namespace, *styles: str) -> Rewriter:
-    from copydesk.news.checked import as_rewriter
+    from copydesk.news.plain import as_rewriter
 
-    return as_rewriter(load(args.model or DEFAULT_REWRITER, args.device, args.backend), *styles)
+    return as_rewriter(load(args.model or DEFAULT_MODEL, args.device, args.backend), *styles)
+
+
+def own_reader(args: Namespace) -> Reader | None:
+    """The user's own filter of posts, if there is one."""
+    from copydesk.news.reader import Reader
+
+    return Reader.load(args.classifier) if args.classifier else None
 
 
 def windows(groups: Iterable[Group], path: str) -> Iterator[list[list[str]]]:
@@ -60,10 +68,7 @@ def show(args: Namespace, text: str, sentences: Sequence[Sentence], **more: Any)
     if not args.json:
         print_text(text)
         return
-    details = [
-        {"text": s.text, "sources": s.sources, "outcome": s.outcome, "faults": s.faults}
-        for s in sentences
-    ]
+    details = [sentence._asdict() for sentence in sentences]
     print(json.dumps({"text": text, "sentences": details, **more}))
 
 

@@ -29,7 +29,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_input(parser)
     parser.add_argument("--model", default="dae", metavar="NAME|DIR", help="default: dae")
     options.add_budget(parser)
-    parser.add_argument("--to", default="news", help="for a rewriter: news (default) or tweet")
+    parser.add_argument(
+        "--to",
+        default="news",
+        help="for a rewriter: news (default) or tweet; for write also shorter",
+    )
     parser.add_argument("--html", type=Path, metavar="OUT", help="also write it as a page")
     options.add_device(parser)
     options.add_seed(parser)
@@ -42,7 +46,7 @@ def run(args: Namespace) -> None:
     lines = list(islice(filter(str.strip, read_lines(args.file)), wanted))
     if len(lines) != 1:
         raise InputError(f"{name_of(args.file)}: a trace takes exactly one line of text")
-    from copydesk.models.compress import Settings
+    from copydesk.models.budget import Settings
     from copydesk.models.rewriter import Rewriter
     from copydesk.pages.trace import trace_page
     from copydesk.study import tracing, views

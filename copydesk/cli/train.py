@@ -14,7 +14,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "recipe",
         help="a compressor: prune, prune-tiny, dae, paper, small, toy, tiny; "
         "a transformer: mlm, mlm-paper, mlm-tiny; "
-        "a rewriter of tweets: write, write-tiny, restyle-paper, merge-paper",
+        "a rewriter of tweets, from unpaired text: write, write-tiny, restyle-paper, merge-paper; "
+        "an editor like the shipped write, from examples: tune, editor, editor-tiny",
     )
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the run's folder")
     parser.add_argument(
@@ -25,8 +26,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="text, plain or .gz, .bz2, .xz (default: standard input, or for toy made-up text; "
         "not needed to resume); "
-        "for a transformer, STYLE=FILE starts the files of a style; for prune, so do headline= "
-        "and lead=",
+        "for a transformer or an editor, STYLE=FILE starts the files of a style; "
+        "for prune, so do headline= and lead=",
     )
     parser.add_argument("--vectors", metavar="FILE", help="GloVe vectors as text, kept frozen")
     parser.add_argument(
@@ -34,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--model",
         dest="start",
         metavar="NAME|DIR",
-        help="start from this model, or from a Hugging Face XLM or BERT-family checkpoint",
+        help="start from this model, or from a Hugging Face XLM, BERT-family or BART checkpoint",
     )
     parser.add_argument("--codes", metavar="FILE", help="a transformer's BPE (default: learn one)")
     parser.add_argument(

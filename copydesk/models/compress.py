@@ -3,17 +3,21 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
-from numbers import Integral, Real
 
+from copydesk.bpe.words import batches
+from copydesk.models.budget import MAX_BEAM, Compressed, Settings, fewer_words
 from copydesk.models.compressor import Compressor
 from copydesk.models.decoding import Choice, rewrite
+from copydesk.models.editor.lines import shorten_lines
+from copydesk.models.editor.model import Editor
 from copydesk.models.folder import Model
 from copydesk.models.outlining import outlines
 from copydesk.models.pruned import prune
 from copydesk.models.pruner import Pruner
 from copydesk.nn.taps import batch_size
 from copydesk.text.errors import InputError
-from copydesk.text.outline import STYLES, Outline
+from copydesk.text.mending import cannot_open, capitalised_like
+from copydesk.text.outline import Outline
 from copydesk.text.sentences import (
     MAX_SENTENCE_TOKENS,
     share_budget,
@@ -27,72 +31,30 @@ from copydesk.text.units import balance
 # Lines are read this many characters at a time, and sorted by length within that window.
 WINDOW_CHARACTERS = 1 << 18
 BATCH_HYPOTHESES = 512
-MAX_BEAM, MAX_RATIO = 256, 100
 # The countdown is trained on sentences; it is never set to more than this many times the source.
 MAX_GROWTH = 4
 MAX_PRUNED_TOKENS = 256
 
 
-@dataclass(frozen=True)
-class Settings:
-    words: int | None = None
-    ratio: float = 0.5  # used when `words` is None
-    style: str = "sentence"
-    beam: int | None = None  # None is the model's own
-    constrained: bool = True  # false only to measure the countdown: budgets may then be passed
-    chars: int | None = None  # in place of `words` and `ratio`
-
-    def __post_init__(self) -> None:
-        for name, value in (("words", self.words), ("chars", self.chars), ("beam", self.beam)):
-            if value is not None and not (isinstance(value, Integral) and value >= 1):
-                raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}")
-        if not (isinstance(self.ratio, Real) and 0 < self.ratio <= MAX_RATIO):
-            raise InputError(f"ratio must be above 0 and at most {MAX_RATIO}, not {self.ratio!r}")
-        if self.words and self.chars:
-            raise InputError("give words or chars, not both")
-        if self.style not in STYLES:
-            raise InputError(f"style must be {' or '.join(STYLES)}, not {self.style!r}")
-        if (self.beam or 1) > MAX_BEAM:
-            raise InputError(f"beam must be at most {MAX_BEAM}, not {self.beam}")
-
-    def budget(self, line: str) -> int:
-        """In words. For a budget in characters, the most that are worth trying."""
-        if self.chars:
-            fits = len(line) <= self.chars
-            return count_words(line) if fits else max(1, _fewer_words(line, self.chars + 12))
-        return self.words or max(1, round(self.ratio * count_words(line)))
-
-    def truncated(self, text: str, source: str) -> str:
-        """The whole words at the start of `text` that fit the budget of `source`."""
-        if self.chars:
-            return text if len(text) <= self.chars else text[: self.chars + 1].rpartition(" ")[0]
-        budget = self.budget(source)
-        return text if count_words(text) <= budget else first_words(text, budget)
-
-
 def compress_stream(
     model: Model, lines: Iterable[str], settings: Settings, window: int = WINDOW_CHARACTERS
-) -> Iterator[tuple[str, str]]:
+) -> Iterator[Compressed]:
     """Each line with its compression, in order and in constant memory."""
-    if not isinstance(model, Compressor | Pruner):
-        raise InputError(
-            "this model is a transformer; compressing needs a compressor: prune or dae"
-        )
+    if not isinstance(model, Editor | Compressor | Pruner):
+        raise InputError("this model cannot compress; write, prune and dae can")
     if isinstance(model, Compressor) and settings.style != "sentence":
-        raise InputError(f"style {settings.style!r} needs a model such as prune, the default")
-    pending: list[str] = []
-    size = 0
-    for line in lines:
-        pending.append(line)
-        size += len(line) + 16
-        if size >= window:
-            yield from zip(pending, _compress(model, pending, settings), strict=True)
-            pending, size = [], 0
-    yield from zip(pending, _compress(model, pending, settings), strict=True)
+        raise InputError(f"style {settings.style!r} needs a model such as write or prune")
+    if settings.keep and not isinstance(model, Editor):
+        raise InputError("keep needs a model such as write, the default")
+    for batch in batches(lines, window):
+        if isinstance(model, Editor):
+            yield from shorten_lines(model, batch, settings)
+        else:
+            yield from _compress(model, batch, settings)
 
 
 def compress_lines(model: Model, lines: Iterable[str], settings: Settings) -> list[str]:
-    return [output for _, output in compress_stream(model, lines, settings)]
+    return [one.text for one in compress_stream(model, lines, settings)]
 
 
 @dataclass
@@ -103,9 +65,13 @@ class _Part:
     budget: int
     is_last: bool
     output: Sequence[Choice] = ()
+    is_phrase: bool = False
 
 
-def _compress(model: Compressor | Pruner, lines: Sequence[str], settings: Settings) -> list[str]:
+def _compress(
+    model: Compressor | Pruner, lines: Sequence[str], settings: Settings
+) -> list[Compressed]:
+    phrases: dict[int, bool] = {}
     known: dict[tuple[Token, ...], Outline] = {}
     # For the paper's model, a budget longer than the line is a length to aim for (section 5.6).
     expand, limit = True, MAX_SENTENCE_TOKENS
@@ -119,6 +85,8 @@ def _compress(model: Compressor | Pruner, lines: Sequence[str], settings: Settin
             _prune(model, jobs, settings.style, known)
         else:
             _decode(model, jobs, settings)
+        for i, plan in plans.items():
+            phrases[i] = bool(plan) and all(p.is_phrase for p in plan or () if p.budget)
         return {
             i: _render(plan, settings.constrained) if plan else lines[i] * bool(lines[i].strip())
             for i, plan in plans.items()
@@ -127,15 +95,10 @@ def _compress(model: Compressor | Pruner, lines: Sequence[str], settings: Settin
     outputs = shorten(budgets := dict(enumerate(map(settings.budget, lines))))
     # A budget in characters is met by asking for fewer words until the text fits.
     while (chars := settings.chars) and (long := [i for i in budgets if len(outputs[i]) > chars]):
-        budgets = {i: _fewer_words(outputs[i], chars) for i in long}
+        budgets = {i: fewer_words(outputs[i], chars) for i in long}
         outputs |= dict.fromkeys(long, "")
         outputs |= shorten(budgets := {i: words for i, words in budgets.items() if words > 0})
-    return [outputs[i] for i in range(len(lines))]
-
-
-def _fewer_words(text: str, chars: int) -> int:
-    words = count_words(text)
-    return min(words - 1, words * chars // len(text) + 1)
+    return [Compressed(line, outputs[i], phrases[i]) for i, line in enumerate(lines)]
 
 
 def _prune(
@@ -145,7 +108,8 @@ def _prune(
     known.update(zip(new, outlines(model, new, style), strict=True))
     for job in jobs:
         outline = known[tuple(job.source)]
-        job.source, job.output = prune(job.source, outline, job.budget, style, job.is_last)
+        job.source, kept = prune(job.source, outline, job.budget, style, job.is_last)
+        job.output, job.is_phrase = kept, all(outline.parent[i] != i for i in kept)
 
 
 def _decode(model: Compressor, jobs: Sequence[_Part], settings: Settings) -> None:
@@ -187,9 +151,9 @@ def _render(parts: Sequence[_Part], within_budget: bool) -> str:
             if isinstance(choice, Token):
                 tokens.append(choice)
             own.append(len(tokens) - 1 if isinstance(choice, Token) else start + choice)
-        own = list(dropwhile(lambda i: _cannot_open(tokens[i]), own))
+        own = list(dropwhile(lambda i: cannot_open(tokens[i]), own))
         if (first := next((i for i in own if tokens[i].is_word), None)) is not None:
-            tokens[first] = _capitalised_like(tokens[first], part.source)
+            tokens[first] = capitalised_like(tokens[first], part.source)
         kept += own
         start += len(part.source)
     text = detokenize(tokens[i] for i in balance(tokens, kept))
@@ -200,14 +164,3 @@ def _render(parts: Sequence[_Part], within_budget: bool) -> str:
     # Without a copy head, an id may be restored as a token that costs more than was counted.
     budget = sum(part.budget for part in parts)
     return text if count_words(text) <= budget else first_words(text, budget)
-
-
-def _cannot_open(token: Token) -> bool:
-    return token.clings == "left" or token.key in (",", ";", ":", ".")
-
-
-def _capitalised_like(token: Token, source: Sequence[Token]) -> Token:
-    """A plain lower-case word gets a capital if the source's first word has one."""
-    capital = next((t.text[0].isupper() for t in source if t.is_word), False)
-    plain = token.text.islower() and token.text.replace("-", "").isalpha()
-    return token._replace(text=token.text.capitalize()) if capital and plain else token

@@ -26,6 +26,7 @@ from copydesk.kernels.dispatch import (
     with_fastest_products,
 )
 from copydesk.models.compressor import Compressor, CompressorConfig, SentenceEncoder
+from copydesk.models.editor.model import Editor, EditorConfig
 from copydesk.models.pruner import Pruner, PrunerConfig
 from copydesk.models.rewriter import Rewriter, RewriterConfig
 from copydesk.models.sentence_encoder import FrozenEncoder
@@ -41,7 +42,12 @@ SHIPPED = Path(__file__).parent / "shipped"
 CONFIG, VOCABULARY, WEIGHTS = "config.json", "vocabulary.txt", "weights.safetensors"
 CODES, SENTENCE_ENCODER = "bpe.codes", "sentence_encoder"
 _SCALE, _PART = ".scale", "weights-{}.safetensors"
-_CONFIGS = {"compressor": CompressorConfig, "pruner": PrunerConfig, "rewriter": RewriterConfig}
+_CONFIGS = {
+    "compressor": CompressorConfig,
+    "pruner": PrunerConfig,
+    "editor": EditorConfig,
+    "rewriter": RewriterConfig,
+}
 _AT_LEAST_ONE = "beam feed_forward heads hidden layers pointer positions slots width".split()
 
 
@@ -152,7 +158,7 @@ def _tokenizer(model: Model) -> tuple[str, str, bytes]:
     """The model's kind, and the name and content of the file that turns text into its ids."""
     if isinstance(model, Compressor):
         return "compressor", VOCABULARY, model.vocabulary.text().encode()
-    kind = "pruner" if isinstance(model, Pruner) else "rewriter"
+    kind = next(kind for kind, config in _CONFIGS.items() if type(model.config) is config)
     return kind, CODES, model.subwords.bpe.codes().encode()
 
 
@@ -202,6 +208,8 @@ def _read(folder: Path, sentence_encoder: SentenceEncoder | None) -> Model:
             tensors[matrix] = tensors[matrix] * tensors.pop(name)
         if subwords and kind == "pruner":
             model = Pruner(PrunerConfig(**fields), subwords)
+        elif subwords and kind == "editor":
+            model = Editor(EditorConfig(**fields), subwords)
         elif subwords:
             model = Rewriter(RewriterConfig(**fields), subwords)
         else:

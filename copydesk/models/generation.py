@@ -1,15 +1,21 @@
 """Running a rewriter: text in, text out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 import numpy as np
 
 from copydesk.models.rewriter import Rewriter
-from copydesk.models.rewriter_drafts import Drafts, Guide, Styles
-from copydesk.models.search import inferring, ranking, search
+from copydesk.models.rewriter_drafts import Drafts, Styles
+from copydesk.models.search import inferring, search
+from copydesk.nn.taps import batch_size
 from copydesk.text.errors import InputError
 from copydesk.text.tokens import count_words, first_words
+
+BATCH = 64
+
+Key = TypeVar("Key")
 
 
 def generate(
@@ -53,29 +59,22 @@ def generate_ids(
         raise InputError(f"{len(sentences)} texts need as many budgets, each 1 or more")
     if not sentences:
         return []
-    with _searching(model):
+    with searching(model):
         drafts = Drafts(model, sentences, source_style, target_style, budgets)
         drafts.limits = np.minimum(drafts.limits, limit or drafts.limits)
         found = search(drafts, beam)
     return [drafts.ids(b, columns).tolist() for b, columns in enumerate(found)]
 
 
-def candidates(
-    model: Rewriter,
-    sentences: Sequence[Sequence[int]],
-    styles: tuple[int, int],
-    guides: Sequence[Guide],
-    beam: int,
-) -> list[list[list[int]]]:
-    """Up to `beam` outputs for each sentence, best first."""
-    with _searching(model):
-        drafts = Drafts(model, sentences, *styles, None, guides)
-        found = ranking(drafts, beam, beam)
-    return [[drafts.ids(b, one).tolist() for one in ranked] for b, ranked in enumerate(found)]
+def batches_by_length(lengths: Mapping[Key, int]) -> Iterator[list[Key]]:
+    """The keys, some at a time, with those of like length together. A trace takes them in order."""
+    size = batch_size(BATCH)
+    keys = sorted(lengths, key=lengths.__getitem__) if size > 1 else list(lengths)
+    return (keys[i : i + size] for i in range(0, len(keys), size))
 
 
 @contextmanager
-def _searching(model: Rewriter) -> Iterator[None]:
+def searching(model: Rewriter) -> Iterator[None]:
     """Without dropout, in the middle of training too."""
     training = model.training
     try:

@@ -8,6 +8,8 @@ huggingface_hub, from the extra `prepare`.
 import json
 import pickle
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -64,7 +66,7 @@ FAMILIES = {
     ),
 }
 # RoBERTa's pieces are bytes. Those that Latin-1 cannot print are written as U+0100 and onward.
-_BYTE_LETTERS = {byte: 256 + n for n, byte in enumerate([*range(33), *range(127, 161), 173])}
+BYTE_LETTERS = {byte: 256 + n for n, byte in enumerate([*range(33), *range(127, 161), 173])}
 _VOCABULARIES = ("vocab.txt", "vocab.json", "tokenizer.json")
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 
@@ -73,25 +75,13 @@ class Checkpoint:
     """A pretrained encoder, with its weights under our names and its own vocabulary."""
 
     def __init__(self, name: str | Path):
-        folder = Path(name) if Path(name).is_dir() else _download(str(name))
-        try:
+        folder = checkpoint_folder(name)
+        with importing(name):
             settings = json.loads((folder / "config.json").read_bytes())
             self.family = _family(settings)
-            self.config, self.weights = _rename(_read_weights(folder), settings, self.family)
+            self.config, self.weights = _rename(read_weights(folder), settings, self.family)
             self.pieces = _read_pieces(folder)
             self.specials = [self.pieces[piece] for piece in self.family.specials.split()]
-        except (
-            OSError,
-            EOFError,
-            ValueError,
-            KeyError,
-            RuntimeError,
-            pickle.UnpicklingError,
-        ) as error:
-            cause = (
-                f"it lacks {error}" if isinstance(error, KeyError) else str(error).split("\n")[0]
-            )
-            raise InputError(f"{name}: cannot be imported: {cause}") from error
 
     def with_subwords(self, subwords: Subwords) -> Rewriter:
         """The encoder over our BPE. Each style starts as the checkpoint's English or only one."""
@@ -113,7 +103,7 @@ class Checkpoint:
         first, later, _ = self.family.marks
         if first == "Ġ":
             text, plain = (
-                form.encode().decode("latin-1").translate(_BYTE_LETTERS) for form in (text, plain)
+                form.encode().decode("latin-1").translate(BYTE_LETTERS) for form in (text, plain)
             )
         # WordPiece and XLM cut at punctuation too, so there only lower case goes on with a word.
         opens = token[:1].isspace() or not (first or text[:1].islower())
@@ -132,6 +122,20 @@ class Checkpoint:
         return ids
 
 
+@contextmanager
+def importing(name: str | Path) -> Iterator[None]:
+    """Whatever is wrong with a checkpoint's files becomes one message."""
+    try:
+        yield
+    except (OSError, EOFError, ValueError, KeyError, RuntimeError, pickle.UnpicklingError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).split("\n")[0]
+        raise InputError(f"{name}: cannot be imported: {cause}") from error
+
+
+def checkpoint_folder(name: str | Path) -> Path:
+    return Path(name) if Path(name).is_dir() else _download(str(name))
+
+
 def _download(name: str) -> Path:
     try:
         from huggingface_hub import snapshot_download
@@ -139,7 +143,7 @@ def _download(name: str) -> Path:
         raise InputError(f"{name}: not a folder, and fetching needs the extra `prepare`") from error
     try:
         for weights in _WEIGHTS:
-            wanted = ["config.json", *_VOCABULARIES, weights]
+            wanted = ["config.json", "merges.txt", *_VOCABULARIES, weights]
             folder = Path(snapshot_download(name, allow_patterns=wanted))
             if (folder / weights).exists():
                 break
@@ -163,7 +167,7 @@ def _family(settings: dict[str, Any]) -> Family:
     return FAMILIES[settings["model_type"]]
 
 
-def _read_weights(folder: Path) -> dict[str, Tensor]:
+def read_weights(folder: Path) -> dict[str, Tensor]:
     safe, pickled = (folder / name for name in _WEIGHTS)
     if pickled.exists() and not safe.exists():
         # XLM's own checkpoints are of this kind. `weights_only` runs none of the file's code.

@@ -4,15 +4,15 @@ No word is added and none moves. Only "a" or "an" changes, and in a headline a v
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from copydesk.models.knapsack import best_pruning
 from copydesk.models.separators import SEPARATORS, separators
 from copydesk.text.lexicon import shipped_lexicon
+from copydesk.text.mending import respelled, with_articles
 from copydesk.text.outline import FORMS, Outline
 from copydesk.text.roles import Role, role_of
 from copydesk.text.tokens import Token
-from copydesk.text.words import STOPS, article_for
+from copydesk.text.words import STOPS
 
 _HANGING = (Role.PREPOSITION, Role.LINK)
 # More than breaking any one tie costs, short of the guard's.
@@ -58,12 +58,8 @@ def _inflected(tokens: Sequence[Token], outline: Outline, order: Sequence[int]) 
     written = list(tokens)
     for n, i in enumerate(order):
         if outline.form[i] and _may_change(tokens, outline, order, n):
-            written[i] = _respelled(tokens[i], in_form(tokens[i].key, outline.form[i]))
-    for i, following in pairwise(i for i in order if tokens[i].is_word):
-        is_article = tokens[i].text in ("a", "an") or (i == 0 and tokens[i].key in ("a", "an"))
-        if is_article and any(token.is_word for token in tokens[i + 1 : following]):
-            written[i] = _respelled(tokens[i], article_for(tokens[following].text))
-    return written
+            written[i] = respelled(tokens[i], in_form(tokens[i].key, outline.form[i]))
+    return with_articles(written, order)
 
 
 def in_form(key: str, form: int) -> str:
@@ -77,14 +73,6 @@ def in_form(key: str, form: int) -> str:
     is_past = key in (lexicon.inflect(lemma, "VBD"), lexicon.inflect(lemma, "VBN"))
     is_plain = is_past and lemma != "be"
     return (is_plain and lexicon.inflect(lemma, FORMS[form])) or key
-
-
-def _respelled(token: Token, text: str) -> Token:
-    if text == token.key:
-        return token
-    is_shouted = token.text.isupper() and len(token.text) > 1
-    cased = text.upper() if is_shouted else text.capitalize() if token.text.istitle() else text
-    return token._replace(text=cased, key=text)
 
 
 def _may_change(tokens: Sequence[Token], outline: Outline, order: Sequence[int], n: int) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -47,6 +48,14 @@ class Source(NamedTuple):
     pairs: list[Pairs]  # each decoder block's keys and values
     ids: Tensor  # [B, S] END in every place that holds no text
     states: Tensor | None  # [B, S, E] for the copy head
+
+    def of(self, numbers: Sequence[int]) -> "Source":
+        """Only these sentences. Their keys and values stay where they are."""
+        kept = torch.as_tensor(numbers, device=self.ids.device)
+        starts, lengths, longest = self.segments
+        states = None if self.states is None else self.states[kept]
+        segments = Segments(starts[kept], lengths[kept], longest)
+        return Source(segments, self.pairs, self.ids[kept], states)
 
 
 class Rewriter(nn.Module):
@@ -111,17 +120,20 @@ class Rewriter(nn.Module):
         caches: Sequence[KeyValueCache] | None = None,
     ) -> Tensor:
         """[N, E]"""
-        extra = None
-        if self.countdown is not None:
-            low, high = COUNTDOWN_RANGE
-            left = tap("decoder.countdown", countdown)
-            extra = self.countdown((left.clamp(low, high) - low + 1) * (left > NO_BUDGET // 2))
-        x = tap("decoder.embedding", self.embeddings(text, extra))
+        x = tap("decoder.embedding", self.embed_target(text, countdown))
         for layer, block in enumerate(self.decoder):
             cache = None if caches is None else caches[layer]
             context = Context(source.pairs[layer], Plan(readers, source.segments), cache)
             x = block(x, text.segments, True, context, self.backend, f"decoder.{layer}")
         return x
+
+    def embed_target(self, text: Ragged, countdown: Tensor) -> Tensor:
+        if self.countdown is None:
+            return self.embeddings(text)
+        low, high = COUNTDOWN_RANGE
+        left = tap("decoder.countdown", countdown)
+        rows = (left.clamp(low, high) - low + 1) * (left > NO_BUDGET // 2)
+        return self.embeddings(text, self.countdown(rows))
 
     def copy_scores(
         self, outputs: Tensor, copied: Tensor, source: Source, readers: Segments
@@ -139,6 +151,10 @@ class Rewriter(nn.Module):
             follows = source.ids.roll(1, dims=1)[:, None] == copied[rows][:, :, None]
             scores = scores + follows * FOLLOW_SCALE * (1 + self.follow(outputs).float()[rows])
         return tap("copy.scores", scores.masked_fill(source.ids[:, None] == END, -torch.inf))
+
+    def longest_output(self, tokens: np.ndarray) -> np.ndarray:
+        """As in XLM: 1.3 times the source's tokens, plus 5."""
+        return 13 * tokens // 10 + 5
 
     @property
     def listed(self) -> int:

@@ -20,7 +20,7 @@ from torch import Tensor
 
 from copydesk.kernels.attention import Segments
 from copydesk.kernels.dispatch import kernel, kernel_for
-from copydesk.models.rewriter import NO_BUDGET, Rewriter
+from copydesk.models.rewriter import NO_BUDGET, Rewriter, Source
 from copydesk.models.subwords import END, MASK, START
 from copydesk.nn.attention import KeyValueCache
 from copydesk.nn.projection import exact_products
@@ -42,11 +42,6 @@ class Guide(Protocol):
     def after(self, state: Any, token: int) -> Any: ...
 
 
-def longest_output(tokens: Any) -> Any:
-    """As in XLM: 1.3 times the source's tokens, plus 5."""
-    return 13 * tokens // 10 + 5
-
-
 class Drafts:
     """The rewriter's hypotheses, as `search` wants them."""
 
@@ -56,33 +51,33 @@ class Drafts:
         sentences: Sequence[Sequence[int]],
         source_style: Styles,
         target_style: Styles,
-        budgets: Sequence[int] | None,
+        budgets: Sequence[int | None] | None,
         guides: Sequence[Guide] | None = None,
+        source: Source | None = None,  # the sentences, if they are encoded already
     ):
         self.model, self.guides, self.device, B = model, guides, model.device, len(sentences)
-        text = model.framed(sentences, np.full(B, source_style).tolist())
-        self.source, self.styles = (
-            model.remember(text, model.encode(text)),
-            np.full(B, target_style),
-        )
+        if source is None:
+            text = model.framed(sentences, np.full(B, source_style).tolist())
+            source = model.remember(text, model.encode(text))
+        self.source, self.styles = source, np.full(B, target_style)
         lengths = np.array([len(sentence) for sentence in sentences])
-        longest = longest_output(lengths) if guides is None else 3 * lengths + 8
+        longest = model.longest_output(lengths)
         # No longer than the encoder can take back in.
         self.limits = np.minimum(longest, model.config.positions - 2) * (lengths > 0)
         self._lay_out_columns()
         self.states = [guide.start for guide in guides or ()]
 
-        self.budgeted = budgets is not None
-        self.countdown = np.full(B, NO_BUDGET if budgets is None else budgets)
+        self.countdown = np.array([budget or NO_BUDGET for budget in budgets or [None] * B])
+        self.budgeted = any(budgets or ())
         if self.budgeted:
-            self.opens, self.wordy = np.array(model.subwords.opens), np.array(model.subwords.wordy)
+            self.opens, self.wordy = model.subwords.word_flags
         self.step, self.caches = 0, [KeyValueCache() for _ in model.decoder]
         self.written, self.copied = np.full(B, START), np.full(B, END)
         self.paid = np.zeros(B, bool)  # for the word being written
         self.batch = np.arange(B)  # the sources that are still read
         self._arrange(self.batch)
         # A countdown's values would have to be guessed too, and a hook expects a step at a time.
-        self.looks_ahead = B == 1 and model.countdown is None and not is_tapped()
+        self.looks_ahead = B == 1 and not self.budgeted and not is_tapped()
         self.place = 1  # in the source, after the token that was copied last
         self.ready: list[tuple[int, Tensor]] = []  # each guessed token, and the scores after it
 
@@ -146,7 +141,7 @@ class Drafts:
         scores.index_fill_(1, self.unwritten, -torch.inf)
         if len(rows := (self.step >= self.limits[owners]).nonzero()[0]):
             scores[self._tensor(rows), 1:] = -torch.inf
-        if self.budgeted and len(rows := (self.countdown <= 0).nonzero()[0]):
+        if self.budgeted and len(rows := self._is_spent().nonzero()[0]):
             ids = self.ids(owners[rows, None], np.arange(scores.shape[1]))
             spent, costs = self._tensor(rows), self._tensor(self._costs(ids, self.paid[rows, None]))
             scores[spent] = scores[spent].masked_fill_(costs, -torch.inf)
@@ -198,6 +193,9 @@ class Drafts:
             row[[0] if is_last[b] or not columns else columns] = 0
         return barred
 
+    def _is_spent(self) -> np.ndarray:
+        return (self.countdown <= 0) & (self.countdown > NO_BUDGET // 2)
+
     def _costs(self, ids: np.ndarray, paid: np.ndarray) -> np.ndarray:
         return self.wordy[ids] & (self.opens[ids] | ~paid)
 
@@ -230,13 +228,8 @@ class Drafts:
         """Give each row its source, and forget the sources that no row reads any more."""
         self.owners, batch = owners, np.unique(owners)
         if len(batch) < len(self.batch):
-            kept, self.batch = self._tensor(self.batch.searchsorted(batch)), batch
-            (starts, lengths, longest), _, ids, states = self.source
-            self.source = self.source._replace(
-                segments=Segments(starts[kept], lengths[kept], longest),
-                ids=ids[kept],
-                states=None if states is None else states[kept],
-            )
+            kept, self.batch = self.batch.searchsorted(batch).tolist(), batch
+            self.source = self.source.of(kept)
             if self.unlisted is not None:
                 self.unlisted = self.unlisted[0][kept], self.unlisted[1][kept]
         self.rows, self.readers = (

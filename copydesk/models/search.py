@@ -6,7 +6,7 @@ column open. Its rows are hypotheses: the same number for each input, side by si
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor
@@ -21,6 +21,11 @@ class Hypotheses(Protocol):
 
     def advance(self, parents: Tensor | None, columns: Tensor) -> None:
         """New row i is row `parents[i]` (or i) followed by `columns[i]`."""
+
+
+class Found(NamedTuple):
+    score: float  # its log-probability
+    columns: list[int]
 
 
 @contextmanager
@@ -48,20 +53,43 @@ class _Told:
         self.hypotheses.advance(parents, columns)
 
 
+class _Summed:
+    """The same hypotheses, with the log-probability of each input's greedy output."""
+
+    def __init__(self, hypotheses: Hypotheses):
+        self.hypotheses, self.inputs = hypotheses, torch.empty(0, dtype=torch.long)
+
+    def scores(self, normalised: bool) -> Tensor:
+        scores = self.hypotheses.scores(normalised=True)
+        if not len(self.inputs):
+            self.inputs, self.totals = torch.arange(len(scores)), torch.zeros(len(scores))
+        self.totals[self.inputs] += scores.amax(dim=1).cpu()
+        return scores
+
+    def advance(self, parents: Tensor | None, columns: Tensor) -> None:
+        self.inputs = self.inputs if parents is None else self.inputs[parents.cpu()]
+        self.hypotheses.advance(parents, columns)
+
+
 def search(hypotheses: Hypotheses, beam: int, drop_finished: bool = True) -> list[list[int]]:
     """The best output for each input. Greedy if `beam` is 1."""
-    return [ranked[0] if ranked else [] for ranked in ranking(hypotheses, beam, 1, drop_finished)]
+    if beam == 1:
+        best = greedy_search(_Told(hypotheses), drop_finished)
+    else:
+        found = beam_search(_Told(hypotheses), beam, 1, drop_finished)
+        best = [ranked[0].columns if ranked else [] for ranked in found]
+    tell("chosen", best[0])
+    return best
 
 
-def ranking(
-    hypotheses: Hypotheses, beam: int, count: int, drop_finished: bool = True
-) -> list[list[list[int]]]:
+def ranking(hypotheses: Hypotheses, beam: int, count: int) -> list[list[Found]]:
     """Up to `count` outputs for each input, the most probable first."""
     if beam == 1:
-        found = [[output] for output in greedy_search(_Told(hypotheses), drop_finished)]
+        outputs = greedy_search(summed := _Summed(_Told(hypotheses)))
+        found = [[Found(*one)] for one in zip(summed.totals.tolist(), outputs, strict=True)]
     else:
-        found = beam_search(_Told(hypotheses), beam, count, drop_finished)
-    tell("chosen", next(iter(found[0]), []))
+        found = beam_search(_Told(hypotheses), beam, count)
+    tell("chosen", found[0][0].columns if found[0] else [])
     return found
 
 
@@ -97,14 +125,14 @@ def _best(scores: Tensor) -> Tensor:
 
 def beam_search(
     hypotheses: Hypotheses, beam: int, count: int, drop_finished: bool = True
-) -> list[list[list[int]]]:
+) -> list[list[Found]]:
     """Scores are plain sums, with no length penalty.
 
     A sum only falls, so an input is done when `count` ended hypotheses beat all that go on.
     """
     scores = hypotheses.scores(normalised=True)
     B, C = scores.shape
-    outputs: list[list[tuple[float, list[int]]]] = [[] for _ in range(B)]
+    outputs: list[list[Found]] = [[] for _ in range(B)]
     inputs = torch.arange(B, device=scores.device)  # [B] those still in the batch
     best = scores.new_full((B, count), -torch.inf)
     totals = scores.new_zeros(B, 1)  # [B, K]
@@ -118,14 +146,13 @@ def beam_search(
         better, which = ((ended > bar) & (ended >= best[:, -1:])).nonzero().unbind(1)
         found = inputs[better], ended[better, which], history[first_row[better] + which]
         for i, total, output in zip(*(x.tolist() for x in found), strict=True):
-            outputs[i].append((total, output))
+            outputs[i].append(Found(total, output))
 
         totals[..., 0] = -torch.inf
         totals, picks = totals.flatten(1).topk(min(beam, K * C))
         going = (totals[:, 0] > best[:, -1]).nonzero()[:, 0]
         if len(going) == 0:
-            ranked = (sorted(each, key=lambda pair: -pair[0]) for each in outputs)
-            return [[output for _, output in each[:count]] for each in ranked]
+            return [sorted(each, key=lambda one: -one.score)[:count] for each in outputs]
         if drop_finished and len(going) < B:
             inputs, best, totals, picks, first_row = (
                 x[going] for x in (inputs, best, totals, picks, first_row)

@@ -3,6 +3,8 @@
 from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 
+import numpy as np
+
 from copydesk.bpe import BPE, ImportedBPE
 from copydesk.bpe.codes import spell
 from copydesk.text.errors import InputError
@@ -25,6 +27,10 @@ class Subwords:
         """A space goes first, so that a word has the same tokens at the start as further on."""
         encoded = self.bpe.encode_batch(" " + text if text else "" for text in texts)
         return [[FIRST_TOKEN + i for i in ids] for ids in encoded]
+
+    def encode_exactly(self, text: str) -> list[int]:
+        """With no space put first."""
+        return [FIRST_TOKEN + i for i in self.bpe.encode(text)]
 
     def decode(self, ids: Iterable[int]) -> str:
         return self.bpe.decode(i - FIRST_TOKEN for i in ids if i >= FIRST_TOKEN).removeprefix(" ")
@@ -50,6 +56,11 @@ class Subwords:
     def wordy(self) -> list[bool]:
         """By id: whether the token holds a letter, a digit or "#", or may be part of one."""
         return [is_word(text) or "\ufffd" in text for text in self.texts]
+
+    @cached_property
+    def word_flags(self) -> tuple[np.ndarray, np.ndarray]:
+        """`opens` and `wordy` as arrays, for a search."""
+        return np.array(self.opens), np.array(self.wordy)
 
     @cached_property
     def line_breaks(self) -> list[int]:

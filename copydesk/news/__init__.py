@@ -1,6 +1,6 @@
 """From posts to news.
 
-Reading order: `reader` finds the sentences that state a fact, `restyle` rewrites each, `repeats`
-and `merge` thin and fuse them, and `write` makes the paragraph. Every rewrite goes through
-`checked`, whose search follows a `guide`.
+Reading order: `restyle` turns each post into an item of news, `choose` drops the items that others
+repeat, overtake or debunk, `compose` makes the rest into a paragraph, and `write` does all three.
+`plain` is the tweets paper's own pipeline, and `reader` its cleaning and filter.
 """

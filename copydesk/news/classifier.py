@@ -14,8 +14,6 @@ from typing import NamedTuple
 from copydesk.text.errors import InputError
 from copydesk.text.files import stream_lines
 from copydesk.text.lexicon import Lexicon
-from copydesk.text.roles import Role, role_of
-from copydesk.text.shorthand import LONG_FORMS
 from copydesk.text.words import JOINT, TAG, Word
 
 HEADER = "copydesk classifier 1"
@@ -60,23 +58,6 @@ def features(words: Sequence[Word], lexicon: Lexicon) -> list[str]:
     kinds = [_kind(word, lexicon) for word in words if word.key not in (TAG, JOINT, ".")]
     pairs = (f"{a} {b}" for a, b in pairwise(["<start>", *kinds]))
     return list(dict.fromkeys([*kinds, *pairs]))
-
-
-def is_english(words: Sequence[Word], lexicon: Lexicon) -> bool:
-    """Whether more of its words are English than unknown. Names and short words say little."""
-    known = unknown = 0.0
-    for word in words:
-        if not word.key.isalpha():
-            continue
-        if role_of(word.key) is not Role.CONTENT:
-            known += 1 if len(word.key) > 2 else 0.5
-        elif word.key in LONG_FORMS or lexicon.is_common(word.key):
-            known += len(word.key) > 3 or (
-                len(word.key) == 3 and lexicon.counts.get(word.key, 0) > 500
-            )
-        elif word.key not in lexicon.forms:
-            unknown += 0.3 if word.text[0].isupper() else 1 if word.key.isascii() else 2
-    return unknown < 1 or known >= 1.25 * unknown
 
 
 def _kind(word: Word, lexicon: Lexicon) -> str:

@@ -1,43 +1,102 @@
-"""The paper's own pipeline (section IV-C), for comparison: greedy, and with no check or filter."""
+"""The paper's own pipeline (section IV-C): greedy, and with no check or filter.
+
+It runs every rewriter that learned from unpaired text. These read cleaned, lower-case words.
+"""
 
 from collections.abc import Sequence
 from itertools import chain, islice
 
-from copydesk.models.generation import generate
+from copydesk.models.editor.answers import answers
+from copydesk.models.editor.model import BETWEEN_ITEMS, Editor
+from copydesk.models.editor.posts import Report, tidied
+from copydesk.models.folder import Model
+from copydesk.models.generation import batches_by_length, generate
 from copydesk.models.rewriter import Rewriter
-from copydesk.news.checked import BATCH
 from copydesk.news.polish import in_words
-from copydesk.news.reader import Reader
+from copydesk.text.errors import InputError
 from copydesk.text.lexicon import shipped_lexicon
-from copydesk.text.words import FULL_STOP, Word, as_sentences
+from copydesk.text.posts import edited_sentences, sentences_of
+from copydesk.text.words import FULL_STOP, JOINT, Word, as_sentences
+
+Groups = Sequence[Sequence[str]]
 
 
-def plain_paragraphs(
-    models: Sequence[Rewriter], reader: Reader, groups: Sequence[Sequence[str]]
-) -> list[str]:
+def as_rewriter(model: Model, *styles: str) -> Rewriter:
+    """An editor does every job. Another rewriter must have these styles."""
+    if not isinstance(model, Rewriter) or not model.decoder:
+        raise InputError("this model cannot rewrite; `copydesk train write` makes one that can")
+    for style in () if isinstance(model, Editor) else styles:
+        model.style(style)
+    return model
+
+
+def plain_paragraphs(models: Sequence[Rewriter], groups: Groups) -> list[str]:
     """The first model that knows tweets restyles each. The last that knows clauses merges pairs.
 
     A part that no model knows is skipped, as in table III.
     """
-    texts = [[list(chain.from_iterable(reader.sentences(t))) for t in group] for group in groups]
-    for restyler in [model for model in models if "tweet" in model.styles][:1]:
-        texts = _rewritten(restyler, texts, "tweet")
-    for merger in [model for model in models if "clauses" in model.styles][-1:]:
-        closed = [[w + [FULL_STOP] * (w[-1].key != ".") for w in group if w] for group in texts]
-        pairs = [[sum(g[i : i + 2], []) for i in range(0, len(g), 2)] for g in closed]
-        texts = _rewritten(merger, pairs, "clauses")
-    return [" ".join(as_sentences(words) for words in group if words) for group in texts]
+    tweets = list(chain.from_iterable(groups))
+    restyler = next((model for model in models if "tweet" in model.styles), None)
+    if restyler is None:
+        texts = [as_sentences(_cleaned(tweet)) for tweet in tweets]
+    else:
+        texts = plain_restyled(restyler, tweets, "news")
+    restyled = _regrouped(texts, groups)
+    mergers = [model for model in models if {"clauses", "paragraph"} & {*model.styles}]
+    if mergers:
+        return plain_merged(mergers[-1], restyled)
+    return [" ".join(filter(None, group)) for group in restyled]
 
 
-def _rewritten(
-    model: Rewriter, groups: Sequence[Sequence[list[Word]]], style: str
-) -> list[list[list[Word]]]:
-    sources = list(chain.from_iterable(groups))
+def plain_restyled(model: Rewriter, texts: Sequence[str], to: str) -> list[str]:
+    if isinstance(model, Editor):
+        lines = _unchecked(model, [tidied(text) for text in texts], "news")
+        return [Report.parse(line).text for line in lines]
+    if to == "news":
+        return _rewritten(model, [_cleaned(text) for text in texts], "tweet", "news")
+    tweets = _rewritten(model, [_closed(text) for text in texts], "news", "tweet")
+    return [tweet.replace(JOINT, "").removesuffix(".") for tweet in tweets]
+
+
+def plain_merged(model: Rewriter, groups: Groups) -> list[str]:
+    """Neighbours are merged two at a time."""
+    filled = [[text for text in group if text.strip()] for group in groups]
+    pairs = [[group[i : i + 2] for i in range(0, len(group), 2)] for group in filled]
+    every = list(chain.from_iterable(pairs))
+    if isinstance(model, Editor):
+        merged = _unchecked(model, [BETWEEN_ITEMS.join(pair) for pair in every], "paragraph")
+    else:
+        sources = [[word for text in pair for word in _closed(text)] for pair in every]
+        merged = _rewritten(model, sources, "clauses", "news")
+    return [" ".join(filter(None, group)) for group in _regrouped(merged, pairs)]
+
+
+def _cleaned(tweet: str) -> list[Word]:
+    return list(chain.from_iterable(sentences_of(tweet, shipped_lexicon())))
+
+
+def _closed(text: str) -> list[Word]:
+    words = [word for _, sentence in edited_sentences(text, shipped_lexicon()) for word in sentence]
+    return [*words, FULL_STOP] if words and words[-1].key != "." else words
+
+
+def _regrouped(texts: Sequence[str], groups: Sequence[Sequence[object]]) -> list[list[str]]:
+    remaining = iter(texts)
+    return [list(islice(remaining, len(group))) for group in groups]
+
+
+def _unchecked(model: Editor, texts: Sequence[str], style: str) -> list[str]:
+    return [answer.text for answer in answers(model, texts, style, lambda *_: [])]
+
+
+def _rewritten(model: Rewriter, sources: Sequence[list[Word]], style: str, to: str) -> list[str]:
+    """A text that is too long for the model stays as it is."""
     lines = [" ".join(word.key for word in source) for source in sources]
-    batches = (lines[i : i + BATCH] for i in range(0, len(lines), BATCH))
-    outputs = chain.from_iterable(generate(model, batch, style, "news") for batch in batches)
-    words = (
-        in_words(text, source, shipped_lexicon())
-        for text, source in zip(outputs, sources, strict=True)
-    )
-    return [list(islice(words, len(group))) for group in groups]
+    lengths = enumerate(map(len, model.subwords.encode(lines)))
+    written = list(sources)
+    for batch in batches_by_length({i: n for i, n in lengths if n <= model.config.positions - 2}):
+        for i, text in zip(
+            batch, generate(model, [lines[i] for i in batch], style, to), strict=True
+        ):
+            written[i] = in_words(text, sources[i], shipped_lexicon())
+    return [as_sentences(words) if words else "" for words in written]

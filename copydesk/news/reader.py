@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from copydesk.eval.figures import MEASURE_OF, figures, tolls
-from copydesk.news.classifier import Classifier, is_english
+from copydesk.news.classifier import Classifier
 from copydesk.text.cues import LABELS, SPEAKERS, TEASERS
 from copydesk.text.errors import InputError
+from copydesk.text.language import is_english
 from copydesk.text.lexicon import SHIPPED, shipped_lexicon
 from copydesk.text.posts import denies, is_personal, sentences_of
 from copydesk.text.roles import Role, role_of
@@ -61,9 +62,6 @@ class Reader:
         facts = [s for s in english if self._states_a_fact(s) and (s not in answers or tolls(s))]
         reason: Reason = "no fact" if english else "not English" if sentences else "empty"
         return Post(facts, [s for s in english if s not in facts], "" if facts else reason)
-
-    def is_chatter(self, words: Sequence[Word]) -> bool:
-        return self.classifier(words).fact < FACT / 3
 
     def informs_of_disaster(self, text: str) -> float:
         """The chance that it is an informative English post about a disaster."""

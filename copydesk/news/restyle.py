@@ -1,131 +1,95 @@
-"""The paper's first part: each tweet as news, or news as a tweet."""
+"""The paper's first part: each post as news, or news as a post."""
 
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import islice
 
-from copydesk.eval.facts import Checker
+from copydesk.models.editor.answers import Answer, answers
+from copydesk.models.editor.checks import rewriting_faults
+from copydesk.models.editor.model import Editor
+from copydesk.models.editor.posts import Report, straightened, tidied
 from copydesk.models.rewriter import Rewriter
-from copydesk.news.checked import Job, Rewritten, rewrite
-from copydesk.news.reader import Post, Reader, Reason
-from copydesk.news.sentence import Sentence, with_headings, without_fragments
-from copydesk.text.cues import SAYING
+from copydesk.news.choose import standing
+from copydesk.news.plain import plain_restyled
+from copydesk.news.reader import Reader, check_length
+from copydesk.news.sentence import Item
 from copydesk.text.errors import InputError
-from copydesk.text.posts import denies, edited_sentences, is_personal, qualifies
-from copydesk.text.tags import idle_tags, trimmed, untagged
-from copydesk.text.words import DASH, JOINT, TAG, Word, words_of
+from copydesk.text.sentences import passages
+from copydesk.text.tokens import count_words
 
-_A_POST_SAID = words_of('x," a post said.')[1:]
-_IN_TWEETS = frozenset([TAG, JOINT, DASH, ":", ",", "."])
-
-
-class Restyled(NamedTuple):
-    text: str
-    sentences: list[Sentence]  # with their headings apart
-    left_out: Reason = ""
+PASSAGE_TOKENS = 72  # A longer post is read in parts of whole sentences.
+# In nats. The editor is seldom so unsure of a text that can be printed. Chosen on dev posts.
+MOST_DOUBT = 5.0
 
 
-def restyle_texts(model: Rewriter, reader: Reader, texts: Sequence[str], to: str) -> list[Restyled]:
+def restyle_texts(
+    model: Rewriter, texts: Sequence[str], to: str, reader: Reader | None = None
+) -> list[Item]:
+    """With a `reader`, only the posts that pass its classifier reach the model."""
     if to not in ("news", "tweet"):
         raise InputError(f"the style is news or tweet, not {to!r}")
-    return (to_news if to == "news" else to_tweets)(model, reader, texts)
+    for text in texts:
+        check_length(text, "a post")
+    if reader and to == "news":
+        reasons = [reader.read(text).left_out for text in texts]
+        passed = [text for text, reason in zip(texts, reasons, strict=True) if not reason]
+        items = iter(restyle_texts(model, passed, to))
+        return [Item("", "none", left_out=reason) if reason else next(items) for reason in reasons]
+    if not isinstance(model, Editor):
+        outputs = plain_restyled(model, texts, to)
+        return [Item(text, left_out="" if text else "empty") for text in outputs]
+    return (to_news if to == "news" else to_tweets)(model, texts)
 
 
-def to_news(model: Rewriter, reader: Reader, tweets: Sequence[str]) -> list[Restyled]:
-    return posts_to_news(model, reader, [reader.read(tweet) for tweet in tweets])
+def to_news(model: Editor, posts: Sequence[str]) -> list[Item]:
+    parted = [passages(tidied(post), PASSAGE_TOKENS) for post in posts]
+    found = iter(answers(model, [part for own in parted for part in own], "news", _faults))
+    groups = [[_item(answer) for answer in islice(found, len(own))] for own in parted]
+    # The end of a long post may deny its start.
+    kept = standing(model, groups)
+    return [_as_one(group, own) for group, own in zip(groups, kept, strict=True)]
 
 
-def posts_to_news(model: Rewriter, reader: Reader, posts: Sequence[Post]) -> list[Restyled]:
-    checker = Checker(reader.lexicon)
-    jobs: dict[tuple[int, int], Job] = {}
-    for number, post in enumerate(posts):
-        for n, fact in enumerate(post.facts):
-            # In a paragraph, an opening "she" would mean someone from another tweet.
-            if not (is_personal(fact) or (n == 0 and fact[0].key in ("he", "she", "they"))):
-                body = tuple(fact[len(checker.needs.heading(fact)) :])
-                needs = checker.needs.of_post(body, reader.is_chatter)
-                jobs[number, n] = Job(body, tuple(needs), checker.glue(body))
-
-    def faults(job: Job, output: Sequence[Word]) -> list[str]:
-        return checker.faults(job.source, job.needs, output)
-
-    rewritten = rewrite(model, checker, list(jobs.values()), ("tweet", "news"), faults)
-    results, restyled = dict(zip(jobs, rewritten, strict=True)), []
-    for number, post in enumerate(posts):
-        sentences: list[Sentence] = []
-        for n, fact in enumerate(post.facts):
-            if (number, n) in jobs:
-                sentences += _as_news(fact, jobs[number, n], results[number, n], number)
-            else:
-                sentences.append(Sentence(_quoted(fact), (number,), "quoted"))
-        sentences = without_fragments(sentences, reader.lexicon)
-        text = " ".join(sentence.text for sentence in with_headings(sentences, checker))
-        restyled.append(Restyled(text, sentences, post.left_out))
-    return restyled
+def to_tweets(model: Editor, texts: Sequence[str]) -> list[Item]:
+    """Where the editor has no sound tweet, the text stands as it is."""
+    parted = [passages(straightened(text), PASSAGE_TOKENS) for text in texts]
+    parts = [part for own in parted for part in own]
+    found = iter(zip(parts, answers(model, parts, "tweet", _tweet_faults), strict=True))
+    items = []
+    for own in (list(islice(found, len(own))) for own in parted):
+        text = " ".join(a.text if a.text and a.doubt < MOST_DOUBT else part for part, a in own)
+        faults = tuple(fault for _, answer in own for fault in answer.faults)
+        items.append(Item(text, faults=faults, left_out="" if text else "empty"))
+    return items
 
 
-def to_tweets(model: Rewriter, reader: Reader, texts: Sequence[str]) -> list[Restyled]:
-    """Terse, with hashtags on places. It adds no label, link or chatter."""
-    checker = Checker(reader.lexicon)
-
-    def faults(job: Job, output: Sequence[Word]) -> list[str]:
-        """A tweet may put "X, police said" as "X - police"."""
-        plain = [word for word in output if word.key not in (TAG, JOINT)]
-        found = checker.faults(job.source, job.needs, plain)
-        was_said = any(word.key in SAYING for word in job.source)
-        if was_said and not any(word.key in (":", DASH, *SAYING) for word in plain):
-            found.append("loses who said it")
-        return [fault for fault in found if fault not in ("adds :", f"adds {DASH}")]
-
-    parts = [[words for _, words in edited_sentences(text, reader.lexicon)] for text in texts]
-    sources = [tuple(words) for own in parts for words in own]
-    jobs = [Job(source, tuple(checker.needs.of_news(source)), _IN_TWEETS) for source in sources]
-    rewritten = iter(rewrite(model, checker, jobs, ("news", "tweet"), faults))
-    restyled = []
-    for number, own in enumerate(parts):
-        sentences = [_as_tweet(source, next(rewritten), number) for source in own]
-        text = " ".join(sentence.text for sentence in sentences)
-        ends_bare = bool(own) and not sentences[-1].words[-1].key.endswith(".")
-        text = text.removesuffix(".") if ends_bare else text
-        restyled.append(Restyled(text, sentences, "" if own else "empty"))
-    return restyled
+def _faults(post: str, line: str) -> list[str]:
+    text = Report.parse(line).text
+    return rewriting_faults(post, text) if count_words(text) else []
 
 
-def _as_news(fact: Sequence[Word], job: Job, result: Rewritten, number: int) -> list[Sentence]:
-    parts = _parted(result.words or _cleaned(job) or list(job.source))
-    first, *rest = (Sentence(words, (number,), result.outcome, result.faults) for words in parts)
-    places = sorted(set(range(len(fact) - len(job.source))) - idle_tags(fact))
-    heading = tuple(fact[i] for i in places if fact[i].key not in (TAG, JOINT))
-    return [first._replace(heading=heading), *rest]
+def _tweet_faults(text: str, tweet: str) -> list[str]:
+    return rewriting_faults(text, tidied(tweet), whole=True)
 
 
-def _cleaned(job: Job) -> list[Word]:
-    """The source, less the debris at its ends."""
-    places = [i for i, need in enumerate(job.needs) if need.required] or [0, len(job.source) - 1]
-    first, last = places[0], places[-1]
-    first -= first > 0 and job.source[first - 1].key in ("a", "an", "the")
-    return trimmed([word for word in job.source[first : last + 1] if word.key not in (TAG, JOINT)])
+def _item(answer: Answer) -> Item:
+    if not answer.text:
+        return Item("", faults=answer.faults, left_out="unclear")
+    kind, text, figures = Report.parse(answer.text)
+    if not count_words(text):
+        return Item("", kind, left_out="not English" if kind == "foreign" else "no fact")
+    is_unclear = answer.doubt > MOST_DOUBT
+    return Item(text, kind, figures, answer.faults, answer.doubt, "unclear" if is_unclear else "")
 
 
-def _quoted(fact: Sequence[Word]) -> list[Word]:
-    words = untagged(fact)
-    return [
-        Word('"', '"', right=True),
-        *words[: -1 if words[-1].key == "." else None],
-        *_A_POST_SAID,
-    ]
+def _as_one(parts: Sequence[Item], kept: dict[int, list[int]]) -> Item:
+    if not kept:
+        return parts[0]._replace(left_out=parts[0].left_out or "unclear") if parts else _EMPTY
+    own = [parts[i] for i in kept]
+    return own[0]._replace(
+        text=" ".join(part.text for part in own),
+        figures=tuple(figure for part in own for figure in part.figures),
+        faults=tuple(fault for part in own for fault in part.faults),
+    )
 
 
-def _parted(words: list[Word]) -> list[list[Word]]:
-    """A rewrite may be two sentences. A denial or a doubt stays with its claim, a quote whole."""
-    keys = [word.key for word in words]
-    ends = [i + 1 for i, key in enumerate(keys[:-1]) if key == "." and keys[i + 1][0].isalnum()]
-    parts = [words[a:b] for a, b in pairwise([0, *ends, len(words)])]
-    return [words] if '"' in keys or denies(words) or any(map(qualifies, parts)) else parts
-
-
-def _as_tweet(source: list[Word], result: Rewritten, number: int) -> Sentence:
-    """ "#Port_Vila" -> "#PortVila", and the model's dash as people type it."""
-    typed = {JOINT: "", DASH: "-"}
-    words = [word._replace(text=typed.get(word.text, word.text)) for word in result.words]
-    return Sentence(words or source, (number,), result.outcome, result.faults)
+_EMPTY = Item("", "none", left_out="empty")

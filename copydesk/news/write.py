@@ -1,77 +1,58 @@
-"""Tweets to a paragraph: restyle each, tell each fact once, fuse what belongs together."""
+"""Posts to a paragraph: restyle each, keep those that still stand, and compose them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain, islice
-from typing import NamedTuple
 
-from copydesk.eval.facts import Checker
+from copydesk.models.editor.checks import numbers
+from copydesk.models.editor.model import Editor
+from copydesk.models.editor.posts import KINDS
 from copydesk.models.rewriter import Rewriter
-from copydesk.news.merge import merge_groups
-from copydesk.news.reader import Reader, Reason
-from copydesk.news.relations import disagreeing
-from copydesk.news.repeats import without_expired
-from copydesk.news.restyle import to_news
-from copydesk.news.sentence import Sentence, with_headings, without_fragments
-from copydesk.text import cues
-from copydesk.text.lexicon import Lexicon
-from copydesk.text.posts import edited_sentences
-from copydesk.text.words import words_of
-
-# Before a figure that differs from one already given. It claims neither that one is later nor that
-# they count the same event.
-ANOTHER_REPORT = words_of("another report said")
-
-
-class Paragraph(NamedTuple):
-    sentences: list[Sentence]
-    left_out: dict[int, Reason]  # by the tweet's number
-
-    @property
-    def text(self) -> str:
-        return " ".join(sentence.text for sentence in self.sentences)
+from copydesk.news.choose import standing
+from copydesk.news.compose import composed
+from copydesk.news.plain import plain_merged, plain_paragraphs
+from copydesk.news.reader import Reader
+from copydesk.news.restyle import restyle_texts
+from copydesk.news.sentence import Item, Paragraph, Sentence
 
 
 def write_paragraphs(
-    model: Rewriter, reader: Reader, groups: Sequence[Sequence[str]]
+    model: Rewriter, groups: Sequence[Sequence[str]], reader: Reader | None = None
 ) -> list[Paragraph]:
-    restyled = iter(to_news(model, reader, list(chain.from_iterable(groups))))
+    """Each group has its oldest post first."""
+    if not isinstance(model, Editor):
+        return list(map(_whole, plain_paragraphs([model], groups), groups))
+    restyled = iter(restyle_texts(model, list(chain.from_iterable(groups)), "news", reader))
     each = [list(islice(restyled, len(group))) for group in groups]
-    sentences = [
-        [s._replace(sources=(number,)) for number, one in enumerate(group) for s in one.sentences]
-        for group in each
-    ]
-    checker = Checker(reader.lexicon)
-    sentences = [
-        list(with_headings(without_fragments(own, reader.lexicon), checker)) for own in sentences
-    ]
-    sentences = [without_expired(own, checker) for own in sentences]
-    merged = merge_groups(model, checker, sentences, eager=False)
-    return [
-        Paragraph(
-            list(_marked(own, checker)), {n: r.left_out for n, r in enumerate(group) if r.left_out}
-        )
-        for own, group in zip(merged, each, strict=True)
-    ]
+    drafts = list(map(_draft, each, standing(model, each)))
+    texts = composed(model, [draft.sentences for draft in drafts])
+    return [draft._replace(sentences=own) for draft, own in zip(drafts, texts, strict=True)]
 
 
-def merge_lines(
-    model: Rewriter, lexicon: Lexicon, groups: Sequence[Sequence[str]]
-) -> list[Paragraph]:
-    """Edited sentences: nothing is cleaned or left out."""
-    sentences = [
-        [
-            Sentence(words, (number,), as_given=text)
-            for number, line in enumerate(group)
-            for text, words in edited_sentences(line, lexicon)
-        ]
-        for group in groups
-    ]
-    merged = merge_groups(model, Checker(lexicon), sentences, eager=True)
-    return [Paragraph(own, {}) for own in merged]
+def merge_lines(model: Rewriter, groups: Sequence[Sequence[str]]) -> list[Paragraph]:
+    """Edited sentences: nothing is cleaned, and only an exact repeat is left out."""
+    if not isinstance(model, Editor):
+        return list(map(_whole, plain_merged(model, groups), groups))
+    distinct = []
+    for group in groups:
+        places: dict[str, list[int]] = {}
+        for number, line in enumerate(group):
+            places.setdefault(" ".join(line.split()), []).append(number)
+        distinct.append([Sentence(text, tuple(own)) for text, own in places.items() if text])
+    return [Paragraph(own, {}) for own in composed(model, distinct)]
 
 
-def _marked(sentences: Sequence[Sentence], checker: Checker) -> Iterator[Sentence]:
-    for sentence, differs in zip(sentences, disagreeing(sentences, checker), strict=True):
-        is_attributed = any(word.key in (*cues.SAYING, ":") for word in sentence.words)
-        opening = ANOTHER_REPORT if differs and not is_attributed else []
-        yield sentence._replace(words=opening + sentence.words)
+def _draft(items: Sequence[Item], kept: dict[int, list[int]]) -> Paragraph:
+    """What happened comes first, then the toll, and so on through the kinds."""
+    sentences, cited = [], set()
+    for i in sorted(kept, key=lambda i: KINDS.index(items[i].kind)):
+        item = items[i]
+        # A displaced post with another figure is no source of this one.
+        sources = {i, *(k for k in kept[i] if numbers(items[k].text) <= numbers(item.text))}
+        sentences.append(Sentence(item.text, tuple(sorted(sources)), item.outcome, item.faults))
+        cited |= sources
+    uncited = (n for n in range(len(items)) if n not in cited)
+    return Paragraph(sentences, {n: items[n].left_out or "overtaken" for n in uncited})
+
+
+def _whole(text: str, group: Sequence[str]) -> Paragraph:
+    return Paragraph([Sentence(text, tuple(range(len(group))))] if text else [], {})

@@ -72,13 +72,14 @@ class _LinearCrossEntropy(torch.autograd.Function):
             kernel("cross_entropy", backend).forward(logits, targets[chunk], sums[chunk])
             if learning:
                 product(logits, weight, out=d_rows[chunk])
+                d_bias += x.new_ones(len(x)) @ logits
+            if learning and ctx.needs_input_grad[1]:
                 part = product(logits.t(), x, out=part)
                 d_weight = (
                     d_weight.add_(part)
                     if start
                     else part.to(d_weight.dtype, copy=len(x) < len(rows))
                 )
-                d_bias += x.new_ones(len(x)) @ logits
         counted, signs = sums[:, 1:] != -torch.inf, torch.tensor([1, -1], device=rows.device)
         d_others = torch.where(counted, (others - sums).exp() * signs, 0)
         ctx.save_for_backward(d_rows, d_weight, d_bias, d_others)
@@ -87,4 +88,5 @@ class _LinearCrossEntropy(torch.autograd.Function):
     @staticmethod
     @torch.autograd.function.once_differentiable
     def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:
-        return *(d * d_loss for d in ctx.saved_tensors), None, None, None
+        saved = zip(ctx.saved_tensors, ctx.needs_input_grad, strict=False)
+        return *(d * d_loss if is_needed else None for d, is_needed in saved), None, None, None

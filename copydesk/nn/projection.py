@@ -48,7 +48,8 @@ class _Linear(torch.autograd.Function):
     @torch.autograd.function.once_differentiable
     def backward(ctx: Any, d: Tensor) -> tuple[Tensor | None, ...]:
         (x, weight), product = ctx.saved_tensors, ctx.linear.product
-        return product(d, weight), product(d.t(), x), d.sum(dim=0) if ctx.has_bias else None, None
+        d_weight = product(d.t(), x) if ctx.needs_input_grad[1] else None
+        return product(d, weight), d_weight, d.sum(dim=0) if ctx.has_bias else None, None
 
 
 def exact_products(queries: Tensor, keys: Tensor) -> Tensor:

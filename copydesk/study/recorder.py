@@ -55,7 +55,8 @@ class Recorder:
         if event == "read":  # A model with no decoder is done.
             self.passes.append(Pass(detail, _of_source(self._take(), len(detail))))
         elif event == "search":
-            self.drafts, self.encoded, self.steps = detail, self._take(), [_Step([()], {})]
+            self.drafts, self.steps = detail, [_Step([()], {})]
+            self.encoded = self._take() or self.encoded  # One encoding may serve several searches.
         elif event == "scored":
             self.steps[-1].values = self._take() | {"allowed": detail.to("cpu", copy=True)}
         elif event == "advance":
@@ -65,6 +66,8 @@ class Recorder:
             self.steps.append(_Step(paths, {}))
         elif event == "chosen":
             self.passes.append(self._along(detail))
+        elif event == "judged":  # The critic has read the cuts that the last search proposed.
+            self.passes[-1].activations.update(self._take())
 
     def _take(self) -> dict[str, Tensor]:
         values, self.values = self.values, {}

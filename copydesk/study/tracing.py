@@ -7,11 +7,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from copydesk.models.compress import Settings, compress_lines
+from copydesk.models.budget import Settings
+from copydesk.models.compress import compress_lines
+from copydesk.models.editor.model import Editor
 from copydesk.models.folder import Model
 from copydesk.models.generation import generate
 from copydesk.models.rewriter import Rewriter
-from copydesk.news.reader import Reader
 from copydesk.news.restyle import restyle_texts
 from copydesk.nn.taps import Hook, tapping, tell
 from copydesk.study.recorder import Pass, Recorder
@@ -19,6 +20,7 @@ from copydesk.text.errors import InputError
 
 # Every activation of every step is kept, so memory grows with the square of the length.
 MAX_CHARACTERS = 1000
+SHORTER = "shorter"
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,20 @@ def trace(model: Model, text: str, hook: Hook | None, settings: Settings, to: st
     return Trace(output, recorder.passes)
 
 
+def compresses(model: Model, settings: Settings, to: str) -> bool:
+    """An editor can do either, and restyles unless it is asked for something shorter."""
+    if isinstance(model, Editor):
+        return to == SHORTER or settings != Settings()
+    return not isinstance(model, Rewriter)
+
+
 def outputs(model: Model, texts: list[str], settings: Settings, to: str = "news") -> list[str]:
     """What each kind of model is for. A language model only reads."""
-    if not isinstance(model, Rewriter):
-        if to != "news":
-            raise InputError("this model compresses, and has no styles to choose from")
+    if compresses(model, settings, to):
+        if to not in ("news", SHORTER):
+            raise InputError(f"compressing has no style {to!r}")
         return compress_lines(model, texts, settings)
+    assert isinstance(model, Rewriter)
     restyles = model.countdown is None and {"news", "tweet"} <= set(model.styles)
     taken = ("words", "beam") if model.decoder and not restyles else ()
     for name, value in vars(settings).items():
@@ -65,7 +75,7 @@ def outputs(model: Model, texts: list[str], settings: Settings, to: str = "news"
         tell("read", model.subwords.labels(framed.ids[: framed.segments.longest].tolist()))
         return texts
     if restyles:
-        return [one.text for one in restyle_texts(model, Reader.load(), texts, to)]
+        return [item.printed for item in restyle_texts(model, texts, to)]
     budgets = [settings.words] * len(texts) if settings.words else None
     source = next((style for style in model.styles if style != to), to)
     return generate(model, texts, source, to, budgets, settings.beam or 1)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from copydesk.kernels.dispatch import choose_device, with_fastest_products
 from copydesk.models import folder as model_folder
-from copydesk.models.compress import Settings
+from copydesk.models.budget import Settings
 from copydesk.models.folder import Model
 from copydesk.study.gauges import Work
 from copydesk.study.tracing import outputs

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from copydesk.text.tokens import Token, is_abbreviation, words_in
+from copydesk.text.tokens import Token, detokenize, is_abbreviation, tokenize, words_in
 
 # A longer run of tokens is cut as if it were several sentences, so time stays linear.
 MAX_SENTENCE_TOKENS = 96
@@ -48,6 +48,17 @@ def split_long(
         yield tokens[start:end]
         start = end
     yield tokens[start:]
+
+
+def passages(text: str, limit: int) -> list[str]:
+    """The text in parts of at most `limit` tokens, of whole sentences where they fit."""
+    parts: list[list[Token]] = []
+    for run in (run for s in split_sentences(tokenize(text)) for run in split_long(s, limit)):
+        if parts and len(parts[-1]) + len(run) <= limit:
+            parts[-1] += run
+        else:
+            parts.append(list(run))
+    return [detokenize(part) for part in parts if words_in(part)]
 
 
 def share_budget(budget: int, sentences: Sequence[Sequence[Token]]) -> list[int]:

@@ -70,7 +70,7 @@ def balance(tokens: Sequence[Token], kept: Sequence[int]) -> list[int]:
     kept_before = list(
         accumulate((t.is_word and i in chosen for i, t in enumerate(tokens)), initial=0)
     )
-    for pair in _pairs(tokens):
+    for pair in paired_marks(tokens):
         encloses = kept_before[pair[1]] > kept_before[pair[0] + 1]
         # A mark such as -lrb- counts as a word, so adding one could overrun the budget.
         free = ordered and not any(tokens[i].is_word for i in pair)
@@ -81,7 +81,7 @@ def balance(tokens: Sequence[Token], kept: Sequence[int]) -> list[int]:
     return sorted(chosen) if ordered else [i for i in kept if i in chosen]
 
 
-def _pairs(tokens: Sequence[Token]) -> list[tuple[int, int]]:
+def paired_marks(tokens: Sequence[Token]) -> list[tuple[int, int]]:
     pairs: list[tuple[int, int]] = []
     opened: dict[str, list[int]] = {closer: [] for closer in _PAIRS.values()}
     for i, token in enumerate(tokens):

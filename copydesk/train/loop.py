@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -48,7 +49,12 @@ class Examples(Protocol):
 
 
 def make_optimizer(model: torch.nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
-    return torch.optim.Adam(model.parameters(), recipe.learning_rate, fused=True)
+    """A group for each run of weights that learn at one pace, so that they keep their order."""
+    groups = []
+    for factor, named in groupby(model.named_parameters(), lambda p: recipe.rate_factor(p[0])):
+        weights = [weight if factor else weight.requires_grad_(False) for _, weight in named]
+        groups.append({"params": weights, "factor": factor})
+    return torch.optim.Adam(groups, recipe.learning_rate, fused=True)
 
 
 def mean_loss(learner: Learner, batches: Sequence[Batch]) -> float:
@@ -151,7 +157,9 @@ def train(
     stopping = progress.step >= total
     with bar, _deferred_interrupt() as interrupted:
         while not stopping:
-            rate = optimizer.param_groups[0]["lr"] = recipe.rate_at(progress.step, total)
+            rate = recipe.rate_at(progress.step, total)
+            for group in optimizer.param_groups:
+                group["lr"] = rate * group["factor"]
             torch.manual_seed(hash((recipe.seed, progress.step)) + team.rank)  # for dropout
             drawn = examples.training(progress.step, team.rank, team.size)
             loss, norm = update(learner, drawn, optimizer, recipe.clip)

@@ -1,13 +1,16 @@
 """Objectives: functions from a model and a batch to a loss."""
 
+from collections.abc import Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from copydesk.kernels.attention import Segments
 from copydesk.models.compressor import Compressor
-from copydesk.models.rewriter import NO_BUDGET, Rewriter
+from copydesk.models.rewriter import NO_BUDGET, Rewriter, Source
 from copydesk.models.subwords import END, START
 from copydesk.nn.loss import IGNORED, linear_cross_entropy
 from copydesk.nn.packing import Packing
@@ -58,40 +61,68 @@ def language_model(model: Rewriter, batch: Cloze) -> Tensor:
     return linear_cross_entropy(rows, weight, bias, targets, model.backend) / batch.tokens
 
 
+class Target(NamedTuple):
+    ids: Sequence[int]
+    style: int
+    spare: int | None = None  # the countdown's value at its end; None if it has no budget
+
+
 def translation(model: Rewriter, batch: Pairs) -> Tensor:
     """The negative log-likelihood of each target given its source, in nats a token."""
-    device, sources = model.device, model.framed(batch.sources, batch.source_styles)
+    sources = model.framed(batch.sources, batch.source_styles)
     source = model.remember(sources, model.encode(sources))
+    wanted = zip(batch.targets, batch.target_styles, batch.budgeted, strict=True)
+    targets = [[Target(ids, style, 0 if budgeted else None)] for ids, style, budgeted in wanted]
+    return writing(model, source, batch.sources, targets) / batch.tokens
+
+
+def writing(
+    model: Rewriter,
+    source: Source,
+    sentences: Sequence[Sequence[int]],
+    groups: Sequence[Sequence[Target]],
+    among: Sequence[int] = (),
+) -> Tensor:
+    """The summed negative log-likelihood of the targets: a group for each encoded sentence.
+
+    If `among` lists tokens, in order and with all the targets', the softmax is over those alone.
+    """
     # Without a copy head the short list serves only the search: the whole vocabulary is trained.
     V, copies = len(model.subwords) if model.copy is None else model.listed, None
-    inputs, wanted, countdowns, copied = [], [], [], []
-    for given, target, budgeted in zip(batch.sources, batch.targets, batch.budgeted, strict=True):
-        # What can be neither generated nor copied is spelled out. What then passes the position
-        # table is left unlearned.
-        held = set(given)
-        ids, limit = model.subwords.spelled_with(target, V, held), model.config.positions
-        countdown = model.subwords.countdown(ids) if budgeted else [NO_BUDGET] * (len(ids) + 1)
-        inputs.append([START, *ids][:limit])
-        wanted.append([*ids, END][:limit])
-        countdowns.append(countdown[:limit])
-        copied.append(_last_among(ids, held)[:limit])
-    text = Ragged.of(inputs, batch.target_styles).to(device)
+    inputs, wanted, countdowns, copied, styles, rows = [], [], [], [], [], []
+    for given, group in zip(sentences, groups, strict=True):
+        held, limit = set(given), model.config.positions
+        for target, style, spare in group:
+            # What can be neither generated nor copied is spelled out. What then passes the
+            # position table is left unlearned.
+            ids = model.subwords.spelled_with(target, V, held)
+            left = model.subwords.countdown(ids)
+            inputs.append([START, *ids][:limit])
+            wanted.append([*ids, END][:limit])
+            countdowns.append([NO_BUDGET if spare is None else n + spare for n in left][:limit])
+            copied.append(_last_among(ids, held)[:limit])
+            styles.append(style)
+        rows.append(sum(map(len, inputs[-len(group) :])))
+    device = model.device
+    text, readers = Ragged.of(inputs, styles).to(device), Segments.of(torch.tensor(rows).to(device))
     targets = flatten(wanted, IGNORED).to(device)
-    outputs = model.decode(text, flatten(countdowns).to(device), source, text.segments)
+    outputs = model.decode(text, flatten(countdowns).to(device), source, readers)
     if model.copy is not None:
         # Generating a token and copying it from any of its places are all right.
-        _, real = text.segments.grid()
+        _, real = readers.grid()
         owners, places = (pad(x, (0, len(targets) - len(x))) for x in real.nonzero().unbind(1))
-        scores = model.copy_scores(outputs, flatten(copied).to(device), source, text.segments)
+        scores = model.copy_scores(outputs, flatten(copied).to(device), source, readers)
         is_right = (source.ids[owners] == targets[:, None]) & (targets[:, None] != END)
         copies = scores[owners, places], is_right
     # A slice would cost a copy of its gradient, even if it were of everything.
     weight, bias = (
         x[:V] if len(x) > V else x for x in (model.embeddings.token.weight, model.output_bias)
     )
-    return (
-        linear_cross_entropy(outputs, weight, bias, targets, model.backend, copies) / batch.tokens
-    )
+    if among:
+        listed = torch.tensor(among, device=device)
+        weight, bias = weight[listed], bias[listed]
+        targets = torch.where(targets == IGNORED, IGNORED, torch.searchsorted(listed, targets))
+    return linear_cross_entropy(outputs, weight, bias, targets, model.backend, copies)
 
 
 def _last_among(ids: list[int], held: set[int]) -> list[int]:

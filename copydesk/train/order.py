@@ -39,9 +39,9 @@ class Permutation:
 class Split(Permutation):
     """The examples in one order, whatever the seed. The first `held_out` are never trained on."""
 
-    def __init__(self, n: int):
+    def __init__(self, n: int, most: int = 1024):
         super().__init__(n, default_rng(0))
-        self.held_out = min(max(n // 20, 1), 1024)
+        self.held_out = min(max(n // 20, 1), most)
 
     def picks(self, seed: Sequence[int], numbers: Iterable[int]) -> Iterator[int]:
         """Where in this order each numbered example is. An epoch has each that is trained on."""

@@ -9,8 +9,8 @@ from typing import Any, Literal, Self, get_args, get_origin
 from copydesk.text.errors import InputError
 
 _MAY_BE_ZERO = """add_least add_most countdown_jitter decoder_layers discriminator donors drop_share
-    dropout encoder_layers mask_rate output_words overrun_share seed sentence_width short_list steps
-    warmup""".split()
+    dropout encoder_layers frozen mask_rate output_words overrun_share rivals seed sentence_width
+    short_list steps warmup""".split()
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,10 @@ class Recipe:
         decays = {"staircase": 0.9 ** (step // 10_000), "linear": 1 - step / total, "constant": 1}
         warmup = min(self.warmup, total // 10)
         return self.learning_rate * decays[self.schedule] * min(1, (step + 1) / (warmup + 1))
+
+    def rate_factor(self, weight: str) -> float:
+        """What the learning rate is multiplied by for the weight of that name. 0 freezes it."""
+        return 1
 
     def example_numbers(self, step: int, rank: int, processes: int) -> list[range]:
         """The examples of a run are numbered. These make up the batches of one update."""

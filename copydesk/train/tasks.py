@@ -10,6 +10,7 @@ import torch
 from copydesk.bpe import BPE
 from copydesk.models import folder as model_folder
 from copydesk.models.compressor import Compressor
+from copydesk.models.editor.model import Editor
 from copydesk.models.folder import Model
 from copydesk.models.pretrained import Checkpoint
 from copydesk.models.pruner import UPPER, Pruner
@@ -23,11 +24,15 @@ from copydesk.text.vocabulary import Vocabulary, read_vectors
 from copydesk.train import corpus as corpora
 from copydesk.train import objectives
 from copydesk.train.batches import Batches
+from copydesk.train.editing.batches import EditorBatches
+from copydesk.train.editing.objective import editing
+from copydesk.train.editing.start import begin_editor, labelled_files
 from copydesk.train.loop import Examples
 from copydesk.train.pruning.batches import OutlineBatches, outlining
 from copydesk.train.pruning.corpus import KINDS, TreeSpool
 from copydesk.train.recipes import (
     CompressorRecipe,
+    EditorRecipe,
     PrunerRecipe,
     RewriterRecipe,
     TransformerRecipe,
@@ -68,6 +73,9 @@ def begin(
         given = replace(given, data=[STDIN])
     if isinstance(recipe, PrunerRecipe):
         return _pruner(recipe, assignments, given, corpus)
+    if isinstance(recipe, EditorRecipe):
+        _refuse(given, ["codes", "vectors", "sentence_model"])
+        return begin_editor(recipe, assignments, given.data, given.start or recipe.start, corpus)
     is_compressor = isinstance(recipe, CompressorRecipe)
     start = (
         None
@@ -104,6 +112,8 @@ def begin(
 
 def labelled(recipe: Recipe, data: Sequence[str]) -> list[tuple[str, str]]:
     """The files that `--data` names, each after its style if it has one."""
+    if isinstance(recipe, EditorRecipe):
+        return labelled_files(data)
     if isinstance(recipe, RewriterRecipe):
         return by_style(data, recipe.model.styles.split(","))
     if isinstance(recipe, PrunerRecipe):
@@ -118,6 +128,9 @@ def work(recipe: Recipe, model: Model, corpus: Path) -> tuple[Examples, Objectiv
     if isinstance(model, Pruner):
         assert isinstance(recipe, PrunerRecipe)
         return OutlineBatches(Store(corpus), recipe), outlining
+    if isinstance(model, Editor):
+        assert isinstance(recipe, EditorRecipe)
+        return EditorBatches(corpus, model, recipe), editing
     if isinstance(recipe, WriterRecipe):
         return TweetBatches(corpus, model, recipe), take_turn
     assert isinstance(recipe, TransformerRecipe)

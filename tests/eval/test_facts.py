@@ -1,8 +1,8 @@
 import pytest
-
 from copydesk.eval.facts import Checker
-from copydesk.eval.figures import conflict, figures
 from copydesk.eval.fusion import Fusion
+
+from copydesk.eval.figures import conflict, figures
 from copydesk.eval.paragraphs import number_scores
 from copydesk.text.words import words_of
 from tests.trees import LEXICON

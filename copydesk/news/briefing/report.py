@@ -86,7 +86,7 @@ def report(
     terms = Terms(kept)
     topics, telling = cluster(terms)
     selector = Selector(Ledger(kept, terms, incident, read), topics)
-    sentences = write_report(model, screen, selector, ordered, ceiling)
+    sentences = write_report(model, selector, ordered, ceiling)
     stages["cited"] = len({post for sentence in sentences for post in sentence.sources})
     places = [time.timestamp() for time in times] or list(range(len(ordered)))
     timeline = _timeline(kept, topics, telling, np.array(places), ordered, screen)

@@ -11,15 +11,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from copydesk.eval.facts import Checker
 from copydesk.eval.figures import MEASURE_OF, is_number
+from copydesk.eval.porter import stem
 from copydesk.news.briefing.vocabulary import COUNTS, DYING, FIGURATIVE, KIND_OF, ORDINALS, REVISING
-from copydesk.news.classifier import is_english
 from copydesk.news.reader import Reader
 from copydesk.text import cues
 from copydesk.text.hashtags import split_hashtag
+from copydesk.text.language import is_english
 from copydesk.text.lexicon import PLACE
 from copydesk.text.roles import Role, role_of
+from copydesk.text.shorthand import LONG_FORMS
 from copydesk.text.words import Word
 
 INFORMS = 0.5
@@ -55,7 +56,7 @@ class Wording:
 
 class Screen:
     def __init__(self, reader: Reader):
-        self.reader, self.lexicon, self.checker = reader, reader.lexicon, Checker(reader.lexicon)
+        self.reader, self.lexicon = reader, reader.lexicon
         self._words = lru_cache(1 << 17)(self._split)
         self.root = lru_cache(1 << 17)(self._root)
 
@@ -151,4 +152,5 @@ class Screen:
         is_idle = role_of(key) > Role.VERB or key in cues.LABELS or key in cues.SAYING
         if is_idle or not key[0].isalnum() or (len(key) < 2 and not key.isdigit()):
             return ""
-        return self.checker.root(key).replace(",", "")
+        key = LONG_FORMS.get(key, [key])[0]
+        return key.replace(",", "") if is_number(key) else stem(self.lexicon.lemma(key))

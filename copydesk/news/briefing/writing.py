@@ -1,67 +1,39 @@
 """Putting the chosen sentences into news style, and citing their posts."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from copydesk.models.rewriter import Rewriter
 from copydesk.news.briefing.brief import Cited, Figure
 from copydesk.news.briefing.selection import Pick, Selector
 from copydesk.news.briefing.tolls import independent
-from copydesk.news.briefing.wordings import Screen
-from copydesk.news.merge import merge_groups
-from copydesk.news.reader import Post
-from copydesk.news.restyle import posts_to_news
-from copydesk.news.sentence import Sentence, with_headings
+from copydesk.news.restyle import restyle_texts
 from copydesk.text.exports import Posted
-from copydesk.text.words import Word
+from copydesk.text.tags import untagged
+from copydesk.text.words import as_sentences
 
 SOURCES = 3  # for each chosen sentence: its own post, and others that bear it out
-_SAFE = ("a", "an", "the", ".", "people")
 
 
 def write_report(
-    model: Rewriter, screen: Screen, selector: Selector, posts: Sequence[Posted], ceiling: int
+    model: Rewriter, selector: Selector, posts: Sequence[Posted], ceiling: int
 ) -> list[Cited]:
-    picks: list[Pick] = []
-    sentences: list[Sentence] = []
+    chosen: list[tuple[Pick, str]] = []
     for options in filter(None, selector.options(ceiling)):
-        if found := _most_readable(model, screen, options):
+        if found := _most_readable(model, options):
             selector.told.append(found[0].statement)
-            sentences.append(found[1]._replace(sources=(len(picks),)))
-            picks.append(found[0])
-        if len(picks) == ceiling:
+            chosen.append(found)
+        if len(chosen) == ceiling:
             break
     # The latest news closes the report, whatever else there was room for.
-    sentences.sort(key=lambda sentence: picks[sentence.sources[0]].part == "latest")
-    headed = list(with_headings(sentences, screen.checker))
-    # Fused, two sentences that both name the event would read as if there had been two.
-    kind = selector.incident.kind
-    apart = [s for s in headed[1:] if kind in screen.roots(s.words)]
-    (fused,) = merge_groups(model, screen.checker, [[s for s in headed if s not in apart]], False)
-    order = [sentence.sources[0] for sentence in headed]
-    merged = sorted(fused + apart, key=lambda sentence: min(map(order.index, sentence.sources)))
-    return [_cited(s.text, [picks[i] for i in s.sources], selector, posts) for s in merged]
+    chosen.sort(key=lambda one: one[0].part == "latest")
+    return [_cited(text, [pick], selector, posts) for pick, text in chosen]
 
 
-def _most_readable(
-    model: Rewriter, screen: Screen, options: Sequence[Pick]
-) -> tuple[Pick, Sentence] | None:
-    """Each word that the rewriter must add or change is a chance to err, and counts against."""
-    posts = [Post([pick.statement.words], [], "") for pick in options]
-    ranked = []
-    for pick, one in zip(options, posts_to_news(model, screen.reader, posts), strict=True):
-        first, *rest = one.sentences
-        is_fragment = first.is_fragment(screen.lexicon)
-        if first.outcome == "quoted" or (is_fragment and pick.part not in ("event", "toll")):
-            continue
-        words = first.words
-        for part in rest:  # It must stay one sentence of the report.
-            words = [*words[:-1], Word(";", ";", left=True), *part.words]
-        whole = first._replace(words=words)
-        edits = Counter(w.key for w in whole.words) - Counter(w.key for w in pick.statement.words)
-        risk = sum(0.1 if key in _SAFE else 0.5 for key in edits.elements())
-        risk += 3 * is_fragment + 3 * len(rest) + (first.outcome != "first candidate")
-        ranked.append((pick.score - risk, pick, whole))
+def _most_readable(model: Rewriter, options: Sequence[Pick]) -> tuple[Pick, str] | None:
+    """The editor's doubt about its own sentence counts against an option."""
+    texts = [as_sentences(untagged(pick.statement.words)) for pick in options]
+    items = zip(options, restyle_texts(model, texts, "news"), strict=True)
+    ranked = [(pick.score - item.doubt, pick, item.text) for pick, item in items if item.printed]
     return max(ranked, key=lambda option: option[0])[1:] if ranked else None
 
 

@@ -9,7 +9,7 @@ import operator
 import statistics
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cache, partial
 from typing import Any
 
@@ -22,14 +22,13 @@ from copydesk.models.generation import generate_ids
 from copydesk.models.rewriter import Rewriter, RewriterConfig
 from copydesk.models.rewriter_drafts import longest_output
 from copydesk.models.subwords import END, MASK, START, Subwords
-from copydesk.news.checked import as_rewriter
+from copydesk.news.plain import as_rewriter
 from copydesk.study.gauges import Work
 from copydesk.study.peers.stock_transformer import StockRewriter
 from copydesk.study.peers.transformer import Bart, CTranslate2, Greedy, Sentences
 from copydesk.study.race import Arena, Row, are_near, begin_alike, check_outputs, named
 from copydesk.study.races.models import as_shipped, modes, stock_update
 from copydesk.text.errors import InputError
-from copydesk.text.words import keys_of
 from copydesk.train.loop import make_optimizer, update
 from copydesk.train.objectives import translation
 from copydesk.train.recipes import WriterRecipe
@@ -37,7 +36,7 @@ from copydesk.train.styled_batches import Pairs
 from copydesk.train.team import Learner
 from copydesk.train.tweet_objectives import Unpaired, back_translation
 
-# The shipped rewriter's shape and, for a GPU, the paper's.
+# The shape of the recipe `write` and, for a GPU, the paper's.
 SMALL = RewriterConfig(384, 12, 1536, decoder_layers=2)
 PAPER = RewriterConfig()
 VOCABULARY = 16_000
@@ -130,22 +129,24 @@ def decoding(arena: Arena) -> Iterator[Row]:
     place = "write", str(arena.device), arena.backend
     model, exact = as_rewriter(folder.load(*place)), as_rewriter(folder.load(*place, torch.float32))
     terse = (
-        " ".join(k for k in keys_of(line) if k not in _LEFT_OUT) for line in arena.lines[:5000]
+        " ".join(word for word in line.split() if word.lower() not in _LEFT_OUT)
+        for line in arena.lines[:5000]
     )
     sources = sorted(model.subwords.encode(terse), key=lambda ids: abs(len(ids) - WRITTEN))
     sources = [ids[:READ] for ids in sources[: max(*DECODING_BATCHES, FEWEST)]]
-    # The peer too scores only a short list: that is all the vocabulary it has.
-    listed = Subwords(BPE(model.subwords.bpe.merges[: model.listed - len(model.subwords)]))
-    twin = _untrained(replace(exact.config, copy=False, follow=False), listed, arena)
+    # The peer has the same layers and vocabulary, but no copy head.
+    shape = {field.name: getattr(exact.config, field.name) for field in fields(RewriterConfig)}
+    plain = replace(RewriterConfig(**shape), copy=False, follow=False)
+    twin = _untrained(plain, model.subwords, arena)
     yield from _decode_rows(
         arena, "write", model, twin, sources, _ours(exact, sources, 64, None), None
     )
 
 
 def _ours(model: Any, sources: Sentences, B: int, limit: int | None) -> list[list[int]]:
-    old, new = (0, 0) if model.copy is None else (model.style("tweet"), model.style("news"))
+    news = model.style("news")
     batches = (sources[i : i + B] for i in range(0, len(sources), B))
-    return [ids for batch in batches for ids in generate_ids(model, batch, old, new, limit=limit)]
+    return [ids for batch in batches for ids in generate_ids(model, batch, news, news, limit=limit)]
 
 
 def _theirs(greedy: Greedy, sources: Sentences, B: int, ours: Sentences) -> list[list[int]]:

@@ -1,0 +1,99 @@
+"""Shortening whole lines with the editor: their parts, and each part's share of a limit."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from copydesk.models.budget import Compressed, Settings
+from copydesk.models.editor.deletion import Spelled, units_of
+from copydesk.models.editor.model import Editor
+from copydesk.models.editor.shortening import Job, Limit, Short, shorten
+from copydesk.text.errors import InputError
+from copydesk.text.language import is_english
+from copydesk.text.lexicon import shipped_lexicon
+from copydesk.text.sentences import share_budget, split_long, split_sentences, without_dateline
+from copydesk.text.tokens import Token, count_words, detokenize, fold, tokenize
+from copydesk.text.words import words_of
+
+BEAM = 4
+# Under a limit, sentences are read together up to this many units, so that the critic can tell
+# whether one may go.
+TOGETHER = 64
+
+
+def shorten_lines(model: Editor, lines: Sequence[str], settings: Settings) -> list[Compressed]:
+    plans = [_jobs(model, line, settings) for line in lines]
+    jobs = [job for plan in plans for job in plan]
+    results = iter(shorten(model, jobs, settings.beam or BEAM))
+    return [
+        _joined(line, plan, list(islice(results, len(plan))), settings)
+        for line, plan in zip(lines, plans, strict=True)
+    ]
+
+
+def _jobs(model: Editor, line: str, settings: Settings) -> list[Job]:
+    """None if the line stays as it is."""
+    if settings.is_limited and settings.truncated(line, line) == line:
+        return []
+    body = without_dateline(line)
+    body = body if count_words(body) and not _kept_in(line[: -len(body)], settings) else line
+    parts = _parts(model, tokenize(body), settings.is_limited)
+    limits = _limits(line, parts, settings)
+    jobs = []
+    for part, limit in zip(parts, limits, strict=True):
+        keep = frozenset(i for text in settings.keep for i in _places_of(text, part.units))
+        if limit is None or limit.words or keep:
+            is_known = is_english(words_of(detokenize(part.units)), shipped_lexicon())
+            jobs.append(Job(part, settings.style, limit, keep, is_known))
+    return jobs
+
+
+def _parts(model: Editor, tokens: Sequence[Token], together: bool) -> list[Spelled]:
+    """Sentences, cut where one is too long to be read."""
+    parts: list[list[Token]] = []
+    for sentence in split_sentences(tokens):
+        for run in map(units_of, split_long(sentence)):
+            if together and parts and len(parts[-1]) + len(run) <= TOGETHER:
+                parts[-1] += run
+            else:
+                parts.append(run)
+    return [Spelled(units, model.subwords) for units in parts]
+
+
+def _limits(line: str, parts: Sequence[Spelled], settings: Settings) -> Sequence[Limit | None]:
+    if not settings.is_limited:
+        return [None] * len(parts)
+    if not (length := count_words(line)):
+        return [Limit(0)] * len(parts)
+    chars = settings.chars
+    words = max(round(length * chars / len(line)), 1) if chars else settings.budget(line)
+    shares = share_budget(words, [part.units for part in parts])
+    # Each part pays for the space after it, which the last one does not need.
+    return [Limit(share, chars and (chars + 1) * share // words - 1) for share in shares]
+
+
+def _kept_in(text: str, settings: Settings) -> bool:
+    return any(set(_places_of(wanted, tokenize(text))) for wanted in settings.keep)
+
+
+def _places_of(text: str, units: Sequence[Token]) -> Iterator[int]:
+    """Wherever the words of `text` stand in a row, in any case. "Oban" is in "Oban's"."""
+    wanted = [fold(token.text) for token in tokenize(text)]
+    tokens = [(i, fold(t.text)) for i, unit in enumerate(units) for t in tokenize(unit.text)]
+    for start in range(len(tokens)):
+        run = tokens[start : start + len(wanted)]
+        if [key for _, key in run] == wanted:
+            yield from (i for i, _ in run)
+
+
+def _joined(line: str, jobs: Sequence[Job], shorts: list[Short], settings: Settings) -> Compressed:
+    if not jobs:
+        return Compressed(line, settings.truncated(line, line) if settings.is_limited else line)
+    if not settings.is_limited and all(short.is_whole for short in shorts):
+        return Compressed(line, line)
+    # A phrase among sentences would be debris. It stands alone, or for words that must stay.
+    shown = [s for job, s in zip(jobs, shorts, strict=True) if job.keep or not s.is_phrase]
+    shown = shown or shorts[:1]
+    text = " ".join(short.text for short in shown)
+    if settings.is_limited and settings.truncated(text, line) != text:
+        raise InputError(f"the words to keep do not fit the budget of {line[:40]!r}")
+    return Compressed(line, text, all(short.is_phrase for short in shown))

@@ -1,0 +1,79 @@
+"""Which items a paragraph needs: none that another repeats, overtakes or debunks.
+
+The editor judges two items at a time. Each is set beside the few earlier ones that share most words
+with it, so the work grows in step with the count.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from copydesk.models.editor.answers import choices
+from copydesk.models.editor.checks import names, stems
+from copydesk.models.editor.model import BETWEEN_ITEMS, Editor
+from copydesk.news.sentence import Item
+
+RIVALS = 5  # earlier items that each is set beside
+RECENT = 50  # of the items with a word, only the latest so many are looked at
+# Both stay only if the editor gives that this chance. A lost detail costs less than a stale one.
+BOTH = 0.6
+
+
+def standing(model: Editor, groups: Sequence[Sequence[Item]]) -> list[dict[int, list[int]]]:
+    """For each group, oldest first: the items that stay, each with those that it has displaced.
+
+    An unclear item is never printed, but can still show that an earlier one must go.
+    """
+    pairs = [list(_rivals(group)) for group in groups]
+    texts = [
+        group[i].text + BETWEEN_ITEMS + group[j].text
+        for group, own in zip(groups, pairs, strict=True)
+        for i, j in own
+    ]
+    chances = iter(choices(model, texts))
+    found = []
+    for group, own in zip(groups, pairs, strict=True):
+        first = {item.text: i for i, item in reversed(list(enumerate(group)))}
+        kept: dict[int, list[int]] = {i: [] for i in sorted(first.values()) if group[i].text}
+        for i, item in enumerate(group):
+            if item.text and first[item.text] != i:
+                kept[first[item.text]].append(i)
+        for i, j in own:
+            choice = _choice(group[i], group[j], next(chances))
+            if choice != "both" and i in kept and j in kept:
+                winner, loser = (i, j) if choice == "earlier" else (j, i)
+                kept[winner] += [loser, *kept.pop(loser)]
+        found.append({i: others for i, others in kept.items() if not group[i].left_out})
+    return found
+
+
+def _rivals(items: Sequence[Item]) -> Iterator[tuple[int, int]]:
+    """Pairs of an earlier and a later item, with no text that has stood before."""
+    holders: dict[str, list[int]] = defaultdict(list)
+    distinct: list[int] = []
+    seen = {""}
+    for j, item in enumerate(items):
+        if item.text in seen:
+            continue
+        seen.add(item.text)
+        keys = stems(item.text) | {figure.measure for figure in item.figures}
+        shared = Counter(dict.fromkeys(distinct[-RIVALS:], 0))
+        shared.update(i for key in keys for i in holders[key][-RECENT:])
+        nearest = sorted(shared, key=lambda i: (shared[i], i))[-RIVALS:]
+        yield from ((i, j) for i in sorted(nearest) if not (items[i].left_out and item.left_out))
+        distinct.append(j)
+        for key in keys:
+            holders[key].append(j)
+
+
+def _choice(earlier: Item, later: Item, chances: dict[str, float]) -> str:
+    if chances["both"] < BOTH:
+        return max(("earlier", "later"), key=chances.__getitem__)
+    return "later" if _is_recounted(earlier, later) else "both"
+
+
+def _is_recounted(earlier: Item, later: Item) -> bool:
+    """Whether both give a whole count of one thing, differently, with no sign of two places."""
+    old, new = ({f.measure: f.value for f in i.figures if not f.marks} for i in (earlier, later))
+    differs = any(old[measure].lower() != new[measure].lower() for measure in old.keys() & new)
+    here, there = names(earlier.text), names(later.text)
+    return differs and (here <= there or there <= here)

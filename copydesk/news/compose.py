@@ -1,0 +1,64 @@
+"""The paper's second part: several items as one text, which tells each fact once."""
+
+from collections.abc import Sequence
+
+from copydesk.models.editor.answers import Answer, answers
+from copydesk.models.editor.checks import rewriting_faults, stems
+from copydesk.models.editor.model import BETWEEN_ITEMS, Editor
+from copydesk.models.editor.posts import straightened
+from copydesk.news.sentence import Outcome, Sentence
+from copydesk.text.sentences import split_sentences
+from copydesk.text.tokens import count_words, detokenize, tokenize
+
+AT_A_TIME, MOST_WORDS = 5, 90  # as in the paragraphs that it learned from
+# In nats. Where the editor is less sure of its paragraph, the items stand as they are.
+MOST_DOUBT = 5.0
+
+
+def composed(model: Editor, groups: Sequence[Sequence[Sentence]]) -> list[list[Sentence]]:
+    runs = [_runs(group) for group in groups]
+    several = [run for own in runs for run in own if len(run) > 1]
+    texts = [straightened(BETWEEN_ITEMS.join(item.text for item in run)) for run in several]
+    found = iter(answers(model, texts, "paragraph", _faults))
+    return [
+        [s for run in own for s in (_written(run, next(found)) if len(run) > 1 else run)]
+        for own in runs
+    ]
+
+
+def _runs(items: Sequence[Sentence]) -> list[list[Sentence]]:
+    runs: list[list[Sentence]] = []
+    for item in items:
+        last = runs[-1] if runs else []
+        words = sum(count_words(one.text) for one in [*last, item])
+        if 0 < len(last) < AT_A_TIME and words <= MOST_WORDS:
+            last.append(item)
+        else:
+            runs.append([item])
+    return runs
+
+
+def _faults(items: str, paragraph: str) -> list[str]:
+    told = stems(paragraph)
+    own = {item: stems(item) for item in items.split(BETWEEN_ITEMS)}
+    lost = [f"loses {item!r}" for item, words in own.items() if len(words - told) > len(words) / 3]
+    return rewriting_faults(items, paragraph, whole=True) + lost
+
+
+def _written(items: Sequence[Sentence], answer: Answer) -> list[Sentence]:
+    """Each item is credited to the sentence that has most of its words."""
+    if not answer.text or answer.doubt > MOST_DOUBT:
+        return [item._replace(faults=item.faults + answer.faults) for item in items]
+    texts = [detokenize(tokens) for tokens in split_sentences(tokenize(answer.text))]
+    shared = [[len(stems(text) & stems(item.text)) for item in items] for text in texts]
+    best = [max(column) for column in zip(*shared, strict=True)]
+    sentences = []
+    for text, row in zip(texts, shared, strict=True):
+        own = [
+            item for item, n, most in zip(items, row, best, strict=True) if n in (most, max(row))
+        ]
+        faults = (*(fault for item in own for fault in item.faults), *answer.faults)
+        sources = tuple(sorted({number for item in own for number in item.sources}))
+        outcome: Outcome = "later candidate" if faults else "first candidate"
+        sentences.append(Sentence(text, sources, outcome, faults))
+    return sentences

@@ -1,0 +1,1 @@
+"""Training the editor. Reading order: `lessons`, `batches`, `objective`, `start`."""
