@@ -1,7 +1,13 @@
 from types import SimpleNamespace
 
+from copydesk.bpe import BPE
+from copydesk.models.rewriter import RewriterConfig
+from copydesk.models.subwords import Subwords
 from copydesk.news import plain
-from copydesk.news.reader import Reader
+
+
+def rewriter(*styles):
+    return SimpleNamespace(styles=styles, subwords=Subwords(BPE()), config=RewriterConfig())
 
 
 def test_the_paper_restyles_each_tweet_and_merges_neighbours_two_at_a_time(monkeypatch):
@@ -12,12 +18,12 @@ def test_the_paper_restyles_each_tweet_and_merges_neighbours_two_at_a_time(monke
         return [text.replace(" . ", " and ") for text in texts]
 
     monkeypatch.setattr(plain, "generate", generate)
-    restyler, merger = (SimpleNamespace(styles=["news", style]) for style in ("tweet", "clauses"))
+    restyler, merger = (rewriter("news", style) for style in ("tweet", "clauses"))
     groups = [["Rain falls", "Wind blows", "Ice melts"]]
-    paragraphs = plain.plain_paragraphs([restyler, merger], Reader.load(), groups)
+    paragraphs = plain.plain_paragraphs([restyler, merger], groups)
     assert paragraphs == ["Rain falls and wind blows. Ice melts."]
     assert calls == [
-        ("tweet", ["rain falls", "wind blows", "ice melts"]),
-        ("clauses", ["rain falls . wind blows .", "ice melts ."]),
+        ("tweet", ["ice melts", "rain falls", "wind blows"]),
+        ("clauses", ["ice melts .", "rain falls . wind blows ."]),
     ]
-    assert plain.plain_paragraphs([restyler], Reader.load(), groups)[0].count(".") == 3
+    assert plain.plain_paragraphs([restyler], groups)[0].count(".") == 3

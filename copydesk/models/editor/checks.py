@@ -15,9 +15,10 @@ from copydesk.text.tokens import Token
 from copydesk.text.units import paired_marks
 
 _NEGATION = regex.compile(r"(?i)\b(?:not|no(?!\. ?\d)|never|neither|nor|none|cannot)\b|n't\b")
-_DENIED = regex.compile(rf"(?:{_NEGATION.pattern})((?: \w+){{1,2}})")
-# As people type them, and as they draw them.
-_ANY_DENIAL = regex.compile(rf"{_NEGATION.pattern}|\wnt\b|\bw/o\b|[🚫❌⛔✖✗]")
+# As people also type them, and as they draw them.
+_TYPED = r"\b(?:do|does|did|is|was|are|were|has|have|ca|wo|ai|could|would|should)nt\b"
+_ANY_DENIAL = regex.compile(rf"{_NEGATION.pattern}|{_TYPED}|[🚫❌⛔✖✗]")
+_DENIED = regex.compile(rf"(?:{_NEGATION.pattern}|[🚫❌✖✗])((?: ?\w+){{1,2}})")
 _QUOTED = regex.compile(r'"([^"]+)"')
 _SPELLED = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty

@@ -74,8 +74,8 @@ class Spelled:
         units = enumerate(self.units)
         return [{form: self.spell(i, form) for form in forms_of(unit, style)} for i, unit in units]
 
-    def cut_of(self, ids: Sequence[int], style: str) -> Cut | None:
-        """The inverse of `written`, with the fewest gaps."""
+    def cut_of(self, ids: Sequence[int], style: str, keep: Collection[int] = ()) -> Cut | None:
+        """The inverse of `written`, with the fewest gaps and none of them over a place to keep."""
         openings = defaultdict(list)
         for place, forms in enumerate(self.spellings(style)):
             for form, tokens in forms.items():
@@ -84,8 +84,11 @@ class Spelled:
         for n, token in enumerate(ids):
             for place, form, tokens in openings[token]:
                 if tuple(ids[n : n + len(tokens)]) == tokens:
-                    _extend(paths[n], place, form, paths[n + len(tokens)])
-        return min(paths[-1].values())[1] if paths[-1] else None
+                    owed = max((i for i in keep if i < place), default=-1)
+                    ready = {last: path for last, path in paths[n].items() if last >= owed}
+                    _extend(ready, place, form, paths[n + len(tokens)])
+        whole = [path for last, path in paths[-1].items() if last >= max(keep, default=-1)]
+        return min(whole)[1] if whole else None
 
     def by_token(self, values: Sequence[int], start: int, end: int) -> list[int]:
         """A value for each unit -> one for each of the encoder's tokens, its frame included."""

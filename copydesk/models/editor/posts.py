@@ -57,8 +57,14 @@ class Report(NamedTuple):
         if kind in WITHOUT_NEWS or kind not in KINDS:
             return Report("foreign" if kind == "foreign" else "none")
         found = (_FIGURE.fullmatch(part.strip()) for part in rest)
-        figures = (Figure(m[1], m[2], tuple(m[3].split())) for m in found if m and m[2] in text)
+        figures = (
+            Figure(m[1], m[2], tuple(m[3].split())) for m in found if m and _holds(text, m[2])
+        )
         return Report(kind, text.strip(), tuple(dict.fromkeys(figures)))
+
+
+def _holds(text: str, value: str) -> bool:
+    return bool(regex.search(rf"(?<![\d.,]){regex.escape(value)}(?![.,]?\d)", text))
 
 
 def straightened(text: str) -> str:

@@ -189,7 +189,8 @@ class _Desk:
         found = []
         for b, ranked in enumerate(ranking(drafts, beam, beam)):
             written = ((score, drafts.ids(b, columns).tolist()) for score, columns in ranked)
-            cuts = ((score, jobs[b].sentence.cut_of(ids, styles[b])) for score, ids in written)
+            sentence, keep = jobs[b].sentence, jobs[b].keep
+            cuts = ((score, sentence.cut_of(ids, styles[b], keep)) for score, ids in written)
             found.append([(ranked[0].score - score, cut) for score, cut in cuts if cut])
         return found
 

@@ -1,0 +1,39 @@
+import pytest
+
+from copydesk.eval.figures import conflict, figures
+from copydesk.eval.paragraphs import number_scores
+from copydesk.text.words import words_of
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("quake kills six, 3k homeless", [(6, "dead"), (3000, "displaced")]),
+        ("twenty-two people are feared dead", [(22, "dead")]),
+        ("toll from the floods rises to 1,200", [(1200, "dead")]),
+        ("7.2 quake kills 4", [(7.2, "magnitude"), (4, "dead")]),
+        ("a 16-year-old died", [(16, "year")]),
+        ("1.5 million homes lost power", [(1.5e6, "homes")]),
+    ],
+)
+def test_what_a_number_counts(text, expected):
+    assert [figure[:2] for figure in figures(words_of(text))] == expected
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ("42 dead", "flood kills 40", True),
+        ("42 dead", "40 injured", False),
+        ("3k homeless", "3,000 homeless", False),
+        ("winds of 60 mph (97 km/h)", "winds of 60 mph", False),
+    ],
+)
+def test_conflicts(a, b, expected):
+    assert conflict(figures(words_of(a)), figures(words_of(b))) is expected
+
+
+def test_invented_and_kept_numbers_are_counted():
+    groups = [["6 dead, 1,200 flee http://x.example/77"], ["4 hurt"]]
+    references = ["6 died and 1200 fled.", "4 were hurt."]
+    assert number_scores(["6 died. 77 fled.", "4 hurt"], groups, references) == (1, 200 / 3)

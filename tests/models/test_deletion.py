@@ -1,0 +1,143 @@
+"""Cuts, their checks and their text, with no model."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from copydesk.bpe import BPE
+from copydesk.models.editor.checks import cuts_a_quotation, deletion_faults, rewriting_faults
+from copydesk.models.editor.deletion import DeletionGuide, Spelled, cut_of, units_of
+from copydesk.models.editor.posts import Figure, Report, tidied
+from copydesk.models.editor.rendering import rendered, with_paired_marks
+from copydesk.models.subwords import END, Subwords
+from copydesk.text.diff import marked
+from copydesk.text.tokens import tokenize
+
+SUBWORDS = Subwords(BPE.learn([" the Val Valdera sank sinks and"] * 2, 270))
+WORDS = "the Val Valdera sank and will didn't 3,000 , ( ) é".split()
+
+
+def units(text):
+    return units_of(tokenize(text))
+
+
+def shortened(source, wanted, style="sentence"):
+    own = units(source)
+    return rendered(own, with_paired_marks(own, cut_of(own, wanted, style)), style)
+
+
+def test_a_cut_has_the_fewest_gaps_and_only_deletes():
+    own = units("The mayor of the city left the city.")
+    assert [place for place, _ in cut_of(own, "The city left.", "sentence")] == [3, 4, 5, 8]
+    assert cut_of(own, "The city mayor left.", "sentence") is None
+    assert cut_of(own, "Mayor leaves", "sentence") is None
+    assert cut_of(own, "Mayor leaves", "headline") == ((1, "mayor"), (5, "leaves"))
+
+
+@pytest.mark.parametrize(
+    ("source", "wanted", "expected"),
+    [
+        ("On Monday, a large eel died, police said.", "a eel died,", "An eel died."),
+        ('"It is over," Lee said on Monday.', '"It is over,"', '"It is over."'),
+        ('He called it "a fine mess" today.', 'He called it "a mess".', "He called it a mess."),
+        (
+            "Prices rose in the U.S. on Monday.",
+            "Prices rose in the U.S.",
+            "Prices rose in the U.S.",
+        ),
+        ("Fares (in euros) fell today.", "Fares (fell.", "Fares fell."),
+        ("It shut. Later, trains ran.", "It shut. trains ran.", "It shut. Trains ran."),
+        ("the ferry sank on monday .", "the ferry sank", "the ferry sank ."),
+        ("Today the iPhone failed.", "iPhone failed.", "iPhone failed."),
+    ],
+)
+def test_a_cut_becomes_a_clean_sentence(source, wanted, expected):
+    assert shortened(source, wanted) == expected
+
+
+def test_a_headline_changes_tense_and_has_no_stop():
+    source = "The ferry sank and the port will close."
+    wanted = "Ferry sinks, port to close"
+    assert shortened(source, wanted, "headline") == wanted
+
+
+@given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=8), st.randoms(), st.booleans())
+def test_any_way_through_the_guide_is_a_cut_with_the_words_to_keep(words, rng, is_headline):
+    style = "headline" if is_headline else "sentence"
+    sentence = Spelled(units(" ".join(words)), SUBWORDS)
+    keep = {i for i in range(len(sentence.units)) if rng.random() < 0.2}
+    guide = DeletionGuide(sentence, style, keep)
+    state, written = guide.start, []
+    while (token := rng.choice(sorted(guide.allowed(state)))) != END:
+        written.append(token)
+        state = guide.after(state, token)
+    cut = sentence.cut_of(written, style, keep)
+    assert sentence.written(cut) == written
+    assert keep <= {place for place, _ in cut}
+    assert len(sentence.fates(cut)) == len(sentence.ids) + 2
+
+
+@pytest.mark.parametrize(
+    ("source", "wanted", "is_sound"),
+    [
+        ("The dam is not safe today.", "The dam is safe.", False),
+        ("The dam is not safe today.", "The dam is not safe.", True),
+        ("The dam, which is not old, burst.", "The dam burst.", True),
+        ("They found no bodies.", "They found bodies.", False),
+        ("It cost 3 million euros.", "It cost 3 euros.", False),
+        ("The No. 3 seed won.", "The seed won.", True),
+    ],
+)
+def test_a_negation_stays_with_its_clause_and_a_number_whole(source, wanted, is_sound):
+    own = units(source)
+    assert any(deletion_faults(own, cut_of(own, wanted, "sentence"))) != is_sound
+
+
+def test_a_quotation_is_cut_only_if_part_of_it_stays():
+    own = units('He called it "a fine mess" and left.')
+    texts = ["He called it a mess.", "He left.", 'He called it "a fine mess".']
+    cuts = [cut_of(own, text, "sentence") for text in texts]
+    assert [cuts_a_quotation(own, cut) for cut in cuts] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "faults"),
+    [
+        ("3k homeless in VALDERA", "3,000 people are homeless in Valdera.", []),
+        ("120 dead in Valdera", "12 are dead in Valder.", ["adds 12", "adds Valder"]),
+        ("4.5 quake", "A 4 quake killed ten.", ["adds 4", "adds ten"]),
+        ("Dam not safe", "The dam is safe.", ["loses the negation of 'safe'"]),
+        ("Water 🚫 safe", "Water is safe.", ["loses the negation of 'safe'"]),
+        ("Water 🚫 safe", "Water is not safe.", []),
+        ("Dam safe", "The dam is not safe.", ["adds a negation"]),
+        ("Dam burst. Not happy", "A dam burst.", []),
+        ('Mayor: "a very bad day"', 'It was "a bad day."', ["misquotes 'a bad day.'"]),
+    ],
+)
+def test_a_rewrite_adds_nothing_and_affirms_nothing_denied(source, output, faults):
+    assert rewriting_faults(source, output) == faults
+
+
+def test_a_whole_rewrite_loses_nothing():
+    faults = rewriting_faults("12 died in Oban. Nobody came, not one.", "People died.", whole=True)
+    assert faults == ["loses 12", "loses Oban", "loses one", "loses a negation"]
+
+
+def test_a_post_loses_only_the_mediums_fixed_forms():
+    post = "RT @desk: FERRY SINKS OFF #PortValdera &amp; 30 aren’t found 😱 http://x.example/1"
+    assert tidied(post) == "ferry sinks off # Port Valdera & 30 aren't found 😱"
+
+
+def test_a_report_survives_its_line_but_for_a_figure_that_it_lacks():
+    report = Report(
+        "toll", "Up to 1.2 million fled.", (Figure("displaced", "1.2 million", ("feared",)),)
+    )
+    assert Report.parse(report.line() + " | dead 7 | displaced 2") == report
+    assert Report.parse("none A stray text.") == Report("none")
+
+
+def test_a_diff_marks_what_went_and_what_changed():
+    source = "On Monday, a large eel died."
+    assert marked(source, "An eel died.") == "[-On Monday,-] a [-large-] eel died."
+    assert marked(source, "Eel dies") == "[-On Monday, a large-] eel [-died.-] {+dies+}"
+    assert marked(source, source) == source
