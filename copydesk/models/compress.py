@@ -19,7 +19,9 @@ from copydesk.text.sentences import (
     share_budget,
     split_long,
     split_sentences,
+    with_shorter_quotation,
     without_dateline,
+    without_scraps,
 )
 from copydesk.text.tokens import Token, count_words, detokenize, first_words, tokenize, words_in
 from copydesk.text.units import balance
@@ -31,6 +33,7 @@ MAX_BEAM, MAX_RATIO = 256, 100
 # The countdown is trained on sentences; it is never set to more than this many times the source.
 MAX_GROWTH = 4
 MAX_PRUNED_TOKENS = 256
+_FULL_STOP = Token(".", ".", False, "left")
 
 
 @dataclass(frozen=True)
@@ -103,6 +106,7 @@ class _Part:
     budget: int
     is_last: bool
     output: Sequence[Choice] = ()
+    is_phrase: bool = False  # the output has lost the main verb
 
 
 def _compress(model: Compressor | Pruner, lines: Sequence[str], settings: Settings) -> list[str]:
@@ -120,7 +124,7 @@ def _compress(model: Compressor | Pruner, lines: Sequence[str], settings: Settin
         else:
             _decode(model, jobs, settings)
         return {
-            i: _render(plan, settings.constrained) if plan else lines[i] * bool(lines[i].strip())
+            i: _render(plan, settings) if plan else lines[i] * bool(lines[i].strip())
             for i, plan in plans.items()
         }
 
@@ -145,7 +149,8 @@ def _prune(
     known.update(zip(new, outlines(model, new, style), strict=True))
     for job in jobs:
         outline = known[tuple(job.source)]
-        job.source, job.output = prune(job.source, outline, job.budget, style, job.is_last)
+        job.source, kept = prune(job.source, outline, job.budget, style, job.is_last)
+        job.output, job.is_phrase = kept, all(outline.parent[i] != i for i in kept)
 
 
 def _decode(model: Compressor, jobs: Sequence[_Part], settings: Settings) -> None:
@@ -170,32 +175,42 @@ def _plan(line: str, budget: int, expand: bool, limit: int) -> list[_Part] | Non
         tokens = tokenize(line)
     budget = min(budget, words_in(tokens) * (1 if budget < length else MAX_GROWTH))
     sentences = [part for whole in split_sentences(tokens) for part in split_long(whole, limit)]
-    shares = share_budget(budget, sentences)
+    shares = without_scraps(share_budget(budget, sentences), sentences)
     last = max(i for i, share in enumerate(shares) if share)
-    return [
-        _Part(source, share, i == last, range(len(source)) if share == words_in(source) else ())
-        for i, (source, share) in enumerate(zip(sentences, shares, strict=True))
-    ]
+    parts = []
+    for i, (whole, share) in enumerate(zip(sentences, shares, strict=True)):
+        source = with_shorter_quotation(whole, share)
+        fits = words_in(source) <= share <= words_in(whole)
+        parts.append(_Part(source, share, i == last, range(len(source)) if fits else ()))
+    return parts
 
 
-def _render(parts: Sequence[_Part], within_budget: bool) -> str:
-    """The parts' outputs as one line. A quotation may open in one and close in another."""
+def _render(parts: Sequence[_Part], settings: Settings) -> str:
+    """The parts' outputs as one line. A long quotation may open in one and close in another."""
+    has_sentence = any(part.output and not part.is_phrase for part in parts)
     tokens, kept, start = [token for part in parts for token in part.source], [], 0
     for part in parts:
         own = []
-        for choice in part.output:
+        # A bare noun phrase is better than nothing, but beside a sentence it is a scrap.
+        for choice in () if part.is_phrase and has_sentence else part.output:
             if isinstance(choice, Token):
                 tokens.append(choice)
             own.append(len(tokens) - 1 if isinstance(choice, Token) else start + choice)
         own = list(dropwhile(lambda i: _cannot_open(tokens[i]), own))
         if (first := next((i for i in own if tokens[i].is_word), None)) is not None:
             tokens[first] = _capitalised_like(tokens[first], part.source)
+        # If the abbreviation that ended a sentence has gone, so has its stop.
+        shared_its_stop = part.source[-1].is_word and part.source[-1].text.endswith(".")
+        needs_stop = not (part.is_last and (part.is_phrase or settings.style == "headline"))
+        if own and shared_its_stop and needs_stop and not tokens[own[-1]].text.endswith("."):
+            own.append(len(tokens))
+            tokens.append(_FULL_STOP)
         kept += own
         start += len(part.source)
     text = detokenize(tokens[i] for i in balance(tokens, kept))
     if not count_words(text):  # All that was kept was a bracket such as -lrb-.
         text = detokenize(tokens[:start])
-    elif not within_budget:
+    elif not settings.constrained:
         return text
     # Without a copy head, an id may be restored as a token that costs more than was counted.
     budget = sum(part.budget for part in parts)

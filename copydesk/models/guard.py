@@ -29,7 +29,17 @@ def guarded(outline: Outline, tokens: Sequence[Token]) -> Outline:
     keys = [token.key for token in tokens]
     _tie(edited, outline, tokens, keys)
     _rehang(edited, tokens, keys)
+    _keep_the_subject(edited, tokens)
     return edited
+
+
+def _keep_the_subject(edited: Outline, tokens: Sequence[Token]) -> None:
+    """If only one branch but asides comes before the verb, it is the subject, however odd."""
+    root = next(i for i, above in enumerate(edited.parent) if above == i)
+    heads = [i for i in range(root) if edited.parent[i] == root and tokens[i].is_word]
+    before = [i for i in heads if i == 0 or tokens[i - 1].key not in ("(", "[")]
+    if len(before) == 1 and role_of(tokens[root].key) is Role.VERB:
+        edited.tied[before] = 1
 
 
 def _tie(edited: Outline, outline: Outline, tokens: Sequence[Token], keys: Sequence[str]) -> None:
@@ -38,6 +48,8 @@ def _tie(edited: Outline, outline: Outline, tokens: Sequence[Token], keys: Seque
         above = parent[i]
         if _is_of_a_number(keys, outline, i) or _is_of_a_name(tokens, outline, i):
             tied[i] = 1
+        if key == "al." and keys[i - 1] == "et":  # It is part of the name before it.
+            tied[i - 1] = tied[i] = 1
         if key == "and" and _joins_a_pair(tokens, outline, i):
             tied[i] = tied[above] = 1
         if key in _QUALIFIERS or (key in cues.DOUBTING and parent[above] == above):

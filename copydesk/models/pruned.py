@@ -12,6 +12,7 @@ from copydesk.text.lexicon import shipped_lexicon
 from copydesk.text.outline import FORMS, Outline
 from copydesk.text.roles import Role, role_of
 from copydesk.text.tokens import Token
+from copydesk.text.units import inner_stops
 from copydesk.text.words import STOPS, article_for
 
 _HANGING = (Role.PREPOSITION, Role.LINK)
@@ -26,6 +27,7 @@ def prune(
     kept = _search(tokens, outline, budget)
     chosen = {i for i in kept if tokens[i].key not in (*STOPS, *SEPARATORS)}
     chosen |= separators(tokens, outline, kept)
+    chosen |= {i for i in inner_stops(tokens) if i - 1 in chosen}
     last = max(i for i, token in enumerate(tokens) if token.is_word)
     is_clause = any(outline.parent[i] == i for i in kept)
     for i in range(last + 1, len(tokens)):

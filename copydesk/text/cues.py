@@ -7,7 +7,7 @@ def word_set(words: str) -> frozenset[str]:
 
 NEGATIONS = word_set(
     """not n't no never neither nor cannot without none nobody nothing dont doesnt didnt isnt
-    wasnt arent cant wont hasnt havent"""
+    wasnt arent werent cant wont hasnt havent hadnt couldnt wouldnt shouldnt mustnt aint"""
 )
 HEDGES = word_set(
     """allegedly alleged reportedly suspected possibly possible may might could would former

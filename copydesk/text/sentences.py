@@ -2,8 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from copydesk.text.tokens import Token, is_abbreviation, words_in
+from copydesk.text.cues import PRONOUNS
+from copydesk.text.roles import Role, role_of
+from copydesk.text.stops import TITLES, is_abbreviation
+from copydesk.text.tokens import Token, words_in
+from copydesk.text.units import paired_marks
 
 # A longer run of tokens is cut as if it were several sentences, so time stays linear.
 MAX_SENTENCE_TOKENS = 96
@@ -27,14 +32,39 @@ def without_dateline(line: str) -> str:
 
 
 def split_sentences(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
-    start = 0
-    for end in range(1, len(tokens)):
-        if tokens[end - 1].is_word or not _starts_sentence(tokens, end):
+    """A quotation of several sentences stays whole, with the words that say whose it is.
+
+    So does an aside in brackets. One that is never closed, or is too long to read at once, is cut.
+    """
+    starts = _sentence_starts(tokens)
+    enclosed = {
+        i
+        for opening, closing in (paired_marks(tokens) if starts else ())
+        if closing - opening < MAX_SENTENCE_TOKENS
+        for i in range(opening + 1, closing + 1)
+    }
+    bounds = [0, *(i for i in starts if i not in enclosed), len(tokens)]
+    return (tokens[start:end] for start, end in pairwise(bounds) if start < end)
+
+
+def with_shorter_quotation(sentence: Sequence[Token], budget: int) -> Sequence[Token]:
+    """A quotation loses whole sentences from its end, until the words fit or one is left.
+
+    '"It held. We were lucky," Lee said.' -> '"It held," Lee said.'
+    """
+    starts, pairs = _sentence_starts(sentence), paired_marks(sentence)
+    while starts and words_in(sentence) > budget:
+        start = starts.pop()
+        closing = min((j for i, j in pairs if i < start <= j), default=None)
+        if closing is None:
             continue
-        yield tokens[start:end]
-        start = end
-    if tokens:
-        yield tokens[start:]
+        # The mark that leads on to the rest of the sentence takes the place of a full stop.
+        last = sentence[closing - 1]
+        if sentence[start - 1].key == "." and last.key not in _STOPS:
+            start, closing = start - 1, closing - (last.key == ",")
+        sentence = [*sentence[:start], *sentence[closing:]]
+        pairs = paired_marks(sentence)
+    return sentence
 
 
 def split_long(
@@ -75,11 +105,38 @@ def share_budget(budget: int, sentences: Sequence[Sequence[Token]]) -> list[int]
     return shares
 
 
+def without_scraps(shares: Sequence[int], sentences: Sequence[Sequence[Token]]) -> list[int]:
+    """Words that are left over once earlier sentences are whole may be too few to begin another."""
+    first = next(i for i, share in enumerate(shares) if share)
+    return [
+        share if i == first or share >= min(MIN_SHARE, words_in(sentences[i])) else 0
+        for i, share in enumerate(shares)
+    ]
+
+
 def _after_space(tokens: Sequence[Token], i: int) -> bool:
     return tokens[i].clings != "left" and tokens[i - 1].clings != "right"
 
 
-def _starts_sentence(tokens: Sequence[Token], i: int) -> bool:
+def _sentence_starts(tokens: Sequence[Token]) -> list[int]:
+    """Where each sentence but the first begins, inside a quotation too."""
+    return [
+        i
+        for i, before in enumerate(tokens[:-1], 1)
+        if (_follows_abbreviation(tokens, i) if before.is_word else _follows_stop(tokens, i))
+    ]
+
+
+def _follows_abbreviation(tokens: Sequence[Token], i: int) -> bool:
+    """In "the U.S. The storm", one stop does both jobs. Only a word that is no name shows it."""
+    before, word = tokens[i - 1], tokens[i]
+    if not before.text.endswith(".") or before.key[:-1] in TITLES or i + 1 == len(tokens):
+        return False
+    is_no_name = role_of(word.key) is Role.DETERMINER or word.key in PRONOUNS
+    return is_no_name and word.text.istitle() and tokens[i + 1].text.islower()
+
+
+def _follows_stop(tokens: Sequence[Token], i: int) -> bool:
     if not _after_space(tokens, i):
         return False
     stop = i - 1
@@ -94,6 +151,13 @@ def _starts_sentence(tokens: Sequence[Token], i: int) -> bool:
         return False
     first = next((token.text[0] for token in tokens[i : i + 3] if token.is_word), "")
     if first.isdigit():
-        return tokens[stop - 1].key not in ("no", "nos") and not tokens[stop - 1].text.isdigit()
+        is_cited = tokens[i].key in ("(", "[")  # "Lee et al. (2020)"
+        return tokens[stop].key != "." or not (is_cited or _may_label_a_number(tokens[stop - 1]))
     # Tokenised text often has no capitals, but there a full stop stands alone.
     return first.isalpha() and (not first.islower() or not tokens[stop].clings)
+
+
+def _may_label_a_number(word: Token) -> bool:
+    """As in "Fig. 3", "Art. 5", "pp. 12" and "no. 1", or the "3. 5" of a careless decimal."""
+    is_clipped = len(word.text) <= 3 and word.text.istitle()
+    return is_clipped or word.key in ("no", "nos", "pp", "est") or word.text.isdigit()

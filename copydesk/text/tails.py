@@ -5,7 +5,8 @@ import re
 from copydesk.text.cues import SAYING
 from copydesk.text.lexicon import VERB, Lexicon
 from copydesk.text.roles import OPENS_PHRASE, Role, role_of
-from copydesk.text.tokens import count_words, is_abbreviation, key_of
+from copydesk.text.stops import is_abbreviation
+from copydesk.text.tokens import count_words, key_of
 
 # Services cut a post near its limit. Three dots after a shorter text are the writer's own.
 SHORTEST_CUT = 90

@@ -6,6 +6,7 @@ A token is a word with its quotes, punctuation and clitic split off, as in GloVe
     "Didn't he?"   ->   "  Did  n't  he  ?  "
 
 A model sees only a token's key. The token keeps the text and the spacing, for the way back.
+One slip is mended on the way in: "It burst.Crews left" gets its space, and so one more word.
 """
 
 import re
@@ -14,25 +15,25 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-_OPENING = "\"'`“‘„«([{¿¡"
-_CLOSING = "\"'”’»)]}.,;:!?…।"
+from copydesk.text.stops import is_abbreviation, with_missing_spaces
+
+# What keyboards, phones and word processors give for an apostrophe.
+_APOSTROPHES = "'’‘‛`´′‵ʼʹʻ＇\x92"
+_AS_APOSTROPHE = str.maketrans(dict.fromkeys(_APOSTROPHES, "'"))
+_OPENING = "\"'`´“‘„«([{¿¡"
+_CLOSING = "\"'´′”’»)]}.,;:!?…।"
 _WORD_CHARACTER = re.compile(r"[^\W_]|#")
 _PIECE = re.compile(r"(\s*)(\S+)")
-_CLITIC = re.compile(r"(?i)(?:n['’]t|['’](?:s|re|ve|ll|d|m))\Z")
+_CLITIC = re.compile(rf"(?i)(?:n[{_APOSTROPHES}]t|[{_APOSTROPHES}](?:nt|s|re|ve|ll|d|m))\Z")
 _MARKS = re.compile(r"\.{2,}|``|''|.")
-_INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.){2,5}|[^\W\d_]\.")
 _DIGIT = re.compile(r"\d")
-_ABBREVIATIONS = frozenset(
-    """mr mrs ms dr prof st mt ft sen rep gov gen lt col sgt capt maj cpl adm rev jr sr vs inc corp
-    co ltd bros dept ave blvd jan feb aug sept oct nov dec calif fla approx""".split()
-)
 _SAME_MARK = {
-    **dict.fromkeys(["``", "''", "“", "”", "„", "«", "»"], '"'),
-    **dict.fromkeys(["`", "‘"], "'"),
+    **dict.fromkeys(["''", "“", "”", "„", "«", "»"], '"'),
     **dict.fromkeys(["—", "–", "-"], "--"),
     "-lrb-": "(",
     "-rrb-": ")",
     "…": "...",
+    "'nt": "n't",  # "does'nt"
 }
 
 
@@ -66,7 +67,7 @@ def words_in(tokens: Iterable[Token]) -> int:
 
 def fold(text: str) -> str:
     """A token in lower case, with one form for each kind of quote and dash."""
-    folded = unicodedata.normalize("NFC", text.lower()).replace("’", "'")
+    folded = unicodedata.normalize("NFC", text.lower()).translate(_AS_APOSTROPHE)
     return _SAME_MARK.get(folded, folded)
 
 
@@ -74,14 +75,9 @@ def key_of(text: str) -> str:
     return _DIGIT.sub("#", fold(text))
 
 
-def is_abbreviation(word: str) -> bool:
-    """Whether a full stop after `word` belongs to it: "Mr", "U.S", the initial "J"."""
-    return word.lower() in _ABBREVIATIONS or _INITIALS.fullmatch(word + ".") is not None
-
-
 def tokenize(text: str) -> list[Token]:
     tokens: list[Token] = []
-    for space, piece in _PIECE.findall(text.rstrip()):
+    for space, piece in _PIECE.findall(with_missing_spaces(text.rstrip())):
         split = _split_common(piece) if len(piece) < 40 else _split(piece)
         tokens += split if space in (" ", "") else [t._replace(space=space) for t in split]
     return tokens

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
+from copydesk.text.cues import NEGATIONS, word_set
 from copydesk.text.roles import Role, role_of
 from copydesk.text.tokens import Token
 
-_QUALIFIERS = frozenset(
-    """not n't no never neither nor cannot without allegedly alleged reportedly suspected possibly
-    may might could would former""".split()
+_QUALIFIERS = NEGATIONS | word_set(
+    "allegedly alleged reportedly suspected possibly may might could would former"
 )
 _BEFORE_NUMBER = frozenset("$ least most than about around nearly almost over under".split())
 _NUMBER_WORDS = frozenset(
@@ -31,7 +31,15 @@ def tied_gaps(tokens: Sequence[Token]) -> list[bool]:
             tied[i] = True
         if named or (link.key == "to" and is_number(left.key) and is_number(right.key)):
             tied[i] = tied[i + 1] = True
+    for i in inner_stops(tokens):
+        tied[i] = tied[i + 1] = True
     return tied
+
+
+def inner_stops(tokens: Sequence[Token]) -> list[int]:
+    """The full stops that a sentence goes on after. Each belongs to its word: "Fig. 3"."""
+    last = max((i for i, token in enumerate(tokens) if token.is_word), default=0)
+    return [i for i in range(1, last) if tokens[i].key == "." and tokens[i].clings == "left"]
 
 
 def is_filler(key: str) -> bool:
@@ -44,7 +52,7 @@ def is_number(key: str) -> bool:
 
 
 def _tied(left: Token, right: Token, cased: bool) -> bool:
-    if right.key in ("n't", "'s", "'re", "'ve", "'ll", "'d", "'m", "%"):
+    if right.key in ("n't", "'s", "'re", "'ve", "'ll", "'d", "'m", "%", "et", "al."):
         return True
     if not right.is_word or not (left.is_word or left.key in ("n't", "$")):
         return False
@@ -70,7 +78,7 @@ def balance(tokens: Sequence[Token], kept: Sequence[int]) -> list[int]:
     kept_before = list(
         accumulate((t.is_word and i in chosen for i, t in enumerate(tokens)), initial=0)
     )
-    for pair in _pairs(tokens):
+    for pair in paired_marks(tokens):
         encloses = kept_before[pair[1]] > kept_before[pair[0] + 1]
         # A mark such as -lrb- counts as a word, so adding one could overrun the budget.
         free = ordered and not any(tokens[i].is_word for i in pair)
@@ -81,7 +89,8 @@ def balance(tokens: Sequence[Token], kept: Sequence[int]) -> list[int]:
     return sorted(chosen) if ordered else [i for i in kept if i in chosen]
 
 
-def _pairs(tokens: Sequence[Token]) -> list[tuple[int, int]]:
+def paired_marks(tokens: Sequence[Token]) -> list[tuple[int, int]]:
+    """Where each closed pair of quotes or brackets opens and closes."""
     pairs: list[tuple[int, int]] = []
     opened: dict[str, list[int]] = {closer: [] for closer in _PAIRS.values()}
     for i, token in enumerate(tokens):

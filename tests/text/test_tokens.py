@@ -7,8 +7,10 @@ from copydesk.text.sentences import (
     share_budget,
     split_long,
     split_sentences,
+    with_shorter_quotation,
     without_dateline,
 )
+from copydesk.text.stops import with_missing_spaces
 from copydesk.text.tokens import count_words, detokenize, tokenize, words_in
 from copydesk.text.units import balance, tied_gaps
 
@@ -20,11 +22,13 @@ texts = st.text() | tricky
 
 @given(texts)
 def test_tokens_give_back_the_text(text):
-    assert detokenize(tokenize(text)) == text.strip()
+    assert detokenize(tokenize(text)) == with_missing_spaces(text.strip())
+    assert with_missing_spaces(text).replace(" ", "") == text.replace(" ", "")
 
 
 @given(texts)
 def test_one_token_of_each_word_counts(text):
+    text = with_missing_spaces(text.strip())
     expected = sum(any(c.isalnum() or c == "#" for c in piece) for piece in text.split())
     assert words_in(tokenize(text)) == count_words(text) == expected
 
@@ -59,10 +63,69 @@ def test_keys(text, keys):
         ["She is No. 1 in the U.S. Senate, at 3 p.m. on Friday."],
         ["the dam held .", "`` good news . ''", "crews left ."],
         ["Мост закрыт.", "Паром ходит."],
+        ["Okafor et al. (2021) agree.", "See Fig. 2 and pp. 14-16.", "40 homes fell."],
+        [
+            "Supt. Diaz shut Rte. 12 at Mill Pkwy. North.",
+            "It hit Peru.",
+            "3 died.",
+            "Wow!",
+            "2 fled.",
+        ],
+        ["It reached the U.S.", "The coast flooded.", "Dr. He saw Spain vs. The Gambia there."],
+        ['Lee said: "It held. We were lucky."', "“Go home. Stay in,” police said.", "They did."],
+        ["It shut (for a day. Maybe two) in May.", "'Run. Now,' he said."],
+        ['Lee said: "It held.', "Nobody closed the quotation."],
     ],
 )
 def test_sentences(sentences):
     assert [detokenize(s) for s in split_sentences(tokenize(" ".join(sentences)))] == sentences
+
+
+@pytest.mark.parametrize("mark", "’‘`´′ʼ＇\x92")
+def test_any_apostrophe_reads_as_the_plain_one(mark):
+    plain = "Ana's dam can't hold, they're sure, and WON'T. It does'nt."
+    tokens = tokenize(typed := plain.replace("'", mark))
+    assert [token[1:] for token in tokens] == [token[1:] for token in tokenize(plain)]
+    assert [token.key for token in tokens].count("n't") == 3
+    assert detokenize(tokens) == typed
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["The dam burst.", "Crews left!", "Why?", "A storm came."],
+        ['It was "a disaster".', "Nobody came."],
+        ['It was "a disaster."', "Nobody came."],
+        ["Lee spoke.", '"We stay," he said.'],
+        ["Quake hits Lima.", "1,200 homes fell by 40%.", "It wasn't.", "They left in 2019.", "So."],
+    ],
+)
+def test_a_sentence_ends_where_the_space_was_left_out(sentences):
+    assert [detokenize(s) for s in split_sentences(tokenize("".join(sentences)))] == sentences
+
+
+@pytest.mark.parametrize(
+    "piece",
+    """3.5 U.S.Army Ph.D. example.com Booking.Com www.Example.Info t.co/ab.Cd ana.Lee@example.org
+    report.PDF java.util.List python3.11 backup.7z Rs.500 wait...What""".split(),
+)
+def test_other_stops_inside_a_word_get_no_space(piece):
+    assert with_missing_spaces(f"See {piece} now") == f"See {piece} now"
+
+
+@pytest.mark.parametrize(
+    ("text", "budget", "expected"),
+    [
+        ('Lee said: "It held. We won. Did you?"', 8, 'Lee said: "It held. We won. Did you?"'),
+        ('Lee said: "It held. We won. Did you?"', 7, 'Lee said: "It held. We won."'),
+        ('Lee said: "It held. We won. Did you?"', 1, 'Lee said: "It held."'),
+        ("“It held. We won,” Lee said.", 5, "“It held,” Lee said."),
+        ('"It held. We won", Lee said.', 5, '"It held", Lee said.'),
+        ('"Why? We won," Lee said.', 4, '"Why?" Lee said.'),
+    ],
+)
+def test_a_quotation_loses_whole_sentences_from_its_end(text, budget, expected):
+    assert detokenize(with_shorter_quotation(tokenize(text), budget)) == expected
 
 
 def test_long_runs_are_cut_after_commas_and_nothing_is_lost():
