@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import os
+import sys
 from functools import cache
 from types import ModuleType
 
@@ -13,6 +14,11 @@ from copydesk.text.errors import InputError
 
 # The cpu backend, with float32 products computed in 16-bit integers (see `linear/int16.py`).
 INT16 = "cpu-int16"
+
+# A forked child inherits torch's pool of threads without the threads, and would wait for them for
+# ever. So it works alone, as the workers of torch's own DataLoader do.
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def choose_device(name: str = "auto") -> torch.device:

@@ -5,7 +5,6 @@ work. A graph records them once for each set of shapes and then replays them wit
 """
 
 import threading
-import weakref
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 from typing import Any
@@ -13,8 +12,6 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.utils._pytree import tree_flatten, tree_map_only, tree_unflatten
-
-from copydesk.kernels.versions import version_of
 
 # A graph keeps its inputs and outputs allocated. Nor may it be destroyed while others are in use,
 # since that frees the cuBLAS workspace which they share. So shapes past this many run as usual.
@@ -43,17 +40,13 @@ class _Graph:
 
     def __init__(self, call: Callable[[list[Any]], Any], leaves: Sequence[Any], capture: Capture):
         self.buffers = [x.clone() if isinstance(x, Tensor) else x for x in leaves]
-        self.held: dict[int, tuple[weakref.ref[Tensor], object]] = {}
         self.replay, self.results = capture(lambda: call(self.buffers))
 
     def run(self, leaves: Sequence[Any]) -> Any:
-        for i, x in enumerate(leaves):
+        # Weights too, since any may have been edited. On the device, a copy takes microseconds.
+        for buffer, x in zip(self.buffers, leaves, strict=True):
             if isinstance(x, Tensor):
-                # Weights and sources stay the same from one decoding step to the next.
-                source, version = self.held.get(i, (None, None))
-                if source is None or source() is not x or version != version_of(x):
-                    self.buffers[i].copy_(x)
-                    self.held[i] = weakref.ref(x), version_of(x)
+                buffer.copy_(x)
         self.replay()
         return tree_map_only(Tensor, Tensor.clone, self.results)
 

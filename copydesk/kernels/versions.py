@@ -1,41 +1,27 @@
 """Telling when a weight may have changed, for whatever keeps a prepared copy of it.
 
-torch counts a tensor's changes, but misses two common kinds: a fused optimiser's step, and a write
-through `.data`. A weight that has been asked about counts those too, in an attribute.
+torch's count of a tensor's changes misses a fused optimiser's step and a write through `.data` or
+numpy, and comparing the numbers takes as long as a short search. But torch can mark memory as
+copy-on-write, and takes the mark off before it gives anyone a pointer to write through. So we mark
+a weight, and while the mark is there, nothing has been written. Since no second tensor is kept,
+nothing is ever copied, and the weight's class, attributes and address stay as they were.
 """
 
-from typing import Any
+import os
+import sys
+import threading
+from collections.abc import Hashable
+from weakref import WeakKeyDictionary
 
-from torch import Tensor
-from torch.nn import Parameter
-from torch.optim import Optimizer
-from torch.optim.optimizer import register_optimizer_step_post_hook
+import torch
+from torch import Tensor, UntypedStorage
 
-_EDITS = "_copydesk_edits"
-
-
-def _count_edit(weight: Tensor) -> None:
-    if _EDITS in vars(weight):
-        vars(weight)[_EDITS] += 1
-
-
-@register_optimizer_step_post_hook
-def _after_any_step(optimizer: Optimizer, *_: Any) -> None:
-    for group in optimizer.param_groups:
-        for weight in group["params"]:
-            _count_edit(weight)
-
-
-class _Watched(Parameter):
-    @property
-    def data(self) -> Tensor:
-        _count_edit(self)
-        return super().data
-
-    @data.setter
-    def data(self, value: Tensor) -> None:
-        _count_edit(self)
-        Parameter.data.__set__(self, value)  # type: ignore[attr-defined]
+_versions: WeakKeyDictionary[UntypedStorage, object] = WeakKeyDictionary()
+_lock = threading.Lock()
+if sys.platform != "win32":  # A child must not inherit the lock while another thread holds it.
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
 
 
 def base_of(x: Tensor) -> Tensor:
@@ -43,9 +29,32 @@ def base_of(x: Tensor) -> Tensor:
     return x if x._base is None else x._base
 
 
-def version_of(x: Tensor) -> tuple[int, int, int]:
+def version_of(x: Tensor) -> Hashable:
     """It differs from an earlier result if `x` may have changed since."""
-    base = base_of(x)
-    if type(base) is Parameter and base.is_cpu:
-        base.__class__ = _Watched
-    return x._version, x.data_ptr(), vars(base).setdefault(_EDITS, 0)
+    storage = x.untyped_storage()
+    with _lock:
+        if not _is_marked(x) or storage not in _versions:
+            _versions[storage] = object()
+            # Memory that numpy or another process shares can change behind torch's back, and
+            # torch tells it by refusing to resize it. It stays unmarked: new at each asking.
+            if x.is_cpu and storage.resizable() and not x.is_pinned():
+                _mark(x)
+        return _versions[storage], x.storage_offset(), x.shape, x.stride(), x.dtype
+
+
+def for_reading(x: Tensor) -> Tensor:
+    """The same memory, as a tensor that may be handed to numpy without changing `x`'s version."""
+    with _lock:
+        was_marked = _is_marked(x)
+        alias = torch.from_dlpack(x.detach())
+        if was_marked:
+            _mark(x)
+    return alias
+
+
+def _mark(x: Tensor) -> None:
+    torch._lazy_clone(x.detach())
+
+
+def _is_marked(x: Tensor) -> bool:
+    return torch._C._is_cow_tensor(x)  # type: ignore[attr-defined]

@@ -16,7 +16,10 @@ _kept: ContextVar[Multipliers | None] = ContextVar("multipliers", default=None)
 
 @contextmanager
 def fixed_weights() -> Iterator[None]:
-    """No weight changes in here. Asking whether one has costs as much as a product of one row."""
+    """No weight changes in here, so each is asked about once and prepared at most once.
+
+    Asking costs as much as a product of one row.
+    """
     token = _kept.set({})
     try:
         yield

@@ -37,7 +37,7 @@ def test_replays_see_new_and_changed_arguments_and_keep_old_results():
     recorder, weight = Recorder(), torch.ones(2)
     scaled = Graphed(lambda x, w, n: x * w * n, recorder)
     results = [scaled(torch.full((2,), float(i)), weight, 1) for i in range(3)]
-    weight.mul_(10)
+    weight.numpy()[:] = 10  # torch does not count this as a change.
     results += [scaled(torch.ones(2), weight, 1), scaled(torch.ones(2), weight, 2)]
     assert [result[0] for result in results] == [0, 1, 2, 10, 20]
     assert (recorder.captures, recorder.replays) == (1, 3)

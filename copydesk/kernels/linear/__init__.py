@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from torch import Tensor
 
-from copydesk.kernels.versions import base_of, version_of
+from copydesk.kernels.versions import base_of, for_reading, version_of
 
 T = TypeVar("T")
 
@@ -21,6 +21,6 @@ def prepared(weight: Tensor, prepare: Callable[[Tensor], T]) -> T:
     if known != stamp:
         if known is None:
             weakref.finalize(base, _prepared.pop, key, None)
-        result = prepare(weight.detach())
+        result = prepare(for_reading(weight))
         _prepared[key] = stamp, result
     return result
