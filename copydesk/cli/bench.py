@@ -41,7 +41,7 @@ def run(args: Namespace) -> None:
     if args.rounds < 1:
         raise InputError(f"--rounds must be 1 or more, not {args.rounds}")
     if args.plot:
-        options.check_output(args.plot, *args.data or ())
+        options.check_output(args.plot, options.CHART, *args.data or ())
         plots.check(args.plot)
     device = choose_device(args.device)
     backend = choose_backend(args.backend, device)

@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
 def _learn(files: list[str], vocab_size: int, out: Path | None) -> None:
     from copydesk.bpe import BPE
 
-    options.check_output(out, *files)
+    options.check_output(out, options.CODES, *files)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         bpe = BPE.learn((line for file in files for line in read_lines(file)), vocab_size)

@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     until, name = parse_limit(args.until or "", "--until"), name_of(args.file)
-    options.check_output(args.html, args.file)
+    options.check_output(args.html, options.PAGE, args.file)
     posts = list(progress(read_export(args.file, args.column).posts, name))
     from copydesk.news.briefing.report import report
     from copydesk.news.reader import Reader, check_length

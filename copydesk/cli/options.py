@@ -1,8 +1,12 @@
 """Arguments that mean the same in every command."""
 
+import mmap
+import os
+import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
+from typing import NamedTuple
 
 from copydesk.text.errors import InputError
 from copydesk.text.files import STDIN
@@ -16,12 +20,52 @@ def is_typed(path: str) -> bool:
     return path == STDIN and sys.stdin.isatty()
 
 
-def check_output(out: Path | None, *inputs: str) -> None:
-    """Before the work: it may be long, or read a pipe that cannot be read again."""
-    if out and not (out.is_file() if out.exists() else out.parent.is_dir()):
+class Kind(NamedTuple):
+    """What an output option writes, and a pattern that matches such a file from its start."""
+
+    name: str
+    pattern: bytes
+
+
+PAGE = Kind(
+    "a page that copydesk wrote",
+    rb'<!doctype html>\s<html lang="en"><head>.{,200}content="default-src \'none\'; style-src',
+)
+CHART = Kind("a chart", rb"(\x89PNG|%PDF|<\?xml).*Matplotlib")
+CODES = Kind("a file of copydesk's BPE codes", rb"copydesk-bpe \d")
+CHROME_TRACE = Kind("a Chrome trace", rb'\s*\{\s*"schemaVersion".*"traceEvents"')
+PTX = Kind("a kernel's PTX", rb"//.{,200}\n\.version ")
+
+
+def check_output(out: Path | None, kind: Kind, *inputs: str) -> None:
+    """An output replaces only an empty file or one of its own kind, and never an input.
+
+    The shell turns `--html day*.csv` into `--html day1.csv day2.csv`, so the name proves nothing.
+    Call this before the work, which may be long, or read a pipe that cannot be read again.
+    """
+    if out is None:
+        return
+    if out.is_dir() or not (out.exists() or Path(os.path.realpath(out)).parent.is_dir()):
         raise InputError(f"{out}: not a file in an existing folder")
-    if out and out.exists() and any(Path(x).exists() and out.samefile(x) for x in inputs):
+    if not out.is_file():  # It is new, or a pipe or a device, which holds nothing to lose.
+        return
+    if any(_is_same_file(out, name) for name in inputs):
         raise InputError(f"{out}: that would replace the input")
+    if out.stat().st_size and not _is_of_kind(out, kind):
+        raise InputError(f"{out}: exists and is not {kind.name}; name another file, or remove it")
+
+
+def _is_same_file(path: Path, name: str) -> bool:
+    try:
+        other = os.fstat(sys.stdin.fileno()) if name == STDIN else Path(name).stat()
+    except OSError:  # An input that cannot be opened is reported when it is read.
+        return False
+    return os.path.samestat(path.stat(), other)
+
+
+def _is_of_kind(path: Path, kind: Kind) -> bool:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return bool(re.match(kind.pattern, data, re.DOTALL))
 
 
 def add_settings(parser: ArgumentParser) -> None:

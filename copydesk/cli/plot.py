@@ -17,7 +17,7 @@ def run(args: Namespace) -> None:
     from copydesk.train import metrics
 
     if args.out:
-        options.check_output(args.out)
+        options.check_output(args.out, options.CHART)
         plots.check(args.out)
     logs = {str(folder): metrics.read(folder) for folder in args.runs}
     table = [["Run", "Step", "Seconds", *plots.CURVES]]

@@ -47,7 +47,7 @@ def run(args: Namespace) -> None:
     if args.what == "kernels" or args.only or args.sm or args.ptx or args.sweep:
         _kernels(args)
         return
-    options.check_output(args.chrome, *args.data or ())
+    options.check_output(args.chrome, options.CHROME_TRACE, *args.data or ())
     # Or torch's profiler announces itself, and warns of memory that was there before it began.
     os.environ.setdefault("KINETO_LOG_LEVEL", "99")
     os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
@@ -106,6 +106,7 @@ def _kernels(args: Namespace) -> None:
             if args.ptx:
                 args.ptx.mkdir(parents=True, exist_ok=True)
                 name = ".".join([row["kernel"], row["dtype"], *constants, f"sm_{sm}", "ptx"])
+                options.check_output(args.ptx / name, options.PTX)
                 write_atomically(args.ptx / name, ptx.encode())
             if not args.json:
                 shown = [c for c in constants if c.startswith(("D=", "TILE", "BLOCK", "SHARED"))]

@@ -37,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    options.check_output(args.html, args.file)
+    options.check_output(args.html, options.PAGE, args.file)
     wanted = 1 if options.is_typed(args.file) else 2
     lines = list(islice(filter(str.strip, read_lines(args.file)), wanted))
     if len(lines) != 1:

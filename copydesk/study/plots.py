@@ -1,6 +1,7 @@
 """Charts, with matplotlib: the benchmark's rows, and what training runs have logged."""
 
 import importlib.util
+import io
 import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from copydesk.text.errors import InputError
+from copydesk.text.files import write_atomically
 from copydesk.text.visible import visible
 from copydesk.train.metrics import Rows, latest
 
@@ -32,6 +34,11 @@ def _figure(width: float, height: float) -> Any:
     return Figure((width, height), layout="constrained")
 
 
+def _save(figure: Any, out: Path) -> None:
+    figure.savefig(drawn := io.BytesIO(), format=out.suffix[1:], dpi=120)
+    write_atomically(out, drawn.getvalue())
+
+
 def speedups(rows: Sequence["Row"], out: Path) -> None:
     axes = _figure(10, 1.2 + 0.3 * len(rows)).subplots()
     spread = [[r.speedup - r.least for r in rows], [r.most - r.speedup for r in rows]]
@@ -41,7 +48,7 @@ def speedups(rows: Sequence["Row"], out: Path) -> None:
     axes.axvline(1, color="black")
     axes.axvline(2, color="grey", linestyle=":")
     axes.set_xlabel("Times the speed of the fastest peer, with the range of the rounds")
-    axes.figure.savefig(out, dpi=120)
+    _save(axes.figure, out)
 
 
 def sample_lines(logs: Mapping[str, Rows]) -> list[str]:
@@ -73,4 +80,4 @@ def runs(logs: Mapping[str, Rows], out: Path) -> None:
         label.set_parse_math(False)
     below.text(0.01, 1, "\n".join(lines), va="top", family="monospace", size=9, parse_math=False)
     with warnings.catch_warnings(action="ignore"):  # That the font lacks a sample's script.
-        figure.savefig(out, dpi=120)
+        _save(figure, out)

@@ -12,6 +12,7 @@ import lzma
 import math
 import os
 import re
+import stat
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -54,14 +55,28 @@ def stream_lines(path: str | Path = STDIN, limit: int = MAX_LINE_BYTES) -> Itera
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Replace `path` so that a crash or a full disk leaves the old file or the new one, whole."""
-    draft = path.with_name(f".{path.name}.partial")
+    """Replace `path` so that a crash or a full disk leaves the old file or the new one, whole.
+
+    A link is followed, and the file keeps its mode. A pipe or a device is simply written to.
+    """
     try:
-        with draft.open("wb") as file:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        mode = None
+    if mode is not None and not stat.S_ISREG(mode):
+        path.write_bytes(data)
+        return
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.partial")
+    draft.unlink(missing_ok=True)  # What a crash left behind.
+    try:
+        with draft.open("xb") as file:
+            if mode is not None:
+                draft.chmod(stat.S_IMODE(mode))
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
 

@@ -68,3 +68,31 @@ def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         write_atomically(tmp_path / "a", b"new")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_a_write_follows_a_link_and_keeps_the_mode(tmp_path):
+    link, target = tmp_path / "link", tmp_path / "folder" / "target"
+    target.parent.mkdir()
+    link.symlink_to("folder/target")
+    write_atomically(link, b"first")
+    target.chmod(0o600)
+    write_atomically(link, b"second")
+    assert link.is_symlink()
+    assert (target.read_bytes(), target.stat().st_mode & 0o777) == (b"second", 0o600)
+
+
+def test_a_write_goes_straight_to_a_pipe(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    (link := tmp_path / "link").symlink_to(pipe)
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        write_atomically(pipe, b"one ")
+        write_atomically(link, b"two")
+        assert reader.read() == b"one two"
+    assert pipe.is_fifo() and link.is_symlink()
+
+
+def test_a_draft_that_was_left_behind_is_not_written_through(tmp_path):
+    (other := tmp_path / "other").write_bytes(b"kept")
+    (tmp_path / ".a.partial").symlink_to(other)
+    write_atomically(tmp_path / "a", b"new")
+    assert (other.read_bytes(), (tmp_path / "a").read_bytes()) == (b"kept", b"new")

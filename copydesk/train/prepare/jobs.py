@@ -47,6 +47,7 @@ def run_job(
                 count += len(chunk)
                 bar.update(len(chunk))
 
+    out = out.resolve()  # A link stays a link.
     whole = out.with_name(f".{out.name}.whole")
     with partial.open("rb") as results, whole.open("wb") as target:
         target.writelines(result[_STAMP:] for result in results)
