@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from copydesk.eval.bleu import BLEU_MODES, corpus_bleu
+from copydesk.eval.bleu import BLEU_MODES, BLEU_TOKENIZERS, corpus_bleu
 from copydesk.eval.rouge import ROUGE_TOKENIZERS, RougeScore, corpus_rouge
 from copydesk.eval.significance import Score, paired_bootstrap, paired_t_test
 from copydesk.text.errors import InputError
@@ -41,6 +41,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=BLEU_MODES,
         default="sacrebleu",
         help="multi-bleu splits at white space only and does not smooth (default: %(default)s)",
+    )
+    bleu.add_argument(
+        "--tokenizer",
+        choices=BLEU_TOKENIZERS,
+        help="zh for Chinese, char for Japanese, Thai and the like (default: 13a)",
     )
 
     rouge = _add_metric(metrics, "rouge", "ROUGE-1, ROUGE-2 and ROUGE-L")
@@ -141,7 +146,9 @@ def _read_parallel(paths: list[str]) -> list[list[str]]:
 
 
 def _bleu(hypotheses: list[str], references: list[Any], args: argparse.Namespace) -> _Scored:
-    bleu = corpus_bleu(hypotheses, references, lowercase=args.lowercase, mode=args.mode)
+    bleu = corpus_bleu(
+        hypotheses, references, lowercase=args.lowercase, mode=args.mode, tokenizer=args.tokenizer
+    )
     fields = "score precisions brevity_penalty hypothesis_length reference_length signature"
     sentences = bleu.sentences
     return _Scored(

@@ -11,11 +11,21 @@ import numpy as np
 
 from copydesk.eval.corpus import References, Tokens, describe_reference_count, encode, line_up
 from copydesk.eval.overlap import shared_ngrams
-from copydesk.eval.tokenizers import LOWER_ASCII, mteval_tokens, undo_markup
+from copydesk.eval.tokenizers import (
+    LOWER_ASCII,
+    character_tokens,
+    chinese_tokens,
+    mteval_tokens,
+    tokenizer_needed,
+    undo_markup,
+)
 from copydesk.text.errors import InputError
 
 BLEU_MODES = ("sacrebleu", "multi-bleu")
+BLEU_TOKENIZERS = ("13a", "zh", "char")
 _ORDER = 4
+# The script of the references is told from about this many, spread through them.
+_SAMPLE = 200
 
 
 @dataclass(frozen=True)
@@ -47,23 +57,27 @@ def corpus_bleu(
     *,
     lowercase: bool = False,
     mode: str = "sacrebleu",
+    tokenizer: str | None = None,
 ) -> Bleu:
     """BLEU. `references[i]` is the reference, or the list of references, of `hypotheses[i]`.
 
     Mode "sacrebleu" takes raw text and smooths; "multi-bleu" takes tokenised text and does not.
+    The first takes one of sacrebleu's tokenizers. With none named it is "13a", and references
+    without spaces between their words are refused, since their score would mean nothing.
     """
     if mode not in BLEU_MODES:
         raise InputError(f"no mode {mode!r}; choose {' or '.join(BLEU_MODES)}")
-    texts, bounds = line_up(hypotheses, references)
     smooth = mode == "sacrebleu"
-    if smooth:
-        cased = map(str.lower, texts) if lowercase else texts
-        tokens = encode([undo_markup(text) for text in cased], mteval_tokens)
-    else:
-        # The Perl script reads bytes, so it knows only ASCII's spaces and capitals.
-        tokens = encode(texts, lambda pieces: pieces, LOWER_ASCII if lowercase else None)
+    if tokenizer not in (None, *BLEU_TOKENIZERS):
+        raise InputError(f"no tokenizer {tokenizer!r}; choose from {', '.join(BLEU_TOKENIZERS)}")
+    if tokenizer and not smooth:
+        raise InputError("multi-bleu takes tokenised text; a tokenizer needs the mode sacrebleu")
+    texts, bounds = line_up(hypotheses, references)
+    if tokenizer is None:
+        _check_spaced(texts[bounds[0] :], smooth)
+        tokenizer = "13a" if smooth else "none"
 
-    counts = _count(tokens, bounds)
+    counts = _count(_tokens(texts, tokenizer, lowercase), bounds)
     sums = counts.sum(axis=0)
     return Bleu(
         score=float(_score(sums, smooth)),
@@ -73,7 +87,7 @@ def corpus_bleu(
         reference_length=int(sums[1]),
         signature=(
             f"bleu|refs:{describe_reference_count(bounds)}|case:{'lower' if lowercase else 'mixed'}"
-            f"|tokenizer:{'13a' if smooth else 'none'}|smooth:{'exp' if smooth else 'none'}"
+            f"|tokenizer:{tokenizer}|smooth:{'exp' if smooth else 'none'}"
         ),
         smooth=smooth,
         counts=counts,
@@ -86,9 +100,32 @@ def sentence_bleu(
     *,
     lowercase: bool = False,
     mode: str = "sacrebleu",
+    tokenizer: str | None = None,
 ) -> np.ndarray:
     """[N]: the BLEU of each hypothesis alone."""
-    return corpus_bleu(hypotheses, references, lowercase=lowercase, mode=mode).sentences
+    return corpus_bleu(
+        hypotheses, references, lowercase=lowercase, mode=mode, tokenizer=tokenizer
+    ).sentences
+
+
+def _check_spaced(references: Sequence[str], takes_tokenizer: bool) -> None:
+    if needed := tokenizer_needed(references[:: 1 + len(references) // _SAMPLE]):
+        mode = "" if takes_tokenizer else " in the mode sacrebleu"
+        raise InputError(
+            "the references have no spaces between their words; "
+            f"use --tokenizer {needed}{mode} (in Python, tokenizer={needed!r})"
+        )
+
+
+def _tokens(texts: Sequence[str], tokenizer: str, lowercase: bool) -> Tokens:
+    if tokenizer == "none":
+        # The Perl script reads bytes, so it knows only ASCII's spaces and capitals.
+        return encode(texts, lambda pieces: pieces, LOWER_ASCII if lowercase else None)
+    cased = map(str.lower, texts) if lowercase else texts
+    if tokenizer == "13a":
+        return encode([undo_markup(text) for text in cased], mteval_tokens)
+    cut = chinese_tokens if tokenizer == "zh" else character_tokens
+    return encode([" ".join(cut(text)) for text in cased], lambda pieces: pieces)
 
 
 def _count(tokens: Tokens, bounds: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import re
 import string
 import unicodedata
+from collections.abc import Sequence
 
 import regex
 
@@ -32,6 +33,16 @@ _STOP_AFTER_NON_DIGIT = re.compile("([.,])(?<=[^0-9].)(?=[.,0-9])([.,]?)")
 _STOP_BEFORE_NON_DIGIT = re.compile("([.,])(?![0-9])")
 _HYPHEN_AFTER_DIGIT = re.compile("-(?<=[0-9]-)")
 _RARE_SPACE = re.compile(r"[^\S \n]")
+# What sacrebleu's "zh" sets apart. It means U+20000 to U+2A6D6 too, but a slip in its escapes makes
+# that U+2001 to U+2A6D: dashes, curly quotes and symbols. Published scores have the slip.
+_CHINESE = re.compile(
+    "([\u2001-\u2a6d\u2e80-\u2fdf\u2ff0-\u303f\u3100-\u312f\u31a0-\u31ef\u3200-\u4db5"
+    "\u4e00-\u9fbb\uf900-\ufa2d\ufa30-\ufa6a\ufa70-\ufad9\ufe10-\ufe1f\ufe30-\ufe4f"
+    "\uff00-\uffef])"
+)
+_UNSPACED_RUN = regex.compile(rf"(?V1)(?:{_UNSPACED_LETTER}\p{{M}}*)+")
+_LETTER = regex.compile(r"\P{M}")
+_HAN = regex.compile(r"\p{Han}")
 
 
 def ascii_words(piece: str) -> list[str]:
@@ -63,9 +74,40 @@ def undo_markup(text: str) -> str:
 
 def mteval_tokens(pieces: bytes) -> bytes:
     """As mteval-v13a and sacrebleu cut them: b"3.5-ton,\\n" -> b"3.5 - ton , \\n"."""
-    spaced = " ".join(_SYMBOL_13A.split(" " + pieces.decode(errors="surrogatepass")))
-    spaced = _STOP_AFTER_NON_DIGIT.sub(r" \1 \2", spaced)
-    spaced = " ".join(_STOP_BEFORE_NON_DIGIT.split(spaced))
-    return _RARE_SPACE.sub(" ", _HYPHEN_AFTER_DIGIT.sub(" - ", spaced)).encode(
-        errors="surrogatepass"
-    )
+    spaced = _part_marks(" " + pieces.decode(errors="surrogatepass"))
+    return _RARE_SPACE.sub(" ", spaced).encode(errors="surrogatepass")
+
+
+def chinese_tokens(text: str) -> list[str]:
+    """sacrebleu's "zh", for a whole text: "死亡12人,OK" -> ["死", "亡", "12", "人", ",", "OK"]."""
+    # Unlike 13a it puts no space after the text, so a number at the end keeps its stop: "in 2020.".
+    # A digit put there for the moment has the same effect.
+    spaced = _part_marks(" ".join(_CHINESE.split(text.strip())) + "0")
+    return spaced[:-1].split()
+
+
+def character_tokens(text: str) -> list[str]:
+    """sacrebleu's "char": every character but white space."""
+    return list("".join(text.split()))
+
+
+def tokenizer_needed(texts: Sequence[str]) -> str | None:
+    """ "zh" or "char" for texts in a script without spaces, unless spaces have been put in."""
+    text = " ".join(texts)
+    if text.isascii():
+        return None
+    runs = _UNSPACED_RUN.findall(text)
+    letters = "".join(runs)
+    length = len(_LETTER.findall(letters))
+    # Once segmented, a word averages under 2 letters in Chinese and Japanese, and under 4 in Thai.
+    longest_word = 2.5 if _HAN.search(letters) else 4.5
+    other_words = len(_WORD.findall(_UNSPACED_RUN.sub(" ", text)))
+    if length <= longest_word * len(runs) or length < 2 * other_words:
+        return None
+    return "zh" if len(_HAN.findall(letters)) > 0.9 * length else "char"
+
+
+def _part_marks(text: str) -> str:
+    """Spaces around the marks that mteval-v13a takes for tokens."""
+    spaced = _STOP_AFTER_NON_DIGIT.sub(r" \1 \2", " ".join(_SYMBOL_13A.split(text)))
+    return _HYPHEN_AFTER_DIGIT.sub(" - ", " ".join(_STOP_BEFORE_NON_DIGIT.split(spaced)))

@@ -1,12 +1,15 @@
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sacrebleu.metrics import BLEU
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
+from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
 
 from copydesk.eval import corpus_bleu, sentence_bleu
-from copydesk.eval.tokenizers import mteval_tokens, undo_markup
+from copydesk.eval.tokenizers import chinese_tokens, mteval_tokens, undo_markup
 from copydesk.text.errors import InputError
 from tests.support import examples
 
@@ -106,3 +109,64 @@ def test_an_unknown_mode():
 def test_a_megabyte_without_a_break(unit):
     text = "the dam has burst " + unit * (2**20 // len(unit))
     assert corpus_bleu([text], [text]).score == 100
+
+
+UNSPACED = [*"洪水死亡人。，ひらカナ“—𠀀５", "2020.", ".5", "Dam"]
+
+
+@pytest.mark.parametrize("tokenizer", ["zh", "char"])
+@examples(0.6)
+@given(corpora(st.lists(st.sampled_from(UNSPACED + ODDITIES)).map("".join)), st.booleans())
+def test_tokenizers_for_unspaced_text_equal_sacrebleus(tokenizer, pairs, lowercase):
+    ours = corpus_bleu(*zip(*pairs, strict=True), lowercase=lowercase, tokenizer=tokenizer)
+    check_against_sacrebleu(pairs, ours, lowercase=lowercase, tokenize=tokenizer)
+    assert f"|tokenizer:{tokenizer}|" in ours.signature
+
+
+def test_zh_sets_apart_the_same_characters_as_sacrebleu():
+    text = "a".join(map(chr, [*range(0x10000), *range(0x1FFF0, 0x20010)]))
+    assert chinese_tokens(text) == TokenizerZh()(text).split()
+
+
+def test_zh_treats_stops_at_the_ends_of_a_text_as_sacrebleu_does():
+    for length in range(6):
+        for text in map("".join, itertools.product("5.-a 人", repeat=length)):
+            assert chinese_tokens(text) == TokenizerZh()(text).split(), text
+
+
+@pytest.mark.parametrize(
+    ("text", "needed"),
+    [
+        ("洪水造成12人死亡，BBC报道。", "zh"),
+        ("台風で橋が流されました。", "char"),
+        ("น้ำท่วมทำให้สะพานพัง", "char"),
+    ],
+)
+def test_unspaced_references_name_the_tokenizer_that_they_need(cli, tmp_path, text, needed):
+    (path := tmp_path / "text").write_text(text, encoding="utf-8")
+    for mode in ("sacrebleu", "multi-bleu"):
+        refused = cli("score", "bleu", path, path, "--mode", mode)
+        assert refused.status == 2 and f"--tokenizer {needed}" in refused.err
+    assert "BLEU 100.00" in cli("score", "bleu", path, path, "--tokenizer", needed).out
+    assert corpus_bleu([text], [text], tokenizer="13a").hypothesis_length < 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "洪水 造成 12 人 死亡 。",
+        "台風 で 橋 が 流さ れ まし た 。",
+        "น้ำ ท่วม ทำให้ สะพาน พัง",
+        "The agency, 中国地震局, gave a depth.",
+    ],
+)
+def test_segmented_text_and_a_quoted_name_need_no_tokenizer(text):
+    assert corpus_bleu([text], [text]).score == 100
+
+
+@pytest.mark.parametrize(
+    "options", [{"tokenizer": "ja"}, {"tokenizer": "zh", "mode": "multi-bleu"}]
+)
+def test_a_tokenizer_that_cannot_be_used_is_refused(options):
+    with pytest.raises(InputError, match="tokenizer"):
+        corpus_bleu(["a"], ["a"], **options)
