@@ -3,11 +3,11 @@
 import argparse
 import re
 import sys
-import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from copydesk.cli import options
+from copydesk.cli.output import print_text
 from copydesk.text.errors import InputError
 from copydesk.text.files import STDIN, name_of, read_lines
 
@@ -62,11 +62,7 @@ def _learn(files: list[str], vocab_size: int, out: Path | None) -> None:
     from copydesk.bpe import BPE
 
     options.check_output(out, options.CODES, *files)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        bpe = BPE.learn((line for file in files for line in read_lines(file)), vocab_size)
-    for warning in caught:
-        print(f"copydesk: {warning.message}", file=sys.stderr)
+    bpe = BPE.learn((line for file in files for line in read_lines(file)), vocab_size)
     if out:
         bpe.save(out)
     else:
@@ -82,7 +78,8 @@ def _encode(bpe: "BPE", file: str, as_ids: bool) -> None:
             lines = [" ".join(map(str, ids)) for ids in bpe.encode_batch(batch)]
         else:
             lines = [" ".join(pieces) for pieces in bpe.segment_batch(batch)]
-        print("\n".join(lines))
+        for line in lines:  # The pieces of imported codes are raw text.
+            print_text(line)
 
 
 def _decode(bpe: "BPE", file: str, as_ids: bool) -> None:
@@ -98,7 +95,7 @@ def _decode(bpe: "BPE", file: str, as_ids: bool) -> None:
         except InputError as error:
             raise InputError(f"{name_of(file)}, line {number}: {error}") from error
         # Half of a surrogate pair can be decoded, but not written as UTF-8.
-        print(_SURROGATE.sub("\ufffd", text))
+        print_text(_SURROGATE.sub("\ufffd", text))
 
 
 def _parse_id(field: str) -> int:

@@ -7,6 +7,7 @@ import importlib
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
 from copydesk.text.errors import InputError
@@ -37,6 +38,11 @@ def _skip_last_collection() -> None:
         gc.freeze()
 
 
+def _tell(message: object, *_: object, **__: object) -> None:
+    """An error or a warning as one line, without its place in the source."""
+    print(f"copydesk: {visible(str(message))}", file=sys.stderr)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         # The process is ours. torch makes a million objects that stay, and the collector would go
@@ -61,13 +67,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        args.run(args)
+        with warnings.catch_warnings():
+            warnings.showwarning = _tell
+            args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader has left, as `head` does. Keep the interpreter's last flush quiet too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:
-        print(f"copydesk: {visible(str(error))}", file=sys.stderr)
+        _tell(error)
         return 2
     except KeyboardInterrupt:
         return 130

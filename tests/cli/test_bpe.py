@@ -98,3 +98,10 @@ def test_it_runs_without_torch():
     )
     command = [sys.executable, "-c", script, "bpe", "encode", "--ids", "--codes", CODES]
     assert subprocess.check_output(command, input="the\n", text=True) == "257\n"
+
+
+def test_decode_spells_out_control_characters_for_a_terminal_only(cli, monkeypatch):
+    command, ids = ("bpe", "decode", "--codes", CODES, "--ids"), "27 91 50 74 7 194 155"
+    assert cli(*command, stdin=ids).out == "\x1b[2J\x07\x9b\n"
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert cli(*command, stdin=ids).out == "\\x1b[2J\\x07\\x9b\n"
