@@ -160,13 +160,13 @@ def _strings(given: Iterable[str] | str, name: str) -> list[str]:
 
 
 def _model(given: Model | str | Path | None, default: str) -> Model:
-    from copydesk.models.folder import shipped_names
+    from copydesk.models.folder import find, shipped_names
 
     model = default if given is None else given
     if not isinstance(model, str | os.PathLike):
         return model
     # A folder is read afresh each time, since training may have changed it.
-    return _load_shipped(model) if model in shipped_names() else load(model)
+    return _load_shipped(find(model)) if model in shipped_names() else load(model)
 
 
 _load_shipped = cache(load)

@@ -4,16 +4,14 @@ docs/models.md describes the format. Folders written by a release must open in e
 """
 
 import dataclasses
-import hashlib
 import json
 import sys
+import warnings
 from functools import cache
 from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, get_args
 
-import safetensors
-import safetensors.torch
 import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
@@ -30,13 +28,14 @@ from copydesk.models.pruner import Pruner, PrunerConfig
 from copydesk.models.rewriter import Rewriter, RewriterConfig
 from copydesk.models.sentence_encoder import FrozenEncoder
 from copydesk.models.subwords import Subwords
+from copydesk.models.tensor_files import CHECKSUM, read_tensors, sha256, write_tensors
 from copydesk.text.errors import InputError
 from copydesk.text.files import write_atomically
 from copydesk.text.vocabulary import Vocabulary
 
 Model = Compressor | Pruner | Rewriter
 
-FORMAT = 1
+FORMAT = 2
 SHIPPED = Path(__file__).parent / "shipped"
 CONFIG, VOCABULARY, WEIGHTS = "config.json", "vocabulary.txt", "weights.safetensors"
 CODES, SENTENCE_ENCODER = "bpe.codes", "sentence_encoder"
@@ -61,17 +60,16 @@ def save(model: Model, folder: Path, int8: bool = False, parts: int = 1) -> None
     if isinstance(model, Compressor) and isinstance(model.sentence_encoder, FrozenEncoder):
         save(model.sentence_encoder.model, folder / SENTENCE_ENCODER)
     kind, name, text = _tokenizer(model)
-    config = {"format": FORMAT, "kind": kind, **dataclasses.asdict(model.config)}
+    fields = {"kind": kind, **dataclasses.asdict(model.config)}
     by_size = sorted(tensors, key=lambda key: -tensors[key].nbytes)
     first, *others = ({key: tensors[key] for key in by_size[n::parts]} for n in range(parts))
-    metadata = {"vocabulary": hashlib.sha256(text).hexdigest()}
+    checksums = {"vocabulary": sha256(text), "settings": _settings_checksum(fields)}
     for n, part in enumerate(others, 2):
-        write_atomically(folder / _PART.format(n), data := safetensors.torch.save(part))
-        metadata[_PART.format(n)] = hashlib.sha256(data).hexdigest()
-    weights = safetensors.torch.save(first, metadata)
+        checksums[_PART.format(n)] = write_tensors(folder / _PART.format(n), part, {})
     write_atomically(folder / name, text)
-    write_atomically(folder / WEIGHTS, weights)
-    write_atomically(folder / CONFIG, (json.dumps(config, indent=2) + "\n").encode())
+    write_tensors(folder / WEIGHTS, first, checksums)
+    config = json.dumps({"format": FORMAT, **fields}, indent=2)
+    write_atomically(folder / CONFIG, (config + "\n").encode())
 
 
 def load(
@@ -113,6 +111,9 @@ def shipped_names() -> list[str]:
 def find(name: str | Path) -> Path:
     shipped = shipped_names()
     if name in shipped:  # A Path never is, so a folder may have the name of a shipped model.
+        if Path(name, CONFIG).is_file() and not Path(name).samefile(SHIPPED / name):
+            message = f"using the shipped model {name}; for the folder here, write ./{name}"
+            warnings.warn(message, stacklevel=2)
         return SHIPPED / name
     if not Path(name).is_dir():
         raise InputError(f"{name}: neither a folder nor a shipped model ({', '.join(shipped)})")
@@ -124,28 +125,22 @@ def is_ours(name: str | Path) -> bool:
     return name in shipped_names() or Path(name, WEIGHTS).exists()
 
 
-def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
-    """A safetensors file's tensors and metadata."""
-    try:
-        with safetensors.safe_open(path, "pt") as file:
-            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
-            return tensors, file.metadata() or {}
-    except safetensors.SafetensorError as error:
-        raise InputError(f"{path}: cut off or damaged ({error})") from error
-
-
 def read_versioned(path: Path) -> dict[str, Any]:
     """The fields of a JSON file of ours, once its format is known to be readable."""
+    return _read_json(path)[1]
+
+
+def _read_json(path: Path) -> tuple[int, dict[str, Any]]:
     try:
         fields = json.loads(path.read_bytes())
         version = fields.pop("format")
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path}: damaged, or not written by copydesk") from error
-    if type(version) is not int or version < FORMAT:
+    if type(version) is not int or version < 1:
         raise InputError(f"{path}: damaged, or not written by copydesk")
-    if version != FORMAT:
+    if version > FORMAT:
         raise InputError(f"{path}: format {version} needs a newer copydesk; this reads {FORMAT}")
-    return fields
+    return version, fields
 
 
 def _tokenizer(model: Model) -> tuple[str, str, bytes]:
@@ -177,15 +172,37 @@ def _check(fields: dict[str, Any], kind: Any, tensors: dict[str, Tensor], path: 
             raise InputError(f"{path} and its weights do not match: {name} cannot be {value!r:.40}")
 
 
+def _settings_checksum(fields: dict[str, Any]) -> str:
+    """Of their values, not their layout. `beam` is a preference, which a user may edit."""
+    fixed = {name: value for name, value in fields.items() if name != "beam"}
+    return sha256(json.dumps(fixed, sort_keys=True).encode())
+
+
+def _read_checked(folder: Path) -> tuple[dict[str, Any], dict[str, Tensor], dict[str, str]]:
+    """The settings and the tensors, both checked, and the checksums of the folder's files."""
+    version, fields = _read_json(folder / CONFIG)
+    if fields.get("kind") not in list(_CONFIGS):
+        raise InputError(f"{folder / CONFIG}: unknown kind of model {fields.get('kind')!r}")
+    # Weights of format 1 lack some checksums, which the config may then give.
+    given = fields.pop("checksums", {})
+    if not (isinstance(given, dict) and all(isinstance(x, str) for x in given.values())):
+        raise InputError(f"{folder / CONFIG}: damaged, or not written by copydesk")
+    tensors, metadata = read_tensors(folder / WEIGHTS, given.get(CHECKSUM))
+    checksums = metadata | given
+    if version > 1 and not {CHECKSUM, "settings"} <= checksums.keys():
+        raise InputError(f"{folder}: {WEIGHTS} has no checksum: it is damaged, or was rewritten")
+    if version > 1 and checksums["settings"] != _settings_checksum(fields):
+        raise InputError(
+            f"{folder}: {CONFIG} and {WEIGHTS} do not match; of the settings, only beam may change"
+        )
+    for part in takewhile(checksums.__contains__, map(_PART.format, count(2))):
+        tensors |= read_tensors(folder / part, checksums[part])[0]
+    return fields, tensors, checksums
+
+
 def _read(folder: Path, sentence_encoder: SentenceEncoder | None) -> Model:
-    fields = read_versioned(folder / CONFIG)
-    if (kind := fields.pop("kind", None)) not in list(_CONFIGS):
-        raise InputError(f"{folder / CONFIG}: unknown kind of model {kind!r}")
-    tensors, metadata = read_tensors(folder / WEIGHTS)
-    for part in takewhile(metadata.__contains__, map(_PART.format, count(2))):
-        if hashlib.sha256((folder / part).read_bytes()).hexdigest() != metadata[part]:
-            raise InputError(f"{folder}: {part} is damaged, or is no part of {WEIGHTS}")
-        tensors |= read_tensors(folder / part)[0]
+    fields, tensors, checksums = _read_checked(folder)
+    kind = fields.pop("kind")
     _check(fields, _CONFIGS[kind], tensors, folder / CONFIG)
     if fields.get("sentence_encoder") == "custom" and sentence_encoder is None:
         raise InputError(f"{folder}: pass the model's own sentence encoder to copydesk.load")
@@ -209,7 +226,7 @@ def _read(folder: Path, sentence_encoder: SentenceEncoder | None) -> Model:
             vectors = tensors["embedding.is_frozen"], tensors["embedding.frozen"]
             model = Compressor(config, Vocabulary(words, config.slots), vectors, sentence_encoder)
         _, name, text = _tokenizer(model)
-        if belongs := metadata.get("vocabulary") == hashlib.sha256(text).hexdigest():
+        if belongs := checksums.get("vocabulary") == sha256(text):
             model.load_state_dict(tensors)
     except (KeyError, TypeError, ValueError, RuntimeError, ZeroDivisionError) as error:
         cause = str(error).strip().splitlines()[-1].strip()

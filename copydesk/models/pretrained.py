@@ -15,9 +15,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from copydesk.models.folder import read_tensors
 from copydesk.models.rewriter import Rewriter, RewriterConfig
 from copydesk.models.subwords import Subwords
+from copydesk.models.tensor_files import read_tensors
 from copydesk.text.errors import InputError
 
 

@@ -6,13 +6,11 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from copydesk.models.folder import read_tensors
+from copydesk.models.tensor_files import read_tensors, write_tensors
 from copydesk.text.errors import InputError
-from copydesk.text.files import write_atomically
 
 CHECKPOINT = "checkpoint.safetensors"
 
@@ -33,7 +31,7 @@ def save(
         for part, value in optimizer.state.get(parameter, {}).items():
             tensors[f"adam/{name}/{part}"] = value.cpu()
     metadata = {"progress": json.dumps(dataclasses.asdict(progress))}
-    write_atomically(folder / CHECKPOINT, safetensors.torch.save(tensors, metadata))
+    write_tensors(folder / CHECKPOINT, tensors, metadata)
 
 
 def has_learned(folder: Path) -> bool:

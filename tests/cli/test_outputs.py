@@ -63,6 +63,6 @@ def test_an_input_is_kept_though_it_is_of_the_outputs_kind(tmp_path, monkeypatch
 
 def test_an_output_may_be_a_pipe(cli, tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
-    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         assert cli("bpe", "learn", "--vocab-size", 260, "--out", pipe, stdin=LINE).status == 0
         assert reader.read().startswith(b"copydesk-bpe")

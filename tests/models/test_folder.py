@@ -97,8 +97,11 @@ def with_config(**changes):
         ("vocabulary.txt", lambda data: data.replace(b"ferry", b"barge"), "not the vocabulary"),
         ("weights.safetensors", lambda data: data[:-100], "cut off"),
         ("config.json", lambda data: data[:-9], "damaged"),
-        ("config.json", with_config(format=2), "format 2 needs a newer copydesk"),
+        ("config.json", with_config(format=3), "format 3 needs a newer copydesk"),
         ("config.json", with_config(hidden=8), "do not match"),
+        ("config.json", with_config(keep_order=None), "only beam may change"),
+        ("config.json", with_config(checksums=[]), "damaged"),
+        ("weights.safetensors", lambda data: data.replace(b".sha256", b".sha257"), "no checksum"),
         ("config.json", with_config(kind="toaster"), "toaster"),
         ("weights.safetensors", None, "not a whole model folder"),
         ("config.json", None, "not a whole model folder"),
@@ -109,6 +112,64 @@ def test_a_broken_folder_names_the_cause(tiny_model, tmp_path, name, damage, mes
     path.write_bytes(damage(path.read_bytes())) if damage else path.unlink()
     with pytest.raises(InputError, match=message):
         copydesk.load(path.parent)
+
+
+def test_the_same_model_is_saved_as_the_same_bytes(tmp_path):
+    model, saved = copydesk.load(FORMAT_1 / "pruner"), set()
+    for _ in range(8):
+        folder.save(model, tmp_path, parts=2)
+        saved.add((tmp_path / folder.WEIGHTS).read_bytes())
+    assert len(saved) == 1
+
+
+def flip(path, share):
+    data = bytearray(path.read_bytes())
+    data[int(share * (len(data) - 1))] ^= 4
+    path.write_bytes(data)
+
+
+@pytest.mark.parametrize("kind", ["compressor", "pruner", "writer"])
+def test_a_changed_bit_in_any_file_of_a_new_folder_is_refused(tmp_path, kind):
+    folder.save(copydesk.load(FORMAT_1 / kind), tmp_path, int8=True, parts=2)
+    for path in tmp_path.iterdir():
+        for share in (0.001, 0.01, 0.03, 0.4, 0.6, 0.9):
+            flip(path, share)
+            with pytest.raises(InputError):
+                copydesk.load(tmp_path)
+            flip(path, share)
+    copydesk.load(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["dae", "prune"])
+def test_so_is_one_in_shipped_weights(tmp_path, name):
+    flip(shutil.copytree(folder.SHIPPED / name, tmp_path / name) / folder.WEIGHTS, 0.5)
+    with pytest.raises(InputError, match="its checksum differs"):
+        copydesk.load(tmp_path / name)
+
+
+def test_so_is_one_in_a_checkpoint(cli, tiny_model, tmp_path):
+    flip(shutil.copytree(tiny_model, tmp_path / "run") / "checkpoint.safetensors", 0.5)
+    assert "its checksum differs" in cli("train", "tiny", "--out", tmp_path / "run").err
+
+
+def test_a_user_may_change_the_beam_and_the_layout_of_the_config(tiny_model, tmp_path):
+    path = shutil.copytree(tiny_model, tmp_path / "model") / "config.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"beam": 5}, sort_keys=True))
+    assert copydesk.load(path.parent).config.beam == 5
+
+
+def test_a_shipped_name_that_hides_a_folder_says_so(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    line = "The union closed the harbour in Belisa after a storm."
+    (tmp_path / "dae").mkdir()
+    assert cli("compress", "--model", "dae", stdin=line).err == ""
+    shipped = copydesk.compress(line, model="dae")
+    shutil.copytree(FORMAT_1 / "compressor", "dae", dirs_exist_ok=True)
+    notice = "copydesk: using the shipped model dae; for the folder here, write ./dae\n"
+    assert cli("compress", "--model", "dae", stdin=line).err == notice
+    assert cli("compress", "--model", "./dae", stdin=line).err == ""
+    with pytest.warns(UserWarning, match="write ./dae"):
+        assert copydesk.compress(line, model="dae") == shipped
 
 
 def test_line_ends_changed_by_a_checkout_do_no_harm(tiny_model, tmp_path):

@@ -84,7 +84,7 @@ def test_a_write_follows_a_link_and_keeps_the_mode(tmp_path):
 def test_a_write_goes_straight_to_a_pipe(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     (link := tmp_path / "link").symlink_to(pipe)
-    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         write_atomically(pipe, b"one ")
         write_atomically(link, b"two")
         assert reader.read() == b"one two"

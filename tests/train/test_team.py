@@ -9,7 +9,7 @@ import sys
 import pytest
 import torch
 
-from copydesk.models.folder import read_tensors
+from copydesk.models.tensor_files import read_tensors
 from tests.trees import made_up_trees
 
 # In float32 on any CPU, so that the two can be compared closely. A group that outlives its

@@ -6,9 +6,9 @@ import pytest
 import torch
 
 import copydesk
-from copydesk.models.folder import read_tensors
 from copydesk.models.generation import generate
 from copydesk.models.subwords import END, MASK, START
+from copydesk.models.tensor_files import read_tensors
 from copydesk.nn.loss import IGNORED
 from copydesk.text.tokens import count_words
 from copydesk.train import recipes, tasks
