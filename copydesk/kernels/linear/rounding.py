@@ -45,18 +45,29 @@ def panels_of(matrix: Tensor) -> Panels:
 
 
 def int8_panels_of(weight: Tensor) -> Panels | None:
-    """A weight that was stored as int8 (see `models/folder.py`) fits in half the room, exactly."""
-    for rows in (weight[:1], weight):  # The first row alone rules out most others.
-        scales = rows.abs().amax(dim=1, keepdim=True).clamp(min=1e-30) / 127
-        exact = rows / scales
-        levels = exact.round()
-        if not exact.sub_(levels).abs_().max() < 1e-3:
-            return None
+    """A weight stored as int8 (see `models/quantising.py`) fits in half the room, exactly."""
+    # The first row alone rules out most others.
+    if _as_levels(weight[:1]) is None or (found := _as_levels(weight)) is None:
+        return None
+    levels, scales = found
     (N, K), runs = weight.shape, -(-weight.shape[1] // DEPTH)
     pairs = pad(levels.to(torch.int8), (0, -K % (2 * runs), 0, -N % PANEL)).contiguous()
     pairs = pairs.view(torch.int16).unflatten(0, (-1, PANEL)).unflatten(2, (runs, -1))
     levels = pairs.permute(2, 0, 3, 1).contiguous()[..., None].view(torch.int8)
     return Panels(levels.numpy(), pad(scales[:, 0], (0, -N % PANEL)).repeat(runs, 1).numpy())
+
+
+def _as_levels(rows: Tensor) -> tuple[Tensor, Tensor] | None:
+    """A row's scale is its least step from 0, or else a 127th of its greatest."""
+    sizes = rows.abs()
+    finest = sizes.amax(dim=1, keepdim=True).clamp(min=1e-30) / 127
+    least = torch.nn.functional.threshold_(sizes, 0, torch.inf).amin(dim=1, keepdim=True)
+    for scales in (torch.where(least.isfinite(), least, finest).maximum(finest), finest):
+        exact = torch.div(rows, scales, out=sizes)
+        levels = exact.round()
+        if exact.sub_(levels).abs_().max() < 1e-3:
+            return levels, scales
+    return None
 
 
 @inline

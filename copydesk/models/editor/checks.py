@@ -14,7 +14,7 @@ from copydesk.text.lexicon import shipped_lexicon
 from copydesk.text.tokens import Token
 from copydesk.text.units import paired_marks
 
-_NEGATION = regex.compile(r"(?i)\b(?:not|no(?!\. ?\d)|never|neither|nor|none|cannot)\b|n't\b")
+_NEGATION = regex.compile(r"(?i)\b(?:not|no(?!\. ?\d)|never|neither|nor|none|cannot)\b|n't\b|'nt\b")
 # As people also type them, and as they draw them.
 _TYPED = r"\b(?:do|does|did|is|was|are|were|has|have|ca|wo|ai|could|would|should)nt\b"
 _ANY_DENIAL = regex.compile(rf"{_NEGATION.pattern}|{_TYPED}|[🚫❌⛔✖✗]")

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from copydesk.models.subwords import END, Subwords
 from copydesk.text.lexicon import shipped_lexicon
-from copydesk.text.tokens import Token, fold, is_word, tokenize
+from copydesk.text.tokens import Token, fold, is_word, tokenize, with_plain_apostrophes
 
 # The units that stay, in order: each by its place in the source, with the form that it takes.
 Cut = tuple[tuple[int, str], ...]
@@ -62,7 +62,7 @@ class Spelled:
     def spell(self, place: int, form: str) -> tuple[int, ...]:
         """Quotation marks and dashes are read in one shape each."""
         if is_word(form):
-            return _encoded(self.subwords, " " + form.replace("’", "'"))
+            return _encoded(self.subwords, " " + with_plain_apostrophes(form))
         clings = self.units[place].clings == "left" or fold(form) in ",."
         return _encoded(self.subwords, fold(form) if clings else " " + fold(form))
 

@@ -16,6 +16,7 @@ import regex
 
 from copydesk.text.hashtags import split_hashtag
 from copydesk.text.lexicon import ACRONYM, shipped_lexicon
+from copydesk.text.tokens import with_plain_apostrophes
 
 KINDS = "event toll damage warning response cause other unrelated none foreign".split()
 WITHOUT_NEWS = ("none", "foreign")
@@ -29,7 +30,7 @@ _LINK = regex.compile(r"(?i)(?:https?:/|\bwww\.|\bpic\.twitter\.com/)\S*")
 _RETWEET = regex.compile(r"^(?:[\"']?[RM]T:? ?@\w+:? )+")
 _TAG = regex.compile(r"(?<!\w@)([#@])(\w{0,99}\p{L}\w{0,99})")
 _SHOUTED = regex.compile(r"\b\p{Lu}{2,}\b(?:[^\p{L}]{1,12}\p{Lu}+\b){2,}")
-_STRAIGHT = str.maketrans("‘’´ʼ′`“”", "''''''\"\"")
+_STRAIGHT = str.maketrans("“”", '""')
 
 
 class Figure(NamedTuple):
@@ -69,7 +70,7 @@ def _holds(text: str, value: str) -> bool:
 
 def straightened(text: str) -> str:
     """With plain quotation marks and apostrophes, and single spaces."""
-    return " ".join(text.translate(_STRAIGHT).split())
+    return " ".join(with_plain_apostrophes(text).translate(_STRAIGHT).split())
 
 
 def tidied(post: str) -> str:
