@@ -82,6 +82,8 @@ def begin(
         if given.start is None
         else _open(given.start, Compressor if is_compressor else Rewriter)
     )
+    if isinstance(start, Editor):
+        raise InputError(f"{given.start} learned from examples: go on with `copydesk train tune`")
     unused = ["codes"] if is_compressor else ["vectors", "sentence_model"]
     if isinstance(start, Compressor | Rewriter):  # It has its own.
         unused = ["codes", "vectors", "sentence_model"]
