@@ -18,6 +18,9 @@ setup(
         "tqdm",
         "filelock",
         "charset-normalizer>=3.4",
+        "python-dateutil>=2.9",
+        "python-calamine>=0.12",
+        "tzdata",
         "scikit-learn",
     ],
     extras_require={
@@ -30,6 +33,7 @@ setup(
             "ruff",
             "setuptools>=70.1",  # A test builds the wheel with no network.
             "mypy",
+            "types-python-dateutil",
             "types-regex",
             "types-tqdm",
             # Test oracles and benchmark rivals. No command but `bench` imports them.

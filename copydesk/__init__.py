@@ -90,19 +90,22 @@ def merge(sentences: Iterable[str] | str, model: Model | str | Path | None = Non
     return merge_lines(rewriter, shipped_lexicon(), [lines])[0].text
 
 
-def write(tweets: Iterable[str] | str, model: Model | str | Path | None = None) -> str:
+def write(
+    tweets: Iterable[str | Posted] | str | Path, model: Model | str | Path | None = None
+) -> str:
     """One news paragraph from up to 100,000 tweets; "" if none states a fact in English."""
     from copydesk.news.checked import as_rewriter
     from copydesk.news.reader import Reader, check_group
     from copydesk.news.write import write_paragraphs
+    from copydesk.text.exports.given import texts_by_time
 
-    check_group(lines := _strings(tweets, "tweets"), "tweets")
+    check_group(lines := texts_by_time(tweets, "tweets"), "tweets")
     rewriter = as_rewriter(_model(model, DEFAULT_REWRITER), "news", "tweet", "clauses")
     return write_paragraphs(rewriter, Reader.load(), [lines])[0].text
 
 
 def brief(
-    posts: Iterable[str | Posted] | str,
+    posts: Iterable[str | Posted] | str | Path,
     sentences: int = 4,
     model: Model | str | Path | None = None,
     about: str | None = None,
@@ -110,19 +113,18 @@ def brief(
 ) -> Brief:
     """A report of at most so many sentences, with its sources, from an event's posts in order.
 
-    `copydesk.text.exports.read_export(path).posts` gives a file's posts with their time stamps.
+    A Path or a DataFrame is read as the command reads a file; for its options, pass
+    `copydesk.text.exports.read_export(path, column, time_column).posts`.
     """
     from copydesk.news.briefing.report import report
     from copydesk.news.checked import as_rewriter
     from copydesk.news.reader import Reader, check_length
-    from copydesk.text.exports import Posted
+    from copydesk.text.exports.given import as_posts
     from copydesk.text.exports.times import parse_limit
 
-    given = [posts] if isinstance(posts, str) else list(posts)
-    texts = _strings([post.text if isinstance(post, Posted) else post for post in given], "posts")
-    for number, text in enumerate(texts):
-        check_length(text, f"posts[{number}]")
-    posted = [p if isinstance(p, Posted) else Posted(p, row) for row, p in enumerate(given, 1)]
+    posted = as_posts(posts, "posts")
+    for number, post in enumerate(posted):
+        check_length(post.text, f"posts[{number}]")
     rewriter = as_rewriter(_model(model, DEFAULT_REWRITER), "news", "tweet", "clauses")
     limit = parse_limit(str(until or ""), "until")
     return report(rewriter, Reader.load(), posted, sentences, about, limit)
@@ -152,11 +154,9 @@ def trace(
 
 
 def _strings(given: Iterable[str] | str, name: str) -> list[str]:
-    lines = [given] if isinstance(given, str) else list(given)
-    for number, line in enumerate(lines):
-        if not isinstance(line, str):
-            raise TypeError(f"{name}[{number}] is {type(line).__name__}, not str")
-    return lines
+    from copydesk.text.exports.given import as_texts
+
+    return as_texts(given, name)
 
 
 def _model(given: Model | str | Path | None, default: str) -> Model:

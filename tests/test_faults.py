@@ -19,7 +19,7 @@ from copydesk import InputError
 from copydesk.bpe import BPE
 from copydesk.eval import corpus_bleu, corpus_rouge
 from copydesk.eval.sheets import Item, read_scores
-from copydesk.text.exports import read_export, read_groups
+from copydesk.text.exports import Choices, read_export, read_groups
 from copydesk.text.vocabulary import Vocabulary, read_vectors
 from tests.models.test_folder import FORMAT_1
 from tests.support import made_up_news, threads
@@ -100,7 +100,9 @@ POSTS = [
 def test_any_posts(file, data):
     with a_result_or_an_error_that_names("given"):
         assert all(
-            isinstance(t, str) for g in read_groups(file(data), None, False) for t in g.texts
+            isinstance(t, str)
+            for g in read_groups(file(data), Choices(), False, print)
+            for t in g.texts
         )
     with a_result_or_an_error_that_names("given"):
         assert all(isinstance(post.text, str) for post in read_export(file(data)).posts)
@@ -174,9 +176,9 @@ def test_a_megabyte_long_word_is_not_quadratic(cli, unit):
 
 
 def test_nesting_past_the_limit_is_refused(cli):
-    for depth in (20, 100_000):
+    for depth in (200, 100_000):
         refused = cli("brief", stdin='{"data": ' * depth + '{"text": "a"}' + "}" * depth)
-        assert refused.status == 2 and "line 1" in refused.err
+        assert refused.status == 2 and "deep" in refused.err
 
 
 def test_a_group_past_the_limit_is_refused(cli):

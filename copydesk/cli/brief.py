@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from copydesk.cli import options, rewriting
-from copydesk.cli.output import progress
+from copydesk.cli.output import note, progress
 from copydesk.text.exports import read_export
 from copydesk.text.exports.times import parse_limit
-from copydesk.text.files import name_of, write_atomically
+from copydesk.text.files import STDIN, write_atomically
 from copydesk.text.visible import visible
 
 if TYPE_CHECKING:
@@ -19,26 +19,34 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "FILE holds posts as plain lines, CSV, TSV, JSON or JSON Lines, packed or not."
-    rewriting.add_arguments(parser)
+    parser.epilog = "FILE holds posts as plain lines, a table, a workbook or JSON, packed or not."
+    parser.add_argument(
+        "files",
+        nargs="*",
+        default=[STDIN],
+        metavar="FILE",
+        help="one event; default: standard input",
+    )
+    rewriting.add_model(parser)
     parser.add_argument("--sentences", type=int, default=4, metavar="N", help="at most; default 4")
     parser.add_argument("--about", metavar="TEXT", help="only the posts with these words")
     parser.add_argument("--until", metavar="TIME", help="only the posts up to this time, in UTC")
     parser.add_argument("--html", type=Path, metavar="OUT", help="also write the report as a page")
     options.add_column(parser)
+    options.add_time_column(parser)
     options.add_classifier(parser)
 
 
 def run(args: Namespace) -> None:
-    until, name = parse_limit(args.until or "", "--until"), name_of(args.file)
-    options.check_output(args.html, args.file)
-    posts = list(progress(read_export(args.file, args.column).posts, name))
+    until = parse_limit(args.until or "", "--until")
+    options.check_output(args.html, *args.files)
+    posts, notes = read_export(args.files, args.column, args.time_column, args.date_order)
+    for line in notes:
+        note(line)
     from copydesk.news.briefing.report import report
-    from copydesk.news.reader import Reader, check_length
+    from copydesk.news.reader import Reader
     from copydesk.pages.brief import brief_page
 
-    for post in posts:
-        check_length(post.text, f"{name}, line {post.row}")
     model = rewriting.load_rewriter(args, "news", "tweet", "clauses")
     reader = Reader.load(args.classifier)
     brief = report(model, reader, posts, args.sentences, args.about, until, progress)

@@ -10,8 +10,9 @@ from typing import Any
 from copydesk import DEFAULT_COMPRESSOR, load
 from copydesk.cli import options
 from copydesk.cli.evaluate_writing import SEPARATOR, Peers, evaluate_merging, evaluate_tweets
-from copydesk.cli.output import print_table
+from copydesk.cli.output import note, print_table
 from copydesk.text.errors import InputError
+from copydesk.text.exports.pairs import text_rows
 from copydesk.text.files import name_of, read_lines
 from copydesk.text.groups import is_json
 from copydesk.text.tokens import count_words
@@ -35,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     lines = list(read_lines(args.file))
-    head = [line for line in lines if line.strip()][:2]
+    head = [line for line in lines if line.strip()][:5]
 
     def read_peers(count: int) -> dict[str, list[str]]:
         return {path: _read_peer(path, count) for path in args.peer}
@@ -97,10 +98,7 @@ def _evaluate_compression(args: Namespace, lines: Sequence[str], read_peers: Pee
 
 def _read_set(lines: Sequence[str], path: str) -> tuple[list[str], list[list[str]]]:
     sources, references = [], []
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        source, *rest = line.split("\t")
+    for number, (source, *rest) in text_rows(lines, name_of(path), note):
         sources.append(source)
         references.append([reference for reference in rest if reference.strip()])
         if not (source.strip() and references[-1]):

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from copydesk import DEFAULT_REWRITER
-from copydesk.cli.output import print_table
+from copydesk.cli.output import note, print_table
 from copydesk.cli.rewriting import load_rewriter
 from copydesk.text.errors import InputError
+from copydesk.text.exports.pairs import text_rows
 from copydesk.text.files import name_of
 from copydesk.text.groups import json_groups
 
@@ -41,12 +42,12 @@ def evaluate_tweets(args: Namespace, lines: Sequence[str], peers: Peers) -> None
 
 def evaluate_merging(args: Namespace, lines: Sequence[str], peers: Peers) -> None:
     groups, references = [], []
-    for number, line in enumerate(lines, 1):
-        if SEPARATOR in line and line.count("\t") == 1:
-            sentences, reference = line.split("\t")
+    for number, cells in text_rows(lines, name_of(args.file), note):
+        if SEPARATOR in cells[0] and len(cells) == 2:
+            sentences, reference = cells
             groups.append([sentence.strip() for sentence in sentences.split(SEPARATOR)])
             references.append(reference)
-        elif line.strip() and (groups or SEPARATOR in line):  # The first may be a header.
+        elif groups or SEPARATOR in "".join(cells):  # The first may be a header.
             raise InputError(f"{name_of(args.file)}, line {number}: not A {SEPARATOR} B<TAB>fusion")
     from copydesk.eval.paragraphs import merging_baselines
     from copydesk.news.write import merge_lines

@@ -52,7 +52,14 @@ def add_budget(parser: ArgumentParser) -> None:
 
 
 def add_column(parser: ArgumentParser) -> None:
-    parser.add_argument("--column", metavar="NAME", help="the column or field with the posts' text")
+    parser.add_argument("--column", metavar="NAME", help="the text's column, or a.dotted.field")
+
+
+def add_time_column(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--time-column", metavar="NAME", help="the time's column; `none` keeps the file's order"
+    )
+    parser.add_argument("--date-order", choices=["dmy", "mdy"], help="for dates such as 03/04/2024")
 
 
 def add_classifier(parser: ArgumentParser) -> None:

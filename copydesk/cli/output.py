@@ -4,6 +4,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from copydesk.text.visible import visible
+
 T = TypeVar("T")
 
 _SPELLED_OUT = {c: f"\\x{c:02x}" for c in (*range(9), *range(10, 32), *range(127, 160))}
@@ -14,6 +16,11 @@ def say(message: str) -> None:
     from tqdm import tqdm
 
     tqdm.write(message, sys.stderr)
+
+
+def note(message: str) -> None:
+    """How a file was read. It may quote the file, so control characters are spelled out."""
+    say(visible(message))
 
 
 def progress(lines: Iterable[T], name: str) -> Iterable[T]:

@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from copydesk.cli import options
-from copydesk.cli.output import print_text, progress, say
+from copydesk.cli.output import note, print_text, progress, say
 from copydesk.text.errors import InputError
-from copydesk.text.exports import read_export
+from copydesk.text.exports import read_texts
 from copydesk.text.files import name_of, read_lines, write_lines
 from copydesk.text.tree import Tree, read_trees
 
@@ -76,13 +76,12 @@ def classifier(args: Namespace) -> None:
 
 def posts(args: Namespace) -> None:
     """keep the informative English posts about disasters"""
-    from copydesk.news.reader import Reader, check_length
+    from copydesk.news.reader import Reader
     from copydesk.text.tags import untagged
     from copydesk.text.words import as_sentences
 
     reader, kept = Reader.load(args.classifier), Counter[bool]()
-    for line, number, *_ in progress(read_export(args.file, args.column).posts, "posts"):
-        check_length(line, f"{name_of(args.file)}, line {number}")
+    for line, *_ in progress(read_texts(args.file, args.column, False, note), "posts"):
         kept[informs := reader.informs_of_disaster(line) >= 0.5] += 1
         if informs and args.sentences:
             for sentence in reader.read(line).facts:

@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 
 from copydesk.cli import options, rewriting
-from copydesk.text.exports import read_export
+from copydesk.cli.output import note
+from copydesk.text.exports import read_texts
 from copydesk.text.groups import Group
 
 
@@ -16,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    posts = read_export(args.file, args.column, options.is_typed(args.file)).posts
+    posts = read_texts(args.file, args.column, options.is_typed(args.file), note)
     groups = (Group(post.row, [post.text], {}) for post in posts)
     from copydesk.news.reader import Reader
     from copydesk.news.restyle import restyle_texts

@@ -25,6 +25,10 @@ WINDOW = 2048
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_input(parser)
+    add_model(parser)
+
+
+def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("--model", metavar="NAME|DIR", help=f"default: {DEFAULT_REWRITER}")
     options.add_device(parser)
     parser.add_argument("--json", action="store_true", help="one JSON object a line")

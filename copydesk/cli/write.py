@@ -2,10 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from itertools import tee
 
 from copydesk import DEFAULT_REWRITER, load
 from copydesk.cli import options, rewriting
-from copydesk.text.exports import read_groups
+from copydesk.cli.output import note
+from copydesk.text.exports import Choices, read_groups
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     rewriting.add_arguments(parser)
     options.add_column(parser)
+    options.add_time_column(parser)
     options.add_classifier(parser)
     parser.add_argument(
         "--paper",
@@ -26,7 +29,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    groups = read_groups(args.file, args.column, options.is_typed(args.file))
+    choices = Choices(args.column, args.time_column, args.date_order)
+    groups = read_groups(args.file, choices, options.is_typed(args.file), note)
     from copydesk.news.checked import as_rewriter
     from copydesk.news.plain import plain_paragraphs
     from copydesk.news.reader import Reader
@@ -41,10 +45,15 @@ def run(args: Namespace) -> None:
                 rewriting.show(args, text, [])
         return
     model = rewriting.load_rewriter(args, "news", "tweet", "clauses")
+    groups, written = tee(groups)
     for window in rewriting.windows(groups, args.file):
         for paragraph in write_paragraphs(model, reader, window):
-            left_out = [{"source": n, "reason": why} for n, why in paragraph.left_out.items()]
-            rewriting.show(args, paragraph.text, paragraph.sentences, left_out=left_out)
+            place = next(written).place_of
+            left_out = [
+                {"source": place(n), "reason": why} for n, why in paragraph.left_out.items()
+            ]
+            cited = [s._replace(sources=tuple(map(place, s.sources))) for s in paragraph.sentences]
+            rewriting.show(args, paragraph.text, cited, left_out=left_out)
             reasons.update(paragraph.left_out.values())
         total += sum(map(len, window))
     rewriting.report_left_out(reasons, total)

@@ -30,9 +30,10 @@ def brief_page(brief: Brief) -> str:
 
 
 def _where(post: Posted) -> str:
+    place = as_html(place_of(post))
     if not re.fullmatch(r"https?://[^\s<>\"']+", post.link):
-        return place_of(post)
-    return f'{place_of(post)}, <a href="{escape(post.link)}" rel="noreferrer">open the post</a>'
+        return place
+    return f'{place}, <a href="{escape(post.link)}" rel="noreferrer">open the post</a>'
 
 
 def _sources(sentence: Cited) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -15,6 +15,11 @@ class Group(NamedTuple):
     line: int  # where it starts, from 1
     texts: list[str]
     fields: dict[str, Any]  # the whole JSON object, if it was one
+    places: Sequence[int] = ()  # if the texts were sorted, where each stood before
+
+    def place_of(self, number: int) -> int:
+        """A text's number in the file's own order, from 0."""
+        return self.places[number] if self.places else number
 
 
 def is_json(line: str) -> bool:

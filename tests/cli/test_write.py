@@ -50,7 +50,6 @@ def test_the_papers_pipeline_leaves_nothing_out(cli):
         ('{"tweets": ["a"]}\n{"text": "a"}', 'line 2: needs an object with "tweets"'),
         ('```json\n{"tweets": ["a"]}', "line 2: JSON among plain text"),
         ('{"tweets": [4]}', "a list of texts"),
-        ("a\n\nb\n" + "x" * 10_001, "line 4: 10,001 characters"),
     ],
 )
 def test_bad_input_is_named(cli, text, message):

@@ -208,7 +208,7 @@ def test_restyle_and_write_read_exports_too(cli):
     table = "id,Text\n1,Flood kills 12 in Peru\n2,3k homeless\n"
     lines = "Flood kills 12 in Peru\n3k homeless\n"
     for command in ("restyle", "write"):
-        assert cli(command, stdin=table) == cli(command, stdin=lines)
+        assert cli(command, stdin=table).out == cli(command, stdin=lines).out != ""
 
 
 def test_bad_arguments():

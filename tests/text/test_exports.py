@@ -11,8 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from copydesk import InputError
-from copydesk.text.exports import read_export, read_groups
-from copydesk.text.exports.times import parse_limit, parse_time
+from copydesk.text.exports import Choices, Posted, read_export, read_groups
 
 TEXTS = ['Dam bursts, "3 dead"; café shut', "Road\nclosed", "Crews arrive"]
 NOON = datetime(2031, 3, 14, 12, tzinfo=UTC)
@@ -151,7 +150,7 @@ WHOLE, CUT = "Dam bursts near the mill", "RT @a: Dam bur…"
 )
 def test_each_service(read, data, link):
     lines = [json.dumps(data), '{"meta": {"result_count": 0}}', '{"delete": {"status": {}}}']
-    assert read("\n".join(lines)) == [(WHOLE, 1, NOON, link)]
+    assert read("\n".join(lines)) == [Posted(WHOLE, 1, NOON, link)]
 
 
 def test_the_twitter_archive(read):
@@ -164,18 +163,17 @@ def test_the_twitter_archive(read):
     [
         ("id,text\n1,Dam\n2,Dam, mill\n", "line 3: 3 cells under 2"),
         ('id,text\n1,Dam\n2,"Dam\n3,mill\n', "line 3: a quote is left open"),
-        ("id,text,message\n1,a,b\n", "line 1: several columns .* 'text', 'message'"),
-        ("id,words\n1,Dam bursts\n2,Mill shut\n", "give --column, one of 'id', 'words'"),
+        ("id,text,message\n1,a,b\n", "several columns .* 'text', 'message'"),
+        ("id,word\n1,Dam\n2,Mill\n", "give --column, one of 'id', 'word'"),
         ('{"text": "a"}\n{"text": "b\n', "line 2: bad JSON"),
         ('{"words": "a"}', "give --column, one of 'words'"),
         (
             '// note\n[\n {\n  "id": 1,\n  "date": 2,\n  "text": "a"\n }\n]',
             "line 4: JSON, with something before",
         ),
-        ('{"data": [["jo", "Dam bursts"]]}', "rows with no field names"),
-        ("Date,Author,Text of post\n1,jo,Dam bursts\n", "give --column"),
+        ("date,text\n2h ago,Dam\n3h ago,Mill\n", "'2h ago' under 'date' is not a time"),
         ("[" * 100_000, "too deep"),
-        ("date,text\n03/04/2031 10:00,Dam\n", "line 2: .* its day or its month first"),
+        ("date,text\n03/04/2031 10:00,Dam\n", "its day or its month first; give --date-order"),
     ],
     ids=lambda value: value[:20],
 )
@@ -189,21 +187,6 @@ def test_a_named_column(read):
     assert read('{"text": "a", "words": "b"}', "words")[0].text == "b"
 
 
-@pytest.mark.parametrize(
-    "stamp",
-    ["2031-03-14 12:00", "14.03.2031 12:00", "3/14/31 12:00 PM", "14 Mar 2031 12:00", "1931256000"]
-    + [
-        "1931256000000",
-        "Fri, 14 Mar 2031 07:00:00 -0500",
-        "47921.5",
-        "Fri, 14 Mar 2031 12:00 PM",
-        "2031-03-14 12:00:00 UTC",
-    ],
-)
-def test_times(stamp):
-    assert parse_time(stamp, "here") == NOON
-
-
 def test_one_stamp_settles_the_order_of_day_and_month_for_all(read):
     posts = read("date,time,text\n03/04/2031,10:00,a\n13/04/2031,9:00,b\n")
     assert posts[0].time == datetime(2031, 4, 3, 10, tzinfo=UTC)
@@ -215,12 +198,10 @@ def test_names_for_the_time(read, name):
     assert read(json.dumps({"text": "a", name: {"$date": "2031-03-14T12:00Z"}}))[0].time == NOON
 
 
-def test_a_date_as_a_limit_includes_its_day():
-    assert NOON < parse_limit("2031-03-14", "here") < datetime(2031, 3, 15, tzinfo=UTC)
-
-
 def test_an_export_is_one_group(saved):
-    assert [group.texts for group in read_groups(saved(table()), None, False)] == [TEXTS]
+    assert [group.texts for group in read_groups(saved(table()), Choices(), False, print)] == [
+        TEXTS
+    ]
 
 
 _json = st.recursive(

@@ -1,7 +1,9 @@
 import bz2
 import gzip
+import io
 import lzma
 import os
+import sys
 
 import pytest
 
@@ -33,6 +35,14 @@ def test_compressed_files_and_their_truncation(tmp_path, suffix, module):
     path.write_bytes(data[:-12])
     with pytest.raises(InputError, match=f"a.{suffix}: "):
         list(read_lines(path))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_stream_goes_by_its_bom_and_its_line_ends(monkeypatch, encoding, end):
+    data = gzip.compress((end.join(LINES * 9) + "\n").encode(encoding))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert list(read_lines()) == LINES * 9
 
 
 def test_only_a_line_feed_ends_a_line_in_a_file_that_has_one(tmp_path):

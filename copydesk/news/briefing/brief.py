@@ -68,7 +68,8 @@ def as_of_line(brief: Brief) -> str:
 
 
 def place_of(post: Posted) -> str:
-    return f"row {post.row}" + (f", {post.time:%Y-%m-%d %H:%M}" if post.time else "")
+    row = f"{post.file}, row {post.row}" if post.file else f"row {post.row}"
+    return f"{row}, {post.time:%Y-%m-%d %H:%M}" if post.time else row
 
 
 def _plain(value: Any) -> Any:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
-from itertools import accumulate
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from copydesk.news.briefing.writing import write_report
 from copydesk.news.reader import Reader
 from copydesk.text.errors import InputError
 from copydesk.text.exports import Posted
+from copydesk.text.exports.times import oldest_first
 
 PERIODS = 24
 # Any large set of posts has a few on some fire or crash. An event has this share of the
@@ -39,9 +40,11 @@ def report(
     until: datetime | None = None,
     progress: Progress = lambda items, _: items,
 ) -> Brief:
-    if isinstance(ceiling, bool) or not isinstance(ceiling, int) or ceiling < 1:
+    if isinstance(ceiling, bool) or not isinstance(ceiling, Integral) or ceiling < 1:
         raise InputError(f"sentences must be a whole number, 1 or more, not {ceiling!r}")
-    ordered, times = _in_order([post for post in posts if post.text.strip()])
+    filled = [post for post in posts if post.text.strip()]
+    order, times = oldest_first(filled)
+    ordered = [filled[i] for i in order]
     stages = {"posts read": len(ordered)}
     if until is not None:
         if not times and ordered:
@@ -94,18 +97,6 @@ def report(
         nothing = "These posts mention a disaster, but none states a fact that is fit to print."
         return Brief([], stages, timeline, since, as_of, nothing)
     return Brief(sentences, stages, timeline, since, as_of)
-
-
-def _in_order(posts: list[Posted]) -> tuple[list[Posted], list[datetime]]:
-    """By time, and the times. A post with no stamp stays beside the one before it."""
-    first = next((post.time for post in posts if post.time), None)
-    if first is None:
-        return posts, []
-    times = list(accumulate(posts, lambda last, post: post.time or last, initial=first))[1:]
-    # Many exports start with the newest post, and stamps may be no finer than the day.
-    numbers = range(len(posts))[:: -1 if times[0] > times[-1] else 1]
-    order = sorted(numbers, key=times.__getitem__)
-    return [posts[i] for i in order], [times[i] for i in order]
 
 
 def _about(wordings: Sequence[Wording], about: str, screen: Screen) -> list[Wording]:

@@ -1,76 +1,154 @@
-"""Posts in a table's rows."""
+"""Records from a table: rows with an even count of cells, with or without a header."""
 
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, takewhile
+from statistics import median_low
 
 from copydesk.text.errors import InputError
-from copydesk.text.exports.headers import LINKS, Header, plain_name, time_names
-from copydesk.text.exports.posted import Posted
-from copydesk.text.exports.times import day_comes_first, parse_time
+from copydesk.text.exports.columns import PROSE_WORDS, TEXT_NAMES
+from copydesk.text.exports.fields import Field, Record
+from copydesk.text.exports.posted import Account
+from copydesk.text.exports.times import parse_time
 
-_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+HEAD_LINES = 50  # A table shows itself in these, and its header is among them.
+ONE_COLUMN = "\x1f"  # a delimiter that no text has
 
-Row = tuple[int, list[str]]
+_NUMBER_OR_LINK = re.compile(r"""['"]?(?:[-+]?\d[\d.,:]*|https?://\S+)['"]?""")
+_THOUSANDS = re.compile(r"(?:^|(?<=\s))\d{1,3}(?:,\d{3})+(?= )")  # "1,200 homes" is one cell.
 
-
-def table_posts(lines: Iterable[str], header: Header, name: str) -> Iterator[Posted]:
-    body, width = list(lines)[header.line :], len(header.names)
-    rows = []
-    for number, cells in _rows(body, header, name):
-        if (
-            not any(cell.strip() for cell in cells)
-            or list(map(plain_name, cells[:width])) == header.names
-        ):
-            continue  # Files that were joined repeat their header.
-        if any(cell.strip() for cell in cells[width:]) or len(cells) <= header.text:
-            raise InputError(f"{name}, line {number}: {len(cells)} cells under {width} headings")
-        rows.append((number, cells + [""] * (width - len(cells))))
-
-    def column(names: Sequence[str]) -> list[str]:
-        i = next((header.names.index(one) for one in names if one in header.names), None)
-        return ["" if i is None else cells[i].strip() for _, cells in rows]
-
-    stamps = column(time_names(header.names))
-    if {"date", "time"} <= set(header.names) and not any(":" in stamp for stamp in stamps):
-        stamps = [f"{date} {time}" for date, time in zip(stamps, column(["time"]), strict=True)]
-    day_first = day_comes_first(stamps)
-    for (number, cells), stamp, link in zip(rows, stamps, column(LINKS), strict=True):
-        time = parse_time(stamp, f"{name}, line {number}", day_first)
-        yield Posted(cells[header.text], number, time, link)
+Cells = list[str]
+Row = tuple[int, Cells]  # the cells, after the line on which they start
 
 
-def _rows(body: Sequence[str], header: Header, name: str) -> Iterator[Row]:
-    if header.delimiter == "\t" or len(header.names) == 1:
-        # Programs write these with no quoting, and spreadsheets with it.
-        rows = [line.split("\t") if len(header.names) > 1 else [line] for line in body]
-        is_whole = all(len(cells) >= len(header.names) or not any(cells) for cells in rows)
-        quoted = [_QUOTED.fullmatch(cell) for cells in rows for cell in cells if '"' in cell]
-        if not (quoted and all(quoted)) and (is_whole and not _is_quoted(body, header)):
-            yield from enumerate(rows, header.line + 1)
-            return
-    yield from _quoted_rows(body, header, name)
+def find_delimiter(head: Sequence[str], column: str | None) -> str | None:
+    """None if these first lines are no table's."""
+    lines = [_THOUSANDS.sub("1", line[:4000]) for line in head if line.strip()]
+    for delimiter in sorted("\t;|,", key=lambda mark: -sum(mark in line for line in lines)):
+        quoting = csv.QUOTE_NONE if _has_bare_quotes(lines, delimiter) else csv.QUOTE_MINIMAL
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
+        rows = list(filter(_filled, reader))
+        is_spaced = 2 * sum(f"{delimiter} " in line for line in lines) > len(lines)
+        if any(len(cells) > 1 for cells in rows) and _is_table(rows, delimiter, is_spaced, column):
+            return delimiter
+    # A post may be the word "Post", so the heading of a single column must stand near the top.
+    for rank, line in enumerate(lines[:-1][:4]):
+        if _names_text([line], column) and (rank == 0 or re.search(r"(?i)text|tweet", line)):
+            return ONE_COLUMN
+    return None
 
 
-def _is_quoted(body: Sequence[str], header: Header) -> bool:
-    """Whether a spreadsheet wrote it, with line breaks in quoted cells."""
-    try:
-        rows = [cells for _, cells in _quoted_rows(body, header, "")]
-    except InputError:
+def table_rows(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Row]:
+    """The cells of each row. Programs write tabs with no quoting, and spreadsheets with it."""
+    if delimiter in ("\t", ONE_COLUMN) and _has_bare_quotes(lines := list(lines), delimiter):
+        return enumerate((line.split(delimiter) for line in lines), 1)
+    return _quoted_rows(lines, delimiter, name)
+
+
+def table_records(rows: Iterable[Row], column: str | None, account: Account) -> Iterator[Record]:
+    """Each row by its headings. A column with none is named by its number, from 1."""
+    rows = (row for row in rows if any(map(str.strip, row[1])))
+    if not (head := list(islice(rows, HEAD_LINES))):
+        return
+    start, has_header = _top([cells for _, cells in head], column)
+    for line, _ in head[:start]:
+        account.count("passed over above the table", line)
+    header = head[start][1] if has_header else [""] * len(head[start][1])
+    names: list[str] = []
+    for number, heading in enumerate(map(str.strip, header), 1):
+        names.append(heading if heading and heading not in names else str(number))
+    for line, cells in chain(head[start + has_header :], rows):
+        if len(cells) > len(names) and _filled(cells[len(names) :]):
+            cause = f"{len(cells)} cells under {len(names)} headings; is a text's quoting lost?"
+            raise InputError(f"{account.name}, line {line}: {cause}")
+        if cells != header:  # Files that were joined repeat their header.
+            yield line, dict(zip(names, cells, strict=False))
+
+
+def _is_table(rows: list[Cells], delimiter: str, is_spaced: bool, column: str | None) -> bool:
+    """Posts have commas too, "Stay safe, Leeds", but with a space after them and no times."""
+    start, has_header = _top(rows, column)
+    first, body = rows[start], rows[start + has_header :]
+    if len(first) < 2:
         return False
-    cells = [cell for row in rows for cell in row]
-    swallows_rows = any("\t" in cell.partition("\n")[2] for cell in cells)
-    is_even = all(len(row) == len(header.names) or not any(row) for row in rows)
-    return is_even and not swallows_rows and any("\n" in cell for cell in cells)
+    columns = list(zip(*body[:9], strict=False))
+    if len(columns) > 1 and any(map(_holds_keys, columns)):
+        return True
+    is_even = 2 * sum(len(cells) == len(first) for cells in body) > len(body)
+    if has_header and _names_text(first, column):
+        return (is_even or not is_spaced) if start == 0 else (is_even and not is_spaced)
+    if delimiter == "\t":
+        return is_even and len(rows) > 1
+    has_bare_words = any(" " not in "".join(cells) for cells in columns)
+    return is_even and len(rows) > 1 and has_bare_words and not is_spaced
 
 
-def _quoted_rows(body: Sequence[str], header: Header, name: str) -> Iterator[Row]:
-    lines, number = (line + "\n" for line in body), header.line + 1
-    reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
+def _top(rows: list[Cells], column: str | None) -> tuple[int, bool]:
+    """The table's first row, below any titles, and whether it is a header."""
+    usual = median_low(map(_filled, rows[len(rows) // 3 :]))
+
+    def is_full(cells: Cells) -> bool:
+        return _filled(cells) + (cells[0] == "") >= usual  # pandas has no heading for its index.
+
+    def is_above_the_posts(cells: Cells) -> bool:
+        return not (is_full(cells) and _has_prose(cells) and any(map(_is_datum, cells)))
+
+    for i, cells in enumerate(takewhile(is_above_the_posts, rows)):
+        if _names_text(cells, column) and is_full(cells) and _is_header(cells, rows[i + 1 :]):
+            return i, True
+    start = next(i for i, cells in enumerate(rows) if is_full(cells))
+    return start, _is_header(rows[start], rows[start + 1 :])
+
+
+def _is_header(cells: Cells, below: list[Cells]) -> bool:
+    """A header has no number, time or link. It is short, or stands above a column of such."""
+    is_above_data = any(all(map(_is_datum, column)) for column in zip(*below[:9], strict=False))
+    return not any(map(_is_datum, cells)) and (is_above_data or not _has_prose(cells))
+
+
+def _holds_keys(cells: Sequence[str]) -> bool:
+    """Times or long ids, which prose does not set apart line after line."""
+    keys = [cell for cell in cells if len(cell) > 7 and "//" not in cell and _is_datum(cell)]
+    return 2 * len(keys) > len(cells)
+
+
+def _names_text(cells: Cells, column: str | None) -> bool:
+    fields = [Field((cell,), []) for cell in cells]
+    return any("".join(f.steps) in TEXT_NAMES or (column and f.is_called(column)) for f in fields)
+
+
+def _is_datum(cell: str) -> bool:
+    return bool(_NUMBER_OR_LINK.fullmatch(cell.strip()) or parse_time(cell))
+
+
+def _has_prose(cells: Cells) -> bool:
+    return any(len(cell.split()) >= PROSE_WORDS for cell in cells)
+
+
+def _filled(cells: Cells) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _has_bare_quotes(lines: Sequence[str], delimiter: str) -> bool:
+    """Whether a quote in a row parted by tabs is only a character of its text."""
+    if delimiter not in ("\t", ONE_COLUMN):
+        return False
+    try:
+        cells = (cell for _, cells in _quoted_rows(lines, delimiter, "") for cell in cells)
+        return any("\n" in cell and "\t" in cell for cell in cells)  # It has swallowed a row.
+    except InputError:
+        return True
+
+
+def _quoted_rows(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), 1 << 30))  # A long post is counted later.
+    ended = (line + "\n" for line in lines)
+    reader, line = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True), 1
     try:
         for cells in reader:
-            yield number, cells
-            number = header.line + 1 + reader.line_num
+            yield line, cells
+            line = reader.line_num + 1
     except csv.Error as error:
         cause = f"a quote is left open or is not doubled ({error})"
-        raise InputError(f"{name}, line {number}: {cause}") from error
+        raise InputError(f"{name}, line {line}: {cause}") from error
