@@ -18,7 +18,7 @@ MAX_SENTENCE_LINES = 20
 _UNFINISHED = word_set("a an the of that and or but than if whether at from with by to")
 _TAKES_A_CLAUSE = word_set("evidence sign signs proof true reports claims denied denies deny")
 _ENDED = re.compile(r"""[.!?…]['"”’)\]\s]*\Z""")
-_NEW_POST = re.compile(r"\s*(?:RT\b|[@#]|https?:|[-*•] )")
+_NEW_POST = re.compile(r"[\s“\"]*(?:RT\b|[@#]|https?:|[-*•] )")
 
 
 def unwrapped(lines: Iterable[str]) -> Iterator[str | None]:
@@ -42,7 +42,10 @@ def _joined(run: Sequence[str]) -> list[str | None]:
     joins = [_continues(line, following) for line, following in pairwise(run)]
     if joins and _has_ended(run[-1]) and 2 * sum(joins) >= len(joins):
         # One wrapped sentence: its other breaks show no sign, as within a name.
-        joins = [join or len(line) >= NARROWEST for join, line in zip(joins, run, strict=False)]
+        joins = [
+            join or (NARROWEST <= len(line) <= WIDEST and not _NEW_POST.match(following))
+            for join, (line, following) in zip(joins, pairwise(run), strict=True)
+        ]
     texts: list[str | None] = list(run)
     for i in reversed(range(len(joins))):
         if joins[i]:
@@ -65,7 +68,7 @@ def _continues(line: str, following: str) -> bool:
         return True
     if last in _TAKES_A_CLAUSE and not (NEGATIONS | DENIALS).isdisjoint(line.lower().split()):
         return True
-    if not first.islower() or not last[-1].isalnum() or "://" in last or last[0] in "#@":
+    if not first[0].islower() or not last[-1].isalnum() or "://" in last or last[0] in "#@":
         return False
     leans = role_of(last) > Role.VERB or role_of(first) in (Role.LINK, Role.AUXILIARY)
     return leans or (

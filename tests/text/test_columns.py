@@ -116,6 +116,9 @@ NESTED = {
     "the time outside": lambda text, time, i: {
         "timestamp": int(time.timestamp()), "title": "Jo updated her status.", "data": [{"post": text}],
     },
+    "more comments than posts": lambda text, time, i: {
+        "caption": text, "at": str(time), "comments": [{"text": f"{BIO}{i}{j}"} for j in range(4)],
+    },
     "a quoted post": lambda text, time, i: {
         "quoted": {"text": f"{BIO}{i}", "at": str(TIMES[-i])}, "text": text, "at": str(time),
     },
@@ -224,6 +227,10 @@ def test_a_damaged_archive_is_named(saved, data):
     [
         ["12 dead, police say", "Bridge shut, council says", "Crews arrive, at last"],
         ["1,200 homes lost in the flood", "3,000 people flee Orvane", "2,500 have no power"],
+        ["On the trail in Orvane, July 2031"],
+        ["It burst on Nov. 14, 2031.", "The repairs cost £450,000."],
+        ["\tA dam burst in Orvane.", "\tThe crews have arrived."],
+        ["[[Orvane]] dam bursts", "Crews arrive"],
         ["BREAKING | Dam bursts in Orvane", "UPDATE | Crews arrive at the dam"],
         ["On March 14, 2031, a dam burst in Orvane.", "On March 15, 2031, the crews arrived."],
         ["Dam bursts, https://a.example/1", "Crews arrive, https://a.example/2"],

@@ -171,6 +171,7 @@ def test_the_twitter_archive(read):
             '// note\n[\n {\n  "id": 1,\n  "date": 2,\n  "text": "a"\n }\n]',
             "line 4: JSON, with something before",
         ),
+        ("at,words\nMar 14 10:00,A dam has burst\nMar 14 9:00,The mill is shut\n", "not a time"),
         ("date,text\n2h ago,Dam\n3h ago,Mill\n", "'2h ago' under 'date' is not a time"),
         ("[" * 100_000, "too deep"),
         ("date,text\n03/04/2031 10:00,Dam\n", "its day or its month first; give --date-order"),

@@ -20,7 +20,7 @@ from copydesk.text.exports.posted import Account, Posted
 from copydesk.text.exports.records import Choices, record_posts
 from copydesk.text.exports.tables import HEAD_LINES, find_delimiter, table_records, table_rows
 from copydesk.text.exports.times import oldest_first
-from copydesk.text.files import Source, name_of, read_lines
+from copydesk.text.files import MAX_LINE_BYTES, Source, name_of, read_lines
 from copydesk.text.groups import Group, blank_line_groups, json_groups, without_json
 from copydesk.text.wrapping import unwrapped
 
@@ -68,7 +68,8 @@ def read_texts(
     choices, account = Choices(column, "none"), Account(name_of(path), any_length)
     if (parts := parts_of(path)) is not None:
         return (post for _, posts in _read_parts(parts, path, choices, say) for post in posts)
-    return _then_say(line_posts(read_lines(path, MAX_BYTES), choices, account, typed), account, say)
+    lines = read_lines(path, MAX_LINE_BYTES if any_length else MAX_BYTES)
+    return _then_say(line_posts(lines, choices, account, typed), account, say)
 
 
 def read_groups(path: str | Path, choices: Choices, typed: bool, say: Say) -> Iterator[Group]:
@@ -103,7 +104,8 @@ def line_posts(
     head, lines = _peeked(lines, typed)
     if records := _records(head, lines, choices.column, account):
         return record_posts(records, choices, account, 1 if typed else SAMPLE)
-    return _plain(without_json(lines, account.name), 1, account, typed)
+    lines = lines if account.any_length else without_json(lines, account.name)
+    return _plain(lines, 1, account, typed)
 
 
 def _peeked(lines: Iterator[str], typed: bool) -> tuple[list[str], Iterator[str]]:

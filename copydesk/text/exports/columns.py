@@ -3,6 +3,7 @@
 Values decide: prose, times, links. Then depth, and names only among those that remain.
 """
 
+import html
 import re
 from collections.abc import Sequence
 from datetime import timedelta
@@ -16,11 +17,14 @@ from copydesk.text.exports.services import without_html
 from copydesk.text.exports.times import ADVICE, NUMBER, in_utc, parse_time, time_of_tweet
 
 PROSE_WORDS = 4  # on average. Names, places and labels have fewer.
+MAX_RIVALS = 50  # that a field is compared with, so that time stays linear in their number
 
-_WHOLE_TEXT = {"fulltext", "tweettext", "posttext", "rawcontent"}
-TEXT_NAMES = _WHOLE_TEXT | {
-    *"text tweet tweets content message body post posts tweetcontent".split()
-}
+# Names as `Field.steps` spells them. The higher wins between two fields at the same depth.
+TEXT_NAMES = (
+    dict.fromkeys("fulltext tweettext posttext rawcontent".split(), 3)
+    | dict.fromkeys("text tweet tweets content message body post posts tweetcontent".split(), 2)
+    | {"caption": 1}
+)
 _LINK_NAMES = ["link", "url", "posturl", "tweeturl", "permalink"]  # the best last
 _TIME_NAME = re.compile(
     r"(?:tweet|post|pub)?(?:creat(?:ed|ion)|published|posted|date|time|timestamp)"
@@ -78,19 +82,20 @@ def text_candidates(fields: Sequence[Field], column: str | None, name: str) -> l
         raise NoText(f"{name}: nothing holds prose; give --column, one of {listed(fields)}")
     found = narrowed(
         found,
-        lambda f: len(found) > 50 or not any(_is_cut_from(f, other) for other in found),
+        lambda f: not any(_is_cut_from(f, other) for other in found[:MAX_RIVALS]),
         lambda f: len(f.values) > 2,  # Posts are repeated, and a service's own message is not.
         lambda f: f.steps[-1] in TEXT_NAMES,
         lambda f: len(set(f.values)) > 1,
         lambda f: -len(f.steps),
-        lambda f: f.steps[-1] in _WHOLE_TEXT,
+        lambda f: TEXT_NAMES.get(f.steps[-1], 0),
     )
-    # Every post has its text, and most have their own. A label or a second text does not.
-    most = {
-        f.path[:-1]: len(set(f.values)) for f in sorted(found, key=lambda f: len(set(f.values)))
-    }
-    found = narrowed(found, lambda f: 2 * len(set(f.values)) > most[f.path[:-1]])
-    return list({tuple(f.values): f for f in reversed(found)}.values())[::-1]
+    found = narrowed(
+        found, lambda f: not any(_is_sparse_beside(f, other) for other in found[:MAX_RIVALS])
+    )
+    copies: dict[str, Field] = {}  # A service may give a text both plain and as HTML.
+    for field in found:
+        copies.setdefault(html.unescape(without_html(" ".join(field.values))), field)
+    return list(copies.values())
 
 
 def time_stamps(
@@ -111,7 +116,7 @@ def time_stamps(
         return narrowed(found, lambda s: -len(s.fields[0].steps))[:1]
     if not found and not ids:
         for field in own:
-            if _TIME_NAME.fullmatch(field.steps[-1]) and len(field.values) > 1:
+            if field.path != text.path and len(field.values) > 1 and _looks_like_times(field):
                 raise InputError(
                     f"{name}: {field.values[0][:40]!r} under {field.name!r} is not a time; "
                     f"{ADVICE}, or give --time-column none if the oldest post is first"
@@ -164,6 +169,12 @@ def _words(field: Field) -> float:
     return fmean([len(without_html(value).split()) for value in field.values[:100]] or [0])
 
 
+def _is_sparse_beside(field: Field, other: Field) -> bool:
+    """Every post has its text, and most have their own. A label or a second text has fewer."""
+    is_beside = field.path[:-1] == other.path[:-1]
+    return is_beside and len(set(field.values)) < 0.75 * len(set(other.values))
+
+
 def _is_cut_from(field: Field, other: Field) -> bool:
     """Whether it is only the start of the field beside it, as a snippet is."""
     if field.path[:-1] != other.path[:-1] or len(field.values) != len(other.values):
@@ -186,6 +197,12 @@ def _holds_times(field: Field, is_named: bool = False) -> bool:
     span = max(map(in_utc, times)) - min(map(in_utc, times))
     is_id = re.search("id(?:str)?$", field.steps[-1]) or not 9 <= len(values[0]) <= 16
     return not is_id and timedelta(minutes=1) < span < timedelta(days=90)
+
+
+def _looks_like_times(field: Field) -> bool:
+    """Such as "2h ago", or a clock with no year. To ignore them could run the event backwards."""
+    has_clocks = all(len(v) < 30 and re.search(r"\d:\d\d|\bago$", v) for v in field.values)
+    return has_clocks or bool(_TIME_NAME.fullmatch(field.steps[-1]))
 
 
 def _with_clock(date: Field, fields: Sequence[Field]) -> Stamps:

@@ -24,7 +24,7 @@ def is_feed(head: Sequence[str], name: str) -> bool:
     if len(filled) > 1 and all(map(_STRING.fullmatch, filled)):
         return any("\\" in line for line in filled)  # Quotations, or strings with escapes.
     first = filled[0]
-    is_prose = first[:2] == '["' and first[-1] not in '],"'
+    is_prose = first[:2] in ('["', "[[") and first[-1] not in '[],"'
     if (is_json(first) and not is_prose) or first == "[]" or _ASSIGNMENT.match(first):
         return True
     fields = [number for number, line in enumerate(head, 1) if _FIELD.match(line)]

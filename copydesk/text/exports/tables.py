@@ -16,7 +16,10 @@ HEAD_LINES = 50  # A table shows itself in these, and its header is among them.
 ONE_COLUMN = "\x1f"  # a delimiter that no text has
 
 _NUMBER_OR_LINK = re.compile(r"""['"]?(?:[-+]?\d[\d.,:]*|https?://\S+)['"]?""")
-_THOUSANDS = re.compile(r"(?:^|(?<=\s))\d{1,3}(?:,\d{3})+(?= )")  # "1,200 homes" is one cell.
+_KEY = re.compile(r"\d{6}|\d:\d\d|\d[-/.]\w+[-/.]\d")  # more than "May 2020"
+_THOUSANDS = re.compile(
+    r"(?:^|(?<=[\s$£€]))\d{1,3}(?:,\d{3})+(?=[ .])"
+)  # "1,200 homes" is one cell.
 
 Cells = list[str]
 Row = tuple[int, Cells]  # the cells, after the line on which they start
@@ -29,7 +32,8 @@ def find_delimiter(head: Sequence[str], column: str | None) -> str | None:
         quoting = csv.QUOTE_NONE if _has_bare_quotes(lines, delimiter) else csv.QUOTE_MINIMAL
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
         rows = list(filter(_filled, reader))
-        is_spaced = 2 * sum(f"{delimiter} " in line for line in lines) > len(lines)
+        unspaced = re.compile(re.escape(delimiter) + r"(?! )")
+        is_spaced = 2 * sum(bool(unspaced.search(line)) for line in lines) <= len(lines)
         if any(len(cells) > 1 for cells in rows) and _is_table(rows, delimiter, is_spaced, column):
             return delimiter
     # A post may be the word "Post", so the heading of a single column must stand near the top.
@@ -79,9 +83,9 @@ def _is_table(rows: list[Cells], delimiter: str, is_spaced: bool, column: str | 
     if has_header and _names_text(first, column):
         return (is_even or not is_spaced) if start == 0 else (is_even and not is_spaced)
     if delimiter == "\t":
-        return is_even and len(rows) > 1
+        return is_even and len(rows) > 1 and _filled(first) > 1  # A tab may only indent.
     has_bare_words = any(" " not in "".join(cells) for cells in columns)
-    return is_even and len(rows) > 1 and has_bare_words and not is_spaced
+    return is_even and len(rows) > 1 and (has_header or has_bare_words) and not is_spaced
 
 
 def _top(rows: list[Cells], column: str | None) -> tuple[int, bool]:
@@ -109,8 +113,8 @@ def _is_header(cells: Cells, below: list[Cells]) -> bool:
 
 def _holds_keys(cells: Sequence[str]) -> bool:
     """Times or long ids, which prose does not set apart line after line."""
-    keys = [cell for cell in cells if len(cell) > 7 and "//" not in cell and _is_datum(cell)]
-    return 2 * len(keys) > len(cells)
+    keys = [cell for cell in cells if len(cell) > 5 and "//" not in cell and _is_datum(cell)]
+    return 2 * sum(bool(_KEY.search(key)) for key in keys) > len(cells)
 
 
 def _names_text(cells: Cells, column: str | None) -> bool:
