@@ -101,6 +101,7 @@ def _open(path: Source) -> Iterator[io.BufferedReader]:
                 file = opened.enter_context(source.open("rb"))
             if not isinstance(file, io.BufferedReader):
                 file = io.BufferedReader(file, _PEEK)
+                opened.callback(file.detach)  # Or it would close standard input.
             start = file.peek(10)
             for suffix, mark in _MARKS.items():
                 if re.match(mark, start):

@@ -52,7 +52,8 @@ def workbook(*sheets):
             f'<Relationship Id="r{i}" Type="{kinds}/{kind}" Target="{t}"/>'
             for i, t in enumerate(targets)
         )
-        return f'<Relationships xmlns="{schemas}/package/2006/relationships">{"".join(each)}</Relationships>'
+        space = f"{schemas}/package/2006/relationships"
+        return f'<Relationships xmlns="{space}">{"".join(each)}</Relationships>'
 
     def cell(value):
         if isinstance(value, str):
@@ -65,7 +66,8 @@ def workbook(*sheets):
     )
     files = {
         "_rels/.rels": links("officeDocument", ["xl/workbook.xml"]),
-        "xl/workbook.xml": f'<workbook xmlns="{main}" xmlns:r="{kinds}"><sheets>{listed}</sheets></workbook>',
+        "xl/workbook.xml": f'<workbook xmlns="{main}" xmlns:r="{kinds}">'
+        f"<sheets>{listed}</sheets></workbook>",
         "xl/_rels/workbook.xml.rels": links("worksheet", names),
     }
     for name, rows in zip(names, sheets, strict=True):

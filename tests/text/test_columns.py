@@ -1,4 +1,4 @@
-"""The text and the time are found by structure, wherever they stand and whatever they are called."""
+"""The text and the time are found by structure, whatever their place and their name."""
 
 import json
 import re
@@ -79,7 +79,9 @@ SHAPES = {
     "a date and a clock": lambda text, time, i: {
         "Day": f"{time:%d %b %Y}", "Hour": f"{time:%I:%M %p}", "Said": text,
     },
-    "only a tweet's id": lambda text, time, i: {"user_id": "9" * 18, "id": snowflake(time), "x": text},
+    "only a tweet's id": lambda text, time, i: {
+        "user_id": "9" * 18, "id": snowflake(time), "x": text,
+    },
     "only a tweet's link": lambda text, time, i: {
         "x": text, "url": f"https://x.example/jo/status/{snowflake(time)}",
     },
@@ -114,7 +116,8 @@ NESTED = {
         "desc": text, "createTime": int(time.timestamp()),
     },
     "the time outside": lambda text, time, i: {
-        "timestamp": int(time.timestamp()), "title": "Jo updated her status.", "data": [{"post": text}],
+        "timestamp": int(time.timestamp()), "title": "Jo updated her status.",
+        "data": [{"post": text}],
     },
     "more comments than posts": lambda text, time, i: {
         "caption": text, "at": str(time), "comments": [{"text": f"{BIO}{i}{j}"} for j in range(4)],

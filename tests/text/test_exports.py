@@ -164,6 +164,7 @@ def test_the_twitter_archive(read):
         ("id,text\n1,Dam\n2,Dam, mill\n", "line 3: 3 cells under 2"),
         ('id,text\n1,Dam\n2,"Dam\n3,mill\n', "line 3: a quote is left open"),
         ("id,text,message\n1,a,b\n", "several columns .* 'text', 'message'"),
+        ("at,who\n2031-03-14 10:00,Jo Li\n2031-03-14 11:00,Jo Li\n", "nothing holds prose"),
         ("id,word\n1,Dam\n2,Mill\n", "give --column, one of 'id', 'word'"),
         ('{"text": "a"}\n{"text": "b\n', "line 2: bad JSON"),
         ('{"words": "a"}', "give --column, one of 'words'"),

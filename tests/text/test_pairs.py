@@ -23,6 +23,10 @@ def test_no_header_id_or_quote_is_scored(header, quoting, delimiter):
     assert cells(table(rows, delimiter=delimiter, quoting=quoting)) == PAIRS
 
 
+def test_under_a_header_the_source_may_come_last():
+    assert cells(table([["summary", "text"], *(p[::-1] for p in PAIRS)], delimiter="\t")) == PAIRS
+
+
 @pytest.mark.parametrize(
     "pairs", [PAIRS, [['"We will win on Friday', 'We will win"'], *PAIRS], [["a", "b"], ["c", "d"]]]
 )

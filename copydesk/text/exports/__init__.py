@@ -103,9 +103,10 @@ def line_posts(
     """The posts in lines of any form."""
     head, lines = _peeked(lines, typed)
     if records := _records(head, lines, choices.column, account):
-        return record_posts(records, choices, account, 1 if typed else SAMPLE)
-    lines = lines if account.any_length else without_json(lines, account.name)
-    return _plain(lines, 1, account, typed)
+        yield from record_posts(records, choices, account, 1 if typed else SAMPLE)
+    else:
+        lines = lines if account.any_length else without_json(lines, account.name)
+        yield from _plain(lines, 1, account, typed)
 
 
 def _peeked(lines: Iterator[str], typed: bool) -> tuple[list[str], Iterator[str]]:

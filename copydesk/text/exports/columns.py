@@ -75,9 +75,7 @@ def text_candidates(fields: Sequence[Field], column: str | None, name: str) -> l
             choices = listed(list(filter(holds_prose, fields)) or fields)
             raise NoText(f"{name}: no column or field {column!r}; give --column, one of {choices}")
         return narrowed(called, lambda f: f.name == column, lambda f: -len(f.steps))
-    found = list(filter(holds_prose, fields)) or [
-        f for f in fields if f.steps[-1] in TEXT_NAMES or not f.path or _words(f) > 1.5
-    ]
+    found = list(filter(holds_prose, fields)) or list(filter(_may_hold_short_texts, fields))
     if not found:
         raise NoText(f"{name}: nothing holds prose; give --column, one of {listed(fields)}")
     found = narrowed(
@@ -167,6 +165,13 @@ def stands_in_for(field: Field, other: Field, rows: Sequence[Any]) -> bool:
 
 def _words(field: Field) -> float:
     return fmean([len(without_html(value).split()) for value in field.values[:100]] or [0])
+
+
+def _may_hold_short_texts(field: Field) -> bool:
+    if field.steps[-1] in TEXT_NAMES or not field.path:
+        return True
+    is_varied = len(set(field.values)) == len(field.values)
+    return is_varied and _words(field) > 1.5 and not _holds_times(field)
 
 
 def _is_sparse_beside(field: Field, other: Field) -> bool:

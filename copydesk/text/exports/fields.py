@@ -95,7 +95,7 @@ def narrowed(candidates: Sequence[T], *scores: Callable[[T], Any]) -> list[T]:
 
 
 def listed(fields: Iterable[Field]) -> str:
-    return ", ".join(repr(field.name[:80]) for field in list(fields)[:20])
+    return ", ".join(repr(field.name[:200]) for field in list(fields)[:20])
 
 
 def _items(values: list[Any]) -> list[Any]:

@@ -29,8 +29,8 @@ def find_delimiter(head: Sequence[str], column: str | None) -> str | None:
     """None if these first lines are no table's."""
     lines = [_THOUSANDS.sub("1", line[:4000]) for line in head if line.strip()]
     for delimiter in sorted("\t;|,", key=lambda mark: -sum(mark in line for line in lines)):
-        quoting = csv.QUOTE_NONE if _has_bare_quotes(lines, delimiter) else csv.QUOTE_MINIMAL
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
+        quote = None if _has_bare_quotes(lines, delimiter) else '"'
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quotechar=quote)
         rows = list(filter(_filled, reader))
         unspaced = re.compile(re.escape(delimiter) + r"(?! )")
         is_spaced = 2 * sum(bool(unspaced.search(line)) for line in lines) <= len(lines)
