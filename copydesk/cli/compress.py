@@ -1,20 +1,20 @@
 """copydesk compress"""
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
 
 from copydesk import DEFAULT_MODEL, load
 from copydesk.cli import options
-from copydesk.cli.output import print_text
+from copydesk.cli.output import note, print_text
 from copydesk.text.diff import marked
-from copydesk.text.files import read_lines
+from copydesk.text.exports import read_texts
 from copydesk.text.tokens import count_words
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "With no budget it aims at half, and stays longer where the truth needs that."
     options.add_input(parser)
+    options.add_column(parser)
     options.add_budget(parser)
     parser.add_argument(
         "--model",
@@ -30,7 +30,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    lines = read_lines(args.file)
+    typed = options.is_typed(args.file)  # Someone is waiting after each line.
+    lines = (row.text for row in read_texts(args.file, args.column, typed, note, any_length=True))
     from copydesk.models.budget import Settings
     from copydesk.models.compress import WINDOW_CHARACTERS, compress_stream
     from copydesk.models.editor.model import Editor
@@ -39,7 +40,6 @@ def run(args: Namespace) -> None:
     settings = Settings(args.words, args.ratio, args.style, args.beam, chars=args.chars, keep=keep)
     model = load(args.model or DEFAULT_MODEL, args.device, args.backend)
     has_budget = settings.is_limited or not isinstance(model, Editor)
-    typed = options.is_typed(args.file)  # Someone is waiting after each line.
     phrases = total = 0
     for one in compress_stream(model, lines, settings, 1 if typed else WINDOW_CHARACTERS):
         phrases, total = phrases + one.is_phrase, total + 1
@@ -53,4 +53,4 @@ def run(args: Namespace) -> None:
             print_text(marked(one.source, one.text) if args.diff else one.text)
     if phrases:
         cause = "no true sentence fitted the budget, so a phrase stands"
-        print(f"in {phrases:,} of {total:,} lines {cause}", file=sys.stderr)
+        note(f"in {phrases:,} of {total:,} lines {cause}")

@@ -10,6 +10,7 @@ from copydesk.eval.figures import MEASURE_OF, figures, tolls
 from copydesk.news.classifier import Classifier
 from copydesk.text.cues import LABELS, SPEAKERS, TEASERS
 from copydesk.text.errors import InputError
+from copydesk.text.exports.posted import MAX_POST_CHARACTERS
 from copydesk.text.language import is_english
 from copydesk.text.lexicon import SHIPPED, shipped_lexicon
 from copydesk.text.posts import denies, is_personal, sentences_of
@@ -18,7 +19,6 @@ from copydesk.text.tags import untagged
 from copydesk.text.words import DASH, HYPHEN, Word
 
 CLASSIFIER = "classifier.txt.xz"
-MAX_POST_CHARACTERS = 10_000
 # A group makes one paragraph, and is held in memory whole.
 MAX_GROUP = 100_000
 # The chance of a fact that a sentence needs. Printing chatter costs less than losing a fact, so it
