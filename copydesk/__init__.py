@@ -114,11 +114,12 @@ def brief(
     about: str | None = None,
     until: datetime | str | None = None,
 ) -> Brief:
-    """A report of at most so many sentences, with its sources, from an event's posts in order.
+    """A report of at most so many sentences, with its figures and sources, from posts in order.
 
     A Path or a DataFrame is read as the command reads a file; for its options, pass
     `copydesk.text.exports.read_export(path, column, time_column).posts`.
     """
+    from copydesk.news.briefing.desk import Desk
     from copydesk.news.briefing.report import report
     from copydesk.news.plain import as_rewriter
     from copydesk.news.reader import Reader, check_length
@@ -128,9 +129,9 @@ def brief(
     posted = as_posts(posts, "posts")
     for number, post in enumerate(posted):
         check_length(post.text, f"posts[{number}]")
-    rewriter = as_rewriter(_model(model), "news", "tweet", "clauses")
+    desk = Desk.of(as_rewriter(_model(model)), lambda: _model(None))
     limit = parse_limit(str(until or ""), "until")
-    return report(rewriter, Reader.load(), posted, sentences, about, limit)
+    return report(desk, Reader.load().classifier, posted, sentences, about, limit)
 
 
 def trace(

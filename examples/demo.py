@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import copydesk
-from copydesk.cli.brief import as_text
+from copydesk.pages.brief_text import brief_text
 from copydesk.text.exports import read_export
 from copydesk.text.files import read_lines
 from copydesk.text.groups import blank_line_groups
@@ -31,4 +31,4 @@ for group in blank_line_groups(read_lines(Path(__file__).with_name("tweets.txt")
 
 posts = list(read_export(Path(__file__).with_name("event.csv")).posts)
 print(f"A report on the {len(posts)} posts of examples/event.csv:\n")
-print(as_text(copydesk.brief(posts)))
+print(brief_text(copydesk.brief(posts)))

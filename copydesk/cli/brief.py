@@ -1,21 +1,15 @@
 """copydesk brief"""
 
-from __future__ import annotations
-
 import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from copydesk import DEFAULT_MODEL, load
 from copydesk.cli import options, rewriting
 from copydesk.cli.output import note, progress
 from copydesk.text.exports import read_export
 from copydesk.text.exports.times import parse_limit
-from copydesk.text.files import STDIN, write_atomically
-from copydesk.text.visible import visible
-
-if TYPE_CHECKING:
-    from copydesk.news.briefing.brief import Brief
+from copydesk.text.files import STDIN, name_of, write_atomically
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,29 +37,19 @@ def run(args: Namespace) -> None:
     posts, notes = read_export(args.files, args.column, args.time_column, args.date_order)
     for line in notes:
         note(line)
+    from copydesk.news.briefing.desk import Desk
     from copydesk.news.briefing.report import report
     from copydesk.news.reader import Reader
     from copydesk.pages.brief import brief_page
+    from copydesk.pages.brief_text import brief_text
 
-    model = rewriting.load_rewriter(args, "news", "tweet", "clauses")
-    reader = Reader.load(args.classifier)
-    brief = report(model, reader, posts, args.sentences, args.about, until, progress)
+    model = rewriting.load_rewriter(args)
+    desk = Desk.of(model, lambda: load(DEFAULT_MODEL, args.device, args.backend))
+    classifier = Reader.load(args.classifier).classifier
+    brief = report(desk, classifier, posts, args.sentences, args.about, until, progress)
     if args.html:
-        write_atomically(args.html, brief_page(brief).encode(errors="replace"))
-    print(json.dumps(brief.as_json()) if args.json else as_text(brief))
-
-
-def as_text(brief: Brief) -> str:
-    from copydesk.news.briefing.brief import as_of_line, place_of
-
-    if not brief.sentences:
-        return brief.notice
-    lines = [brief.text, "", f"{as_of_line(brief)} {brief.notice}"]
-    for number, sentence in enumerate(brief.sentences, 1):
-        lines += ["", f"Sentence {number}: {sentence.support}"]
-        lines += [f"  {place_of(post)}: {post.text} {post.link}" for post in sentence.sources]
-        for status in ("earlier", "feared", "denied", "unsupported"):
-            if figures := [f for f in sentence.history if f.status == status]:
-                listed = ", ".join(f"{f.value:,} (row {f.first.row})" for f in figures)
-                lines.append(f"  {status} figures for {figures[0].measure}: {listed}")
-    return "\n".join(visible(line).rstrip() for line in lines)
+        names = [Path(name_of(file)).name for file in args.files]
+        filters = [f"about {args.about}"] if args.about else []
+        filters += [f"until {until:%Y-%m-%d %H:%M} UTC"] if until else []
+        write_atomically(args.html, brief_page(brief, names, filters).encode(errors="replace"))
+    print(json.dumps(brief.as_json()) if args.json else brief_text(brief))

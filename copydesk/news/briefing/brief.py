@@ -1,6 +1,6 @@
-"""A report, as data."""
+"""A report, as data. Fields that are left out of the repr are left out of the JSON too."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import datetime
 from typing import Any
 
@@ -14,10 +14,16 @@ class Figure:
     """A figure that some post gave for a toll."""
 
     measure: str  # "dead", "injured", "missing", "displaced", "evacuated" or "homes"
-    value: int | float
+    value: int
     status: str  # "latest", "earlier", "feared", "denied" or "unsupported"
     wordings: int  # the independent ones
     first: Posted
+    time: datetime | None
+    sources: list[Posted]
+    given_by: str  # an authority or a news outlet, if one did
+    written: str  # with its bound and its doubt: "at least 1,200 feared"
+    is_rival: bool  # It came after the figure that stands, and the two cannot be settled.
+    agreeing: list[Posted] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -26,19 +32,41 @@ class Cited:
     sources: list[Posted]
     others: int  # further posts that say the same, retweets included
     history: list[Figure]  # if it gives a toll that has had other figures
+    part: str  # "lead", "toll" or "body"
+    when: str  # to be printed after it: "as of 14 March, 19:05 UTC"
+    agreeing: list[Posted] = field(repr=False)  # the others, in their own words
+    copies: list[Posted] = field(repr=False)  # the rest of the others
 
     @property
     def support(self) -> str:
-        posts = f"{len(self.sources)} post{'s' * (len(self.sources) > 1)}"
-        few = {0: "no other says", 1: "1 other says"}
-        others = few.get(self.others, f"{self.others:,} others say")
-        return f"from {posts}; {others} the same"
+        cited = "1 post" if len(self.sources) == 1 else f"{len(self.sources)} posts"
+        return f"from {cited}; told in {len(self.agreeing):,} more, copied in {len(self.copies):,}"
+
+    @property
+    def dated(self) -> str:
+        return f"{self.text.removesuffix('.')} ({self.when})." if self.when else self.text
+
+
+@dataclass(frozen=True)
+class OtherIncident:
+    text: str
+    posts: int
+    about: str  # gives its own report
+    sources: list[Posted]
 
 
 @dataclass(frozen=True)
 class Topic:
     words: list[str]
     posts: list[int]  # in each of the equal periods from `Brief.since` to `Brief.as_of`
+    text: str  # empty for all the topics that have no sentence fit to print, together
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    reason: str
+    posts: int
+    examples: list[Posted]
 
 
 @dataclass(frozen=True)
@@ -49,34 +77,27 @@ class Brief:
     since: datetime | None = None  # Without time stamps, the periods hold equally many posts.
     as_of: datetime | None = None
     notice: str = NOTICE  # or why there are no sentences
+    figures: list[Figure] = field(default_factory=list)  # those that stand
+    history: list[Figure] = field(default_factory=list)  # all, by measure and then by time
+    other_incidents: list[OtherIncident] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
 
     @property
     def text(self) -> str:
         return " ".join(sentence.text for sentence in self.sentences)
 
     def __str__(self) -> str:
-        return f"{self.text}\n\n{self.notice}".lstrip()
+        return f"{' '.join(s.dated for s in self.sentences)}\n\n{self.notice}".lstrip()
 
     def as_json(self) -> dict[str, Any]:
-        return {"text": self.text} | _plain(asdict(self))
-
-
-def as_of_line(brief: Brief) -> str:
-    if brief.as_of:
-        return f"As of {brief.as_of:%Y-%m-%d %H:%M} UTC."
-    return f"As of the last of {brief.stages['posts read']:,} posts, which have no time stamps."
-
-
-def place_of(post: Posted) -> str:
-    row = f"{post.file}, row {post.row}" if post.file else f"row {post.row}"
-    return f"{row}, {post.time:%Y-%m-%d %H:%M}" if post.time else row
+        return {"text": self.text} | _plain(self)
 
 
 def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if f.repr}
     if isinstance(value, Posted):
-        value = value._asdict()
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {name: _plain(item) for name, item in value._asdict().items()}
     if isinstance(value, list):
         return list(map(_plain, value))
     return value.isoformat() if isinstance(value, datetime) else value

@@ -1,39 +1,51 @@
-"""The whole way from posts to a report: order, fold, filter, cluster, select, write, cite."""
+"""The whole way from posts to a report: order, fold, filter, read, count, select, cite."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from numbers import Integral
-from typing import Any
 
-import numpy as np
-
-from copydesk.models.rewriter import Rewriter
-from copydesk.news.briefing.brief import Brief, Topic
-from copydesk.news.briefing.incident import main_incident
-from copydesk.news.briefing.ledger import CROWD, Ledger
-from copydesk.news.briefing.selection import Selector
-from copydesk.news.briefing.statements import Statement, statements_of
+from copydesk.news.briefing import citing, sampling, selection
+from copydesk.news.briefing.brief import Brief, LeftOut, OtherIncident
+from copydesk.news.briefing.desk import Desk, Progress, Readings
+from copydesk.news.briefing.incidents import Group, grouped
+from copydesk.news.briefing.selection import Facts
+from copydesk.news.briefing.tolls import Level, follow
 from copydesk.news.briefing.topics import Terms, cluster
-from copydesk.news.briefing.vocabulary import KINDS
-from copydesk.news.briefing.wordings import INFORMS, Screen, Wording
-from copydesk.news.briefing.writing import write_report
-from copydesk.news.reader import Reader
+from copydesk.news.briefing.wordings import NOT, Wording, fold, roots_of, voices
+from copydesk.news.classifier import Classifier
 from copydesk.text.errors import InputError
 from copydesk.text.exports import Posted
 from copydesk.text.exports.times import oldest_first
 
-PERIODS = 24
-# Any large set of posts has a few on some fire or crash. An event has this share of the
-# wordings or, in a large set, this many.
-EVENT_SHARE, EVENT_WORDINGS = 0.1, 30
+INFORMS = 0.5
+# A claim with no source needs one more independent post each time the wordings grow this many fold.
+CROWD = 50
+EXAMPLES = 3
 
-Progress = Callable[[Sequence[Any], str], Iterable[Any]]
+
+class Stages:
+    """How many posts each stage kept, and which it left out."""
+
+    def __init__(self, posts: Sequence[Posted]):
+        self.posts, self.counts = posts, {"posts read": len(posts)}
+        self.left_out: list[LeftOut] = []
+
+    def keep(self, name: str, posts: Sequence[Posted], reason: str) -> None:
+        kept = set(map(id, posts))
+        if gone := [post for post in self.posts if id(post) not in kept]:
+            examples = gone[:: -(-len(gone) // EXAMPLES)]
+            self.left_out.append(LeftOut(reason, len(self.posts) - len(posts), examples))
+        self.posts, self.counts[name] = posts, len(posts)
+
+    def keep_wordings(self, name: str, wordings: Sequence[Wording], reason: str) -> None:
+        self.keep(name, [wording.post for wording in wordings], reason)
 
 
 def report(
-    model: Rewriter,
-    reader: Reader,
+    desk: Desk,
+    classifier: Classifier,
     posts: Iterable[Posted],
     ceiling: int = 4,
     about: str | None = None,
@@ -44,100 +56,137 @@ def report(
         raise InputError(f"sentences must be a whole number, 1 or more, not {ceiling!r}")
     filled = [post for post in posts if post.text.strip()]
     order, times = oldest_first(filled)
-    ordered = [filled[i] for i in order]
-    stages = {"posts read": len(ordered)}
-    if until is not None:
-        if not times and ordered:
+    stages = Stages(ordered := [filled[i] for i in order])
+    if until is not None and ordered:
+        if not times:
             raise InputError("--until needs time stamps, and these posts have none")
+        if until < times[0]:
+            notice = f"No post is that early: the first is from {times[0]:%Y-%m-%d %H:%M} UTC."
+            return Brief([], stages.counts | {"posted in time": 0}, notice=notice)
         times = [time for time in times if time <= until]
-        ordered = ordered[: len(times)]
-        stages["posted in time"] = len(ordered)
+        stages.keep("posted in time", ordered := ordered[: len(times)], "Posted too late")
 
-    screen = Screen(reader)
-    english = [
-        w for w in screen.fold(progress([p.text for p in ordered], "sorting")) if w.is_english
-    ]
-    stages["in English"] = sum(len(wording.posts) for wording in english)
-    stages["after folding copies"] = len(english)
+    wordings = [w for w in fold(progress(ordered, "sorting"), classifier) if w.is_english]
+    english = [ordered[i] for w in wordings for i in (w.place, *w.copies)]
+    stages.keep("in English", english, "Not in English")
+    stages.keep_wordings("after folding copies", wordings, "A retweet or a copy")
     if about is not None:
-        english = _about(english, about, screen)
-        stages["about the subject"] = len(english)
-    informative = [wording for wording in english if _may_inform(wording, len(english))]
-    stages["informative"] = len(informative)
-    # Of few posts, one that gives a place or a toll is as sure a sign as the classifier's word.
-    is_few = len(english) <= CROWD
-    sure = [w for w in informative if w.chance >= INFORMS or (is_few and (w.counts or w.places))]
-    sure = [wording for wording in sure if not wording.is_figurative]
-    incident = main_incident(sure)
-    kept = list(filter(incident.covers, informative)) if incident else []
-    core = sum(incident.kind in wording.roots for wording in sure) if incident else 0
+        wordings = _about(wordings, about)
+        stages.keep_wordings("about the subject", wordings, "Not on the subject")
+    readings = Readings(desk, progress)
+    needed = 1 + int(math.log(len(wordings) or 1, CROWD))
+    wordings = _informative(wordings, readings)
+    stages.keep_wordings("informative", wordings, "Chatter, or other news")
+
+    notice = f"No disaster was recognised in these {len(ordered):,} posts, so there is no report."
+    if about is not None and not stages.counts["about the subject"]:
+        notice = "No post in English has all the words of the subject, so there is no report."
+    brief = Brief([], {}, notice=notice)
+    if wordings:
+        places = [time.timestamp() for time in times] or list(range(len(ordered)))
+        brief = _brief(wordings, readings, needed, stages, ordered, places, ceiling)
     since, as_of = (times[0], times[-1]) if times else (None, None)
-    nothing = f"No disaster was recognised in these {len(ordered):,} posts, so there is no report."
-    if incident is None or core < max(min(EVENT_SHARE * len(english), EVENT_WORDINGS), 1):
-        return Brief([], stages, [], since, as_of, nothing)
-    stages["on the main incident"] = len(kept)
-
-    known: dict[int, list[Statement]] = {}
-
-    def read(wording: Wording) -> list[Statement]:
-        if wording.best not in known:
-            known[wording.best] = list(statements_of(ordered[wording.best].text, wording, screen))
-        return known[wording.best]
-
-    for wording in progress([wording for wording in kept if wording.counts], "tolls"):
-        read(wording)
-    terms = Terms(kept)
-    topics, telling = cluster(terms)
-    selector = Selector(Ledger(kept, terms, incident, read), topics)
-    sentences = write_report(model, selector, ordered, ceiling)
-    stages["cited"] = len({post for sentence in sentences for post in sentence.sources})
-    places = [time.timestamp() for time in times] or list(range(len(ordered)))
-    timeline = _timeline(kept, topics, telling, np.array(places), ordered, screen)
-    if not sentences:
-        nothing = "These posts mention a disaster, but none states a fact that is fit to print."
-        return Brief([], stages, timeline, since, as_of, nothing)
-    return Brief(sentences, stages, timeline, since, as_of)
+    return replace(brief, stages=stages.counts, left_out=stages.left_out, since=since, as_of=as_of)
 
 
-def _about(wordings: Sequence[Wording], about: str, screen: Screen) -> list[Wording]:
-    """Those that have every name of the subject; with no names, every word."""
-    roots = set(screen.roots(screen.words(about)[0]))
-    if not roots:
+def _about(wordings: Sequence[Wording], about: str) -> list[Wording]:
+    """Those with every word of the subject. A word may end a longer one: "quake", "earthquake"."""
+    if not (wanted := roots_of(about)):
         raise InputError(f"--about {about!r} has no word to look for")
-    names = roots.intersection(name for wording in wordings for name in wording.names)
-    wanted = roots - KINDS if names else roots
-    kinds = roots & KINDS
-    return [
-        w
-        for w in wordings
-        if wanted.issubset(w.roots) and (not kinds or kinds & {*w.roots} or not KINDS & {*w.roots})
-    ]
+
+    def is_form(a: str, b: str) -> bool:
+        return a == b or (min(len(a), len(b)) > 3 and (a.endswith(b) or b.endswith(a)))
+
+    return [w for w in wordings if all(any(is_form(a, b) for b in w.roots) for a in wanted)]
 
 
-def _may_inform(wording: Wording, among: int) -> bool:
-    """A toll is too precious to leave to the classifier; and of few posts, so is "Bridge shut"."""
-    if among <= CROWD:
-        return wording.counts or wording.chance >= INFORMS / 4
-    return wording.chance >= (INFORMS / 20 if wording.counts else INFORMS)
+def _informative(wordings: Sequence[Wording], readings: Readings) -> list[Wording]:
+    """Of few, the editor reads all. Of many, the classifier keeps a third at least.
+
+    It has not met every kind of emergency, and a figure is too precious to leave to it.
+    """
+    if len(wordings) <= sampling.BUDGET:
+        readings.read(wordings, sampling.BUDGET)
+        return [reading.wording for reading in readings.of(wordings)]
+    bar = min(INFORMS, sorted(w.chance for w in wordings)[2 * len(wordings) // 3])
+    return [w for w in wordings if w.chance >= (bar / 5 if w.numbers else bar)]
 
 
-def _timeline(
+def _brief(
     wordings: Sequence[Wording],
-    topics: np.ndarray,
-    telling: Sequence[Sequence[str]],
-    places: np.ndarray,
+    readings: Readings,
+    needed: int,
+    stages: Stages,
     posts: Sequence[Posted],
-    screen: Screen,
-) -> list[Topic]:
-    count = min(PERIODS, len(posts))
-    periods = ((places - places[0]) / (places[-1] - places[0] + 1e-3) * count).astype(int)
-    timeline = []
-    for k, roots in enumerate(telling):
-        own = [wordings[i] for i in np.flatnonzero(topics == k).tolist()]
-        # A root is shown as the posts most often spell it.
-        words = (word for w in own[:200] for word in screen.words(posts[w.best].text)[0])
-        spelled = Counter(word.text for word in words if screen.root(word.key) in roots)
-        usual = {screen.root(text.lower()): text for text, _ in reversed(spelled.most_common())}
-        counts = np.bincount(periods[[i for w in own for i in w.posts]], minlength=count)
-        timeline.append(Topic([usual[root] for root in roots if root in usual], counts.tolist()))
-    return timeline
+    places: Sequence[float],
+    ceiling: int,
+) -> Brief:
+    main, *others = grouped(wordings)
+
+    def here() -> list[Wording]:
+        """Any reading may show that a group is another incident."""
+        elsewhere = {w for group in others if group.news(readings) for w in group.wordings}
+        return [wording for wording in wordings if wording not in elsewhere]
+
+    largest = sorted((g.wordings for g in others if g.wordings), key=len, reverse=True)
+    readings.read((w for own in largest for w in sampling.first_and_last(own)), sampling.OTHERS)
+    topics = cluster(terms := Terms(here()))
+    readings.read(sampling.typical(topics), sampling.TYPICAL)
+    for _ in range(2):  # The first round shows more of the words that go with each measure.
+        readings.read(sampling.with_figures(here(), readings, needed), sampling.FIGURES)
+    marks = {root for root in main.roots if terms.count(root) > 1 or root == main.roots[0]}
+    facts = Facts(readings.desk, readings.of(here()), terms, needed, marks)
+    likely = [f for f in facts.backed if not f.counts and f.item.kind != "event"]
+    likely.sort(key=facts.voices.__getitem__, reverse=True)
+    readings.read(sampling.sequels(likely, terms), sampling.SEQUELS)
+    stages.keep_wordings("on the main incident", own := here(), "About another incident")
+
+    facts = Facts(readings.desk, readings.of(own), Terms(own), needed, marks)
+    levels = _levels(own, readings, facts, needed)
+    standing = {level.measure: level for level in levels if level.status == "latest"}
+    fit = selection.printable(facts, standing, all(w in readings.done for w in own))
+    told = selection.select(facts, fit, standing, ceiling)
+    incidents = [found for g in others if (found := _other_incident(g, readings, needed))]
+    if not told and not standing:
+        notice = "These posts state no fact about an emergency that has enough support to print."
+        return Brief([], {}, notice=notice, other_incidents=incidents)
+    history = list(map(citing.figure, levels))
+    sentences = list(citing.cited(told, facts, history, posts, ceiling))
+    figures = [figure for figure in history if figure.status == "latest"]
+    sources = {id(post): post for part in [*sentences, *figures] for post in part.sources}
+    stages.keep(
+        "cited", list(sources.values()), "Repeated, overtaken or of less weight, so not cited"
+    )
+    titles = [*told, *(fact for fact in fit if facts.has_stood(fact))]
+    timeline = citing.timeline(topics, titles, places)
+    return Brief(
+        sentences, {}, timeline, figures=figures, history=history, other_incidents=incidents
+    )
+
+
+def _levels(own: Sequence[Wording], readings: Readings, facts: Facts, needed: int) -> list[Level]:
+    levels = []
+    for measure, values in sampling.counting(own, readings).items():
+        unread = {
+            value: [w for w in wordings if w not in readings.done and NOT not in w.roots]
+            for value, wordings in values.items()
+        }
+        levels += follow(readings.of(own), measure, needed, unread)
+    # Of the measures, only this one is a state, which news with no figure can end.
+    for level in (v for v in levels if (v.measure, v.status) == ("missing", "latest")):
+        last = level.readings[-1]
+        later = [f for f in facts.backed if f.wording.place > last.wording.place and not f.counts]
+        if facts.victor(last, later):
+            level.status = "earlier"
+    return levels
+
+
+def _other_incident(group: Group, readings: Readings, needed: int) -> OtherIncident | None:
+    """It is named by its toll, if it has one."""
+    news = [reading for reading in group.news(readings) if reading.item.printed]
+    if not news or not (voices(group.wordings) >= needed or any(r.source for r in news)):
+        return None
+    tolls = [v.readings[0] for v in follow(news, "dead", 1, {}) if v.status == "latest"]
+    best = (tolls or news)[0]
+    posts = sum(1 + len(wording.copies) for wording in group.wordings)
+    return OtherIncident(best.item.text, posts, group.name, [best.wording.post])

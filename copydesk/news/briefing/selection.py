@@ -1,221 +1,209 @@
-"""What the report says: the event, the toll, the damage, the latest news, then the rest."""
+"""What the report says: the event, the toll, and then the best supported facts that still hold."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
-from heapq import nlargest
-from typing import Literal, NamedTuple
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
-from copydesk.eval.figures import figures, is_number
-from copydesk.news.briefing.ledger import CROWD, Ledger
-from copydesk.news.briefing.statements import Statement
-from copydesk.news.briefing.tolls import independent
-from copydesk.news.briefing.vocabulary import (
-    DAMAGE,
-    KIND_OF,
-    KINDS,
-    RESPONSE,
-    STRIKING,
-    TALLIES,
-)
-from copydesk.news.briefing.wordings import INFORMS, Wording
-from copydesk.text import cues
-from copydesk.text.posts import denies
+from copydesk.models.editor.checks import names
+from copydesk.news.briefing.desk import Desk, Reading
+from copydesk.news.briefing.tolls import Level
+from copydesk.news.briefing.topics import ECHOES, Terms, may_agree
+from copydesk.news.briefing.wordings import NOT, roots_of, voices
+from copydesk.text.sentences import split_sentences
+from copydesk.text.tokens import detokenize, tokenize
 
-READ = 60  # wordings of each topic and of each part, the most promising, are read as sentences
-OPTIONS = 5  # for each sentence of the report, in case the rewriter fails on the first
-MAX_FLAWS = 2.5
-# A sentence repeats the report if this share of its words, by their weight, stand in one sentence.
-TOLD = 0.5
+KINDS = ("event", "toll", "damage", "cause", "response", "warning", "other")  # as they are printed
+LATE = 0.8  # The latest news is in the wordings after this share of them.
+NEAR, RIVALS = 8, 2  # Of a fact's nearest others, it is set beside the first and the latest.
+SPARE = 8  # facts that are tried beyond the ceiling
 
-_DAMAGE_ROOTS = frozenset(
-    [*"destroy damag flatten collapse toppl burn submerg trap strand".split(), *TALLIES[1:]]
-)
-
-Part = Literal["event", "toll", "damage", "latest", "other"]
+# The editor puts what is over in the past tense.
+_STATE = re.compile(r"\b(?:is|are|will|remains?|continues?)\b")
 
 
-class Pick(NamedTuple):
-    part: Part
-    statement: Statement
-    agreeing: list[Wording]  # its own included
-    measure: str  # of the toll that it gives, if any
-    score: float
+def is_state(reading: Reading) -> bool:
+    """Whether it tells of something that may soon be otherwise."""
+    return reading.item.kind == "warning" or bool(_STATE.search(reading.item.text))
 
 
-class Selector:
-    def __init__(self, ledger: Ledger, topics: np.ndarray):
-        self.ledger, self.topics, self.told = ledger, topics, list[Statement]()
-        self.wordings, self.terms, self.incident = ledger.wordings, ledger.terms, ledger.incident
-        self.read, self.latest = ledger.read, ledger.latest
+def sentences_of(text: str) -> list[str]:
+    return [detokenize(tokens) for tokens in split_sentences(tokenize(text))]
 
-    def options(self, ceiling: int) -> Iterator[list[Pick]]:
-        """For each sentence in turn, best first. Add the one that is used to `told`."""
-        if ceiling > 1 or "dead" not in self.latest:
-            yield self._best("event", self._events(), self._as_event)
-        if (toll := self.latest.get("dead")) and not any(
-            self.ledger.gives(s, "dead") for s in self.told
-        ):
-            yield self._best("toll", toll.statements, self._as_toll)
-        counted = [s for m, level in self.latest.items() if m != "dead" for s in level.statements]
-        harm = self._candidates(lambda w: not _DAMAGE_ROOTS.isdisjoint(w.roots))
-        yield self._best("damage", counted[-READ:] + harm, self._as_damage)
-        start = self.wordings[len(self.wordings) * 2 // 3].posts[0] * (len(self.wordings) > CROWD)
-        late = self._candidates(lambda w: w.posts[0] >= start, 4 * READ)
-        yield self._best("latest", late, self._as_latest)
-        members = [np.flatnonzero(self.topics == k).tolist() for k in range(self.topics.max() + 1)]
-        pools = [self._promising([self.wordings[i] for i in own], READ) for own in members]
-        while pools:
-            options = [self._best("other", pool, self._as_other) for pool in pools]
-            pools = [pool for pool, found in zip(pools, options, strict=True) if found]
-            for found, pool in zip(filter(None, options), pools, strict=True):
-                yield [pick for pick in found if not self._is_told(pick.statement)]
-                pool[:] = [s for s in pool if all(s is not pick.statement for pick in found)]
 
-    def _best(
-        self, part: Part, statements: Sequence[Statement], merit: Callable[[Statement, int], float]
-    ) -> list[Pick]:
-        """By independent support, cleanness and `merit`, which is -inf for what does not fit."""
-        scored: dict[tuple[str, ...], Pick] = {}
-        limit = math.inf if part in ("event", "toll") else MAX_FLAWS
-        fit = [s for s in statements if s.flaws < limit and self.ledger.is_current(s)]
-        for statement in sorted(fit, key=lambda s: s.flaws)[: 5 * READ]:
-            if statement.roots in scored or (part != "toll" and self._is_told(statement)):
-                continue
-            measure = next((m for m in TALLIES if self.ledger.gives(statement, m)), "")
-            if measure and part in ("toll", "damage"):
-                others = self.latest[measure].statements
-                agreeing = list({id(s.wording): s.wording for s in others}.values())
-            else:
-                agreeing = [self.wordings[i] for i in self.terms.agreeing(statement.roots)]
-                others = [s for w in agreeing[:12] for s in self.read(w) if _echoes(s, statement)]
-            support = max(independent([statement, *others[:50]]), 1)
-            score = merit(statement, support) - statement.flaws + 0.4 * math.log(len(agreeing) + 1)
-            score -= self._strays(statement)
-            if score > -math.inf:
-                scored[statement.roots] = Pick(part, statement, agreeing, measure, score)
-        return nlargest(OPTIONS, scored.values(), key=lambda pick: pick.score)
+class Facts:
+    """The readings of an incident that have enough support, and what the editor makes of pairs."""
 
-    def _strays(self, s: Statement) -> float:
-        """Against it: words that no other post has, far places, figures that may have changed."""
-        count, size = self.terms.count, self.terms.size
-        own = sum(count(root) < 2 for root in s.roots) * (size > CROWD)
-        far = any(count(place) < 0.03 * size for place in s.places)
-        loose = len([f for f in figures(s.words) if f.measure != "magnitude"]) - len(s.tallies)
-        return 0.6 * own + far + 0.7 * max(loose, 0)
+    def __init__(
+        self, desk: Desk, readings: Sequence[Reading], terms: Terms, needed: int, marks: set[str]
+    ):
+        self.desk, self.terms, self.marks = desk, terms, marks
+        self.support = {r: {r.wording, *terms.echoes(r.roots)} for r in readings}
+        self.voices = {r: voices(list(self.support[r])) + bool(r.source) for r in readings}
+        self.backed = [
+            r
+            for r in readings
+            if r.source or self.voices[r] >= max(needed, 1 if self._is_tied(r) else 2)
+        ]
+        self.late = terms.wordings[int(LATE * len(terms.wordings))].place
+        self.verdicts: dict[tuple[Reading, Reading], list[Reading]] = {}
 
-    def _events(self) -> list[Statement]:
-        """The first posts tell what happened. Later ones take it as known."""
-        kind, place = self.incident.kind, self.incident.place
-        named = [w for w in self.wordings if kind in w.roots and (place in w.names or not place)]
-        named = named or [w for w in self.wordings if kind in w.roots]
-        if kind not in KINDS:
-            named = [w for w in self.wordings if place in w.names]
-        early = named[: max(len(named) // 2, READ)]
-        return self._promising(early, 3 * READ)
+    def is_late(self, fact: Reading) -> bool:
+        return max(wording.place for wording in self.support[fact]) >= self.late
 
-    def _as_event(self, s: Statement, support: int) -> float:
-        if (
-            (self.incident.kind in KINDS and self.incident.kind not in s.roots)
-            or denies(s.words)
-            or s.flaws > 2 * MAX_FLAWS
-        ):
-            return -math.inf
-        if s.keys & RESPONSE and not (s.keys & STRIKING or s.tallies):
-            return -math.inf
-        keys = [word.key for word in s.words]
-        # The event is the subject, or the verb: not "Obama visits after fire".
-        first = next((i for i, key in enumerate(keys) if KIND_OF.get(key) == self.incident.kind), 9)
-        is_doubtful = bool(s.keys & (cues.HEDGES | cues.NEGATIONS | {"will"}))
-        is_placed = self.incident.place in s.roots
-        common = [self.terms.count(root) / self.terms.size for root in s.roots]
-        return (
-            3 * is_placed
-            + 1.5 * math.log(support)
-            + 3 * bool(s.keys & STRIKING)
-            + min(sum(share > 0.03 for share in common), 6) * 0.3
-            - 0.3 * max(first - 4, 0)
-            - 2 * is_doubtful
-            - 2.5 * bool(s.keys & (RESPONSE | DAMAGE) - STRIKING)
-            - 4 * bool(s.tallies)
-        )
+    def has_stood(self, fact: Reading) -> bool:
+        """Whether it has been set beside others, and has lost to none."""
+        own = [kept for pair, kept in self.verdicts.items() if fact in pair]
+        return bool(own) and all(fact in kept for kept in own)
 
-    def _as_toll(self, s: Statement, support: int) -> float:
-        """Its own sentence, and not an aside in other news. It names what the report has not."""
-        told = {root for earlier in self.told for root in earlier.roots}
-        new = {self.incident.kind, self.incident.place} & set(s.roots) - told
-        is_doubtful = bool(s.keys & cues.HEDGES)
-        rare = sum(self.terms.count(root) < 0.03 * self.terms.size for root in s.roots)
-        lateness = s.wording.posts[0] / (self.wordings[-1].posts[0] + 1)
-        is_plain = s.has_authority + ("toll" in s.keys) - is_doubtful - 0.3 * rare
-        is_plain -= 2 * any(is_number(root) and len(root) > 3 and root in told for root in s.roots)
-        return 3 * len(new) + is_plain + 2 * lateness
+    def victor(self, fact: Reading, among: Iterable[Reading]) -> Reading | None:
+        """The latest of its rivals that repeats, overtakes or debunks it."""
+        near = self.nearest(fact, among)[:NEAR]
+        rivals = sorted(near[:RIVALS] + sorted(near, key=_place)[-RIVALS:], key=_place)
+        staying = self.staying(fact, rivals)
+        return next((rival for rival in reversed(rivals) if fact not in staying[rival]), None)
 
-    def _as_damage(self, s: Statement, support: int) -> float:
-        is_counted = any(self.ledger.gives(s, m) for m in TALLIES[1:])
-        is_ruin = not {"destroy", "damag", "collapse"}.isdisjoint(s.roots)
-        if not (s.keys & DAMAGE or is_counted) or not self._is_news(s, support + is_counted):
-            return -math.inf
-        return math.log(support) + 1.5 * is_counted + 0.5 * s.has_authority + is_ruin
+    def nearest(self, fact: Reading, among: Iterable[Reading]) -> list[Reading]:
+        others = [other for other in among if other is not fact]
+        return sorted(others, key=lambda other: -self._vector(other) @ self._vector(fact))
 
-    def _as_latest(self, s: Statement, support: int) -> float:
-        if not s.keys & RESPONSE and support < 3:
-            return -math.inf
-        first = min(self.terms.agreeing(s.roots), default=self.terms.size)
-        return self._as_other(s, support) + 5 * first / self.terms.size
+    def staying(self, fact: Reading, rivals: Sequence[Reading]) -> dict[Reading, list[Reading]]:
+        """By rival, which of the two stay. One that only repeats the other becomes its support."""
+        pairs = {r: (r, fact) if _place(r) < _place(fact) else (fact, r) for r in rivals}
+        new = [pair for pair in pairs.values() if pair not in self.verdicts]
+        verdicts = self.desk.staying([(earlier.item, later.item) for earlier, later in new])
+        for (earlier, later), kept in zip(new, verdicts, strict=True):
+            self.verdicts[earlier, later] = [(earlier, later)[i] for i in kept]
+            if kept == [0] and may_agree(earlier.roots, later.roots):
+                self.support[earlier].add(later.wording)
+        return {rival: self.verdicts[pair] for rival, pair in pairs.items()}
 
-    def _as_other(self, s: Statement, support: int) -> float:
-        is_harm_or_help = bool(s.keys & (RESPONSE | DAMAGE))
-        if not (self._is_news(s, support) and (is_harm_or_help or support > 2 or s.has_authority)):
-            return -math.inf
-        return math.log(support) + 0.5 * s.has_authority + is_harm_or_help
+    def _vector(self, fact: Reading) -> np.ndarray:
+        if fact not in self._vectors:
+            self._vectors[fact] = self.desk.vectors([fact.item.text])[0]
+        return self._vectors[fact]
 
-    def _is_news(self, s: Statement, support: int) -> bool:
-        """Whether it is backed, is plainly about the incident, and adds to the report."""
-        is_harm_or_help = bool(s.keys & (RESPONSE | DAMAGE) or s.tallies)
-        told = {root for earlier in self.told for root in earlier.roots}
-        new = [root for root in s.roots if root not in told and not root[0].isdigit()]
-        retells = s.keys & (STRIKING | {"reported"}) and self.incident.kind in s.roots
-        if self.told and not is_harm_or_help and (retells or len(new) < 3):
+    @cached_property
+    def _vectors(self) -> dict[Reading, np.ndarray]:
+        """Most are wanted, and one batch is faster. A bare toll is seldom set beside anything."""
+        wanted = [fact for fact in self.backed if fact.item.kind != "toll" or not fact.counts]
+        vectors = self.desk.vectors([fact.item.text for fact in wanted]) if wanted else []
+        return dict(zip(wanted, vectors, strict=True))
+
+    def _is_tied(self, reading: Reading) -> bool:
+        """Whether each sentence that names anything names something of this incident."""
+        own = sentences_of(reading.item.text)
+        return all(not names(text) or self.marks.intersection(roots_of(text)) for text in own)
+
+
+def is_current(reading: Reading, standing: dict[str, Level]) -> bool:
+    """Whether every count that it asserts is the one that stands."""
+    for measure, value, _, marks in reading.counts:
+        level = standing.get(measure)
+        if "denied" not in marks and ("partial" in marks or value != (level and level.value)):
             return False
-        if self.terms.size <= CROWD:
-            return True
-        is_anchored = not (self.incident.names | self.incident.kinds).isdisjoint(s.roots)
-        return is_anchored and (support > 1 or (s.has_authority and is_harm_or_help))
-
-    def _candidates(
-        self, wanted: Callable[[Wording], bool], count: int = 2 * READ
-    ) -> list[Statement]:
-        return self._promising(list(filter(wanted, self.wordings)), count)
-
-    def _promising(self, wordings: Sequence[Wording], count: int) -> list[Statement]:
-        def promise(wording: Wording) -> float:
-            shared = sum(self.terms.count(root) > 2 for root in wording.roots)
-            return (
-                wording.chance + shared / (len(wording.roots) + 2) + 0.1 * (len(wording.posts) > 1)
-            )
-
-        best = nlargest(count, (w for w in wordings if w.chance >= INFORMS / 4), key=promise)
-        return [s for wording in best for s in self.read(wording) if self.ledger.is_here(s)]
-
-    def _is_told(self, s: Statement) -> bool:
-        """The event's own names and kind are in most sentences, and count for nothing."""
-        usual = (self.incident.kind, self.incident.place)
-        own = [root for root in s.roots if root not in usual and not is_number(root)]
-        total = sum(map(self.terms.weight, own))
-        for earlier in self.told:
-            shared = sum(self.terms.weight(root) for root in own if root in earlier.roots)
-            # "Three arrests" and "four people arrested" are one story at two times.
-            if {key[:6] for key in s.keys & RESPONSE} & {
-                key[:6] for key in earlier.keys & RESPONSE
-            }:
-                return True
-            tallies = {f[:2] for f in s.tallies}
-            if shared >= TOLD * total or (tallies and tallies & {f[:2] for f in earlier.tallies}):
-                return True
-        return False
+    return True
 
 
-def _echoes(a: Statement, b: Statement) -> bool:
-    return 2 * len(set(a.roots) & set(b.roots)) > len(b.roots)
+def printable(facts: Facts, standing: dict[str, Level], all_read: bool) -> list[Reading]:
+    """Where most posts go unread, one of them may have ended an early state."""
+    fit = [f for f in facts.backed if f.item.printed and is_current(f, standing)]
+    return [f for f in fit if all_read or not is_state(f) or facts.is_late(f)]
+
+
+def select(
+    facts: Facts, fit: Sequence[Reading], standing: dict[str, Level], ceiling: int
+) -> dict[Reading, str]:
+    """The report's facts in order, each with its part. If there is room for one, it is the toll."""
+    lead, toll = _lead(facts, fit), _toll(standing)
+    if lead and toll and {c[:2] for c in toll.counts} <= {c[:2] for c in lead.counts}:
+        toll = None
+    told: dict[Reading, str] = {}
+    for fact, part in ((toll, "toll"), (lead, "lead")):
+        if fact and _length([fact, *told]) <= ceiling:
+            told = {fact: part} | told
+    rivals = [fact for fact in facts.backed if is_current(fact, standing)]
+    body = _body(facts, fit, rivals, list(told), ceiling - _length(told))
+    told |= dict.fromkeys(body, "body")
+    return told | dict.fromkeys(list(told)[:1], "lead")
+
+
+def _lead(facts: Facts, fit: Sequence[Reading]) -> Reading | None:
+    """The event, in the sentence that has most of the words that its posts have in common."""
+
+    def merit(fact: Reading) -> tuple[bool, bool, bool, int]:
+        is_placed = not facts.marks.isdisjoint(fact.roots)
+        common = sum(facts.terms.count(root) - 1 for root in fact.roots)
+        return is_placed, not is_state(fact), not fact.counts, common
+
+    events = sorted((f for f in fit if f.item.kind == "event"), key=merit, reverse=True)
+    # Later news takes the event as known and often retells it, so only a denial displaces a lead.
+    for fact in events[:SPARE]:
+        denials = [f for f in facts.backed if NOT in f.roots and NOT not in fact.roots]
+        if not facts.victor(fact, [f for f in denials if not f.counts]):
+            return fact
+    return None
+
+
+def _toll(standing: dict[str, Level]) -> Reading | None:
+    """The plainest sentence with the table's first figure: of that kind, sourced, and short."""
+    own = [r for level in list(standing.values())[:1] for r in level.readings]
+    fit = [r for r in own if r.item.printed and is_current(r, standing)]
+    return min(
+        fit, key=lambda r: (r.item.kind != "toll", not r.speaker, len(r.roots)), default=None
+    )
+
+
+def _body(
+    facts: Facts,
+    fit: Sequence[Reading],
+    rivals: Sequence[Reading],
+    told: Sequence[Reading],
+    room: int,
+) -> list[Reading]:
+    """Each next sentence goes to the most voices for each sentence that its kind has already.
+
+    The last goes to the latest news, if none of the others is late.
+    """
+    waiting = [f for f in fit if f not in told and not (f.item.kind == "toll" and f.counts)]
+    body: list[Reading] = []
+    votes = dict(facts.voices)
+    for _ in range(room + SPARE):
+        left = room - _length(body)
+        waiting = [f for f in waiting if _length([f]) <= left]
+        waiting = [f for f in waiting if not _retells(f, [*told, *body], facts.terms)]
+        if not waiting:
+            break
+        wants_late = left == 1 and not any(map(facts.is_late, body))
+        seats = Counter(fact.item.kind for fact in [*told, *body])
+        fact = max(
+            reversed(waiting),
+            key=lambda f: (wants_late and facts.is_late(f), votes[f] / (1 + seats[f.item.kind])),
+        )
+        waiting.remove(fact)
+        if victor := facts.victor(fact, rivals):
+            votes[victor] = max(votes[victor], votes[fact])  # The matter is as important as ever.
+            continue
+        staying = facts.staying(fact, facts.nearest(fact, [*told, *body])[: 2 * RIVALS])
+        if all(fact in kept for kept in staying.values()):
+            body = [f for f in body if f in staying.get(f, [f])] + [fact]
+    return sorted(
+        body, key=lambda f: (f is max(body, key=_place), KINDS.index(f.item.kind), _place(f))
+    )
+
+
+def _retells(fact: Reading, told: Sequence[Reading], terms: Terms) -> bool:
+    """Whether it tells the event again, with little that the report lacks."""
+    new = set(fact.roots).difference(*(other.roots for other in told))
+    share = sum(map(terms.weight, sorted(new))) / (sum(map(terms.weight, fact.roots)) or 1)
+    return not new or (fact.item.kind == "event" and share < ECHOES)
+
+
+def _length(facts: Iterable[Reading]) -> int:
+    return sum(len(sentences_of(fact.item.text)) for fact in facts)
+
+
+def _place(reading: Reading) -> int:
+    return reading.wording.place

@@ -1,80 +1,81 @@
-"""Topics by k-means over TF-IDF vectors (section IV-A), and who else says what a sentence says."""
+"""Topics by k-means over TF-IDF vectors (section IV-A), and who else has a sentence's words."""
 
 import math
-from array import array
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from copydesk.news.briefing.wordings import Wording
+from copydesk.news.briefing.wordings import NOT, Wording
+from copydesk.news.sources import unit
 
-MAX_TOPICS, TERMS, SAMPLE, ROUNDS = 8, 600, 4000, 12
-# A post agrees with a sentence if it has this share of its words, by their weight.
-AGREES = 0.75
+MAX_TOPICS, TERMS, SAMPLE, ROUNDS = 28, 600, 4000, 12
+ECHOES = 0.7  # A post echoes a sentence if it has this share of its words, by their weight.
 
 
 class Terms:
     """The wordings that hold each root."""
 
     def __init__(self, wordings: Sequence[Wording]):
-        holders: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
+        holders = defaultdict(list)
         for i, wording in enumerate(wordings):
             for root in wording.roots:
                 holders[root].append(i)
-        self.size, self.holders = len(wordings), {r: np.asarray(h) for r, h in holders.items()}
+        self.wordings, self.holders = wordings, {r: np.array(h) for r, h in holders.items()}
 
     def count(self, root: str) -> int:
         return len(self.holders.get(root, ()))
 
     def weight(self, root: str) -> float:
-        return math.log(1 + self.size / max(self.count(root), 1))
+        return math.log(1 + len(self.wordings) / max(self.count(root), 1))
 
-    def agreeing(self, roots: Collection[str]) -> list[int]:
-        """Those with most of these roots, all of the figures among them, and the same "not"."""
-        shares, total = np.zeros(self.size), sum(map(self.weight, roots))
+    def sharing(self, roots: Collection[str], share: float) -> list[Wording]:
+        """Those that hold this share of the roots, by their weight."""
+        held = np.zeros(len(self.wordings))
         for root in roots:
-            weight = 2 * total if root[0].isdigit() or root == "not" else self.weight(root)
-            shares -= weight
-            shares[self.holders.get(root, [])] += weight
-        if "not" not in roots:
-            shares[self.holders.get("not", [])] -= total
-        return np.flatnonzero(shares >= (AGREES - 1) * total).tolist()
+            held[self.holders.get(root, [])] += self.weight(root)
+        enough = share * sum(map(self.weight, roots)) or math.inf
+        return [self.wordings[i] for i in np.flatnonzero(held >= enough)]
+
+    def echoes(self, roots: Collection[str]) -> list[Wording]:
+        return [w for w in self.sharing(roots, ECHOES) if may_agree(roots, w.roots)]
 
 
-def cluster(terms: Terms) -> tuple[np.ndarray, list[list[str]]]:
-    """Each wording's topic, largest first, and each topic's most telling roots.
+def may_agree(roots: Collection[str], others: Collection[str]) -> bool:
+    """Whether the others hold every number among the roots, and deny only if those do."""
+    has_numbers = all(root in others for root in roots if root[0].isdigit())
+    return has_numbers and (NOT in roots) == (NOT in others)
+
+
+def cluster(terms: Terms) -> list[list[Wording]]:
+    """The topics, largest first, each with its most typical and informative wordings first.
 
     This is k-means on the unit sphere. It is written out because importing scikit-learn would
-    take a third of the time of a whole report.
+    take a tenth of the time of a whole report.
     """
-    roots = sorted(terms.holders, key=lambda root: -terms.count(root))[:TERMS]
-    step = -(-terms.size // SAMPLE)
-    sample = np.zeros((len(range(0, terms.size, step)), len(roots)), np.float32)
+    size, roots = len(terms.wordings), sorted(terms.holders, key=terms.count, reverse=True)[:TERMS]
+    step = -(-size // SAMPLE)
+    sample = np.zeros((len(range(0, size, step)), len(roots)), np.float32)
     for column, root in enumerate(roots):
         held = terms.holders[root]
         sample[held[held % step == 0] // step, column] = terms.weight(root)
-    sample = _unit(sample)
+    sample = unit(sample)
 
     # Each new centre is the post that most others are like, among those unlike the centres so far.
     typical, nearest, chosen = sample @ sample.mean(axis=0), np.zeros(len(sample)), []
-    for _ in range(min(MAX_TOPICS, math.isqrt(terms.size))):
+    for _ in range(min(MAX_TOPICS, math.isqrt(2 * size))):
         chosen.append(int(np.argmax(typical * (1 - nearest).clip(0) ** 4)))
         nearest = np.maximum(nearest, sample @ sample[chosen[-1]])
     centres = sample[chosen]
     for _ in range(ROUNDS):
         members = (sample @ centres.T).argmax(axis=1) == np.arange(len(centres))[:, None]
-        centres = _unit(members.astype(np.float32) @ sample)
+        centres = unit(members.astype(np.float32) @ sample)
 
-    scores = np.zeros((terms.size, len(centres)), np.float32)
+    scores = np.zeros((size, len(centres)), np.float32)
     for column, root in enumerate(roots):
         scores[terms.holders[root]] += terms.weight(root) * centres[:, column]
-    topics = scores.argmax(axis=1)
-    sizes = np.bincount(topics, minlength=len(centres))
-    order = np.argsort(-sizes, kind="stable")
-    telling = np.argsort(sample.mean(axis=0) - centres, axis=1, kind="stable")[:, :3]
-    return np.argsort(order)[topics], [[roots[c] for c in telling[k]] for k in order if sizes[k]]
-
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9)
+    merits = scores.max(axis=1) * [w.chance / math.sqrt(len(w.roots) + 1) for w in terms.wordings]
+    topics = defaultdict(list)
+    for i in np.argsort(-merits, kind="stable"):
+        topics[scores[i].argmax()].append(terms.wordings[i])
+    return sorted(topics.values(), key=len, reverse=True)

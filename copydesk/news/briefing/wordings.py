@@ -1,156 +1,141 @@
-"""The first pass, over every post: fold the copies, and keep what informs of a disaster.
-
-It must be cheap, so it reads a post as a bag of words. Only the few posts that may be printed or
-that give a toll are ever read as sentences.
-"""
+"""The first pass, over every post: fold the copies, and note each wording's words and numbers."""
 
 import html
 import re
 import unicodedata
+from bisect import bisect_left
+from calendar import day_abbr, day_name, month_abbr, month_name
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
-from copydesk.eval.figures import MEASURE_OF, is_number
+from copydesk.eval.figures import count_of
 from copydesk.eval.porter import stem
-from copydesk.news.briefing.vocabulary import COUNTS, DYING, FIGURATIVE, KIND_OF, ORDINALS, REVISING
-from copydesk.news.reader import Reader
-from copydesk.text import cues
+from copydesk.news.classifier import Classifier
+from copydesk.text.cues import DENIALS, NEGATIONS
+from copydesk.text.exports import Posted
 from copydesk.text.hashtags import split_hashtag
 from copydesk.text.language import is_english
-from copydesk.text.lexicon import PLACE
+from copydesk.text.lexicon import shipped_lexicon
 from copydesk.text.roles import Role, role_of
-from copydesk.text.shorthand import LONG_FORMS
 from copydesk.text.words import Word
 
-INFORMS = 0.5
-# Posts that open with this many words in common, and agree in figures and stance, are copies.
-SAME_OPENING = 12
+NOT = "not"  # the root of every word that denies, so that a denial never passes for support
+OPENING = 8  # Wordings that open with so many roots in common are not independent.
 
-_MARKUP = re.compile(r"(?i)https?:\S*|www\.\S+|\bvia @\w+|@\w+:?|\b[RM]T\b:?|\S*(?:…|\.\.\.)\W*$")
-_PIECE = re.compile(r"\d+(?:[.,]\d+)*k?|#?\w+?(?=n't\b)|n't\b|'s\b|#?\w+|[?!:,%]")
-_SHARE = re.compile("(%)")
-_STANCE = cues.NEGATIONS | cues.DENIALS | cues.HEDGES | {"?"}
-_BEFORE_PLACES = ("in", "near", "off", "hits", "hit", "strikes", "rocks", "outside")
-_NAMED = ("typhoon", "hurricane", "cyclone")
-_DATES = cues.WEEKDAYS | set(
-    "january february march april may june july august september october november december".split()
-)
+_LINK = re.compile(r"(?i)https?:\S*|www\.\S+")
+_CUT = re.compile(r"\S{0,40}(?:…|\.\.\.)\W{0,9}$")
+_MARKUP = re.compile(r"\b(?:via |[RM]T:? ?)?@\w+:?|@\w+:?")
+_QUOTING = re.compile(r"(?s).*(?:\b[RM]T:? ?|[\"“])@\w+")
+_PIECE = re.compile(r"\d{1,3}(?: \d{3})+\b|\d+(?:[.,]\d+)*\w*|#?\w+?(?=n't\b)|n't\b|#?\w+|\?")
+_DATES = {name.lower() for name in (*day_name, *day_abbr, *month_name, *month_abbr)}
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Wording:
     """A post and its copies."""
 
-    posts: list[int]  # their places in time order
-    best: int  # the copy that is read: the fullest
+    post: Posted  # the first that is not cut short
+    place: int  # of that post, in time order
+    copies: list[int] = field(default_factory=list)  # the places of the others
     is_english: bool = False
     chance: float = 0.0  # that it informs of a disaster
-    counts: bool = False  # whether it may give a toll
-    is_figurative: bool = False
     roots: tuple[str, ...] = ()
-    names: tuple[str, ...] = ()
-    places: tuple[str, ...] = ()
-    storms: tuple[str, ...] = ()  # the names that follow "typhoon" and the like
+    opening: tuple[str, ...] = ()  # of the post that it quotes, if it quotes one
+    names: tuple[tuple[str, str], ...] = ()  # each a root and its spelling
+    numbers: tuple[tuple[int, tuple[str, ...]], ...] = ()  # each with the roots around it
 
 
-class Screen:
-    def __init__(self, reader: Reader):
-        self.reader, self.lexicon = reader, reader.lexicon
-        self._words = lru_cache(1 << 17)(self._split)
-        self.root = lru_cache(1 << 17)(self._root)
+def fold(posts: Iterable[Posted], classifier: Classifier) -> list[Wording]:
+    """Oldest first. Copies differ only in links, handles, closing hashtags and where they are cut."""
+    whole: dict[str, Wording] = {}
+    cut: dict[str, Wording] = {}
+    for place, post in enumerate(posts):
+        text, cuts = _CUT.subn("", _MARKUP.sub(" ", _LINK.sub("", post.text)).rstrip())
+        pieces = _pieces(text)
+        while len(pieces) > 3 and pieces[-1][0] == "#":
+            pieces.pop()
+        key, found = " ".join(pieces).lower() + " ", cut if cuts else whole
+        if key in found:
+            found[key].copies.append(place)
+        else:
+            found[key] = Wording(post, place)
+    # In sorted order, a text that was cut short stands just before one that goes on.
+    keys = sorted(whole.keys() | cut.keys())
+    for key in sorted(cut, reverse=True):
+        i = bisect_left(keys, key) + (key not in whole)
+        if i < len(keys) and keys[i].startswith(key):
+            whole[key] = whole[keys[i]]
+            whole[key].copies += [cut[key].place, *cut[key].copies]
+        else:
+            whole[key] = cut[key]
+    wordings = sorted(set(whole.values()), key=lambda wording: wording.place)
+    for wording in wordings:
+        _describe(wording, classifier)
+    return wordings
 
-    def words(self, text: str) -> tuple[list[Word], list[Word]]:
-        """All its words, and those outside hashtags."""
-        text = unicodedata.normalize("NFC", html.unescape(text)).replace("’", "'")
-        pieces = _PIECE.findall(_MARKUP.sub(" ", text[:1000]))
-        plain = [self._words(piece)[0] for piece in pieces if piece[0] != "#"]
-        return [word for piece in pieces for word in self._words(piece)], plain
 
-    def roots(self, words: Iterable[Word]) -> tuple[str, ...]:
-        """Of the words that carry meaning, each once."""
-        return tuple(
-            filter(
-                None,
-                dict.fromkeys(
-                    self.root(part) for word in words for part in _SHARE.split(word.key) if part
-                ),
-            )
-        )
+def voices(wordings: Sequence[Wording]) -> int:
+    """How many are independent: they open differently, and have different authors."""
+    authors = {wording.post.author or wording.place for wording in wordings}
+    return min(len(authors), len({wording.opening for wording in wordings}))
 
-    def fold(self, texts: Iterable[str]) -> list[Wording]:
-        """In order of their first posts."""
-        found: dict[int | str, Wording] = {}
-        fullness: dict[int, tuple[bool, int]] = {}
-        for i, text in enumerate(texts):
-            words, plain = self.words(text)
-            keys = [w.key for w in (plain if len(plain) > 5 else words) if w.key not in ":,!"]
-            rest = [w.key for w in words if w.key in _STANCE or w.key[0].isdigit()]
-            key = " ".join(keys[:SAME_OPENING] + rest)
-            if (wording := found.get(key)) is None:
-                wording = found[key] = Wording([], i)
-            wording.posts.append(i)
-            full = "…" not in text and "..." not in text, min(len(keys), 60)
-            if full > fullness.get(wording.posts[0], (False, -1)):
-                wording.best, fullness[wording.posts[0]] = i, full
-                self._judge(wording, words, plain)
-        return list(found.values())
 
-    def _judge(self, wording: Wording, words: Sequence[Word], plain: Sequence[Word]) -> None:
-        wording.is_english = bool(plain) and is_english(plain, self.lexicon)
-        if not wording.is_english:
-            return
-        fact, topic = self.reader.classifier(words)
-        keys = {word.key for word in words}
-        has_number = any(map(is_number, keys)) or not keys.isdisjoint(ORDINALS)
-        is_tally = not (keys.isdisjoint(MEASURE_OF) and keys.isdisjoint(COUNTS | DYING | REVISING))
-        wording.chance, wording.counts = fact * topic, is_tally and has_number
-        wording.is_figurative = not keys.isdisjoint(FIGURATIVE)
-        wording.roots = self.roots(words)
-        names = [(i, word) for i, word in enumerate(words) if self._is_name(word)]
-        wording.names = self.roots(word for _, word in names)
-        storms = (word for i, word in names if i and words[i - 1].key in _NAMED)
-        wording.storms = self.roots(w for w in storms if not self.lexicon.has(w.key, PLACE))
-        wording.places = self.roots(word for i, word in names if self.is_place(words, i))
+def roots_of(text: str) -> tuple[str, ...]:
+    """ "Floods killed 3k in #NewBritain" -> flood, kill, 3000, new, britain"""
+    return tuple(dict.fromkeys(filter(None, (_root(word.key) for word in _words(text)))))
 
-    def is_place(self, words: Sequence[Word], i: int) -> bool:
-        """A place that the lexicon knows, or a name that it lacks after "in" or "near"."""
-        key = words[i].key
-        is_outlet = any(w.key in cues.OUTLETS and w.text[0].isupper() for w in words[i + 1 : i + 2])
-        if is_outlet or not self._is_name(words[i]):
-            return False
-        before = [
-            w.key for w in words[max(i - 2, 0) : i] if w.key in _BEFORE_PLACES or w.text.islower()
-        ]
-        is_placed = bool(before) and before[-1] in _BEFORE_PLACES and key not in self.lexicon.forms
-        return is_placed or self.lexicon.has(key, PLACE)
 
-    def _is_name(self, word: Word) -> bool:
-        key = word.key
-        if len(key) < 3 or self.lexicon.is_common(key) or not key.isalpha() or key in _DATES:
-            return False
-        return (word.text[0].isupper() or key in self.lexicon.forms) and key not in KIND_OF
+def _describe(wording: Wording, classifier: Classifier) -> None:
+    text = _LINK.sub(" ", wording.post.text)
+    words = _words(text)
+    plain = [word for piece in _pieces(text) if piece[0] != "#" for word in _split(piece)]
+    wording.is_english = bool(plain) and is_english(plain, classifier.lexicon)
+    if not wording.is_english:
+        return
+    fact, topic = classifier(words)
+    wording.chance, wording.roots = fact * topic, roots_of(text)
+    quoting = _QUOTING.match(text)
+    wording.opening = (roots_of(text[quoting.end() :]) if quoting else wording.roots)[:OPENING]
+    named = (word for i, word in enumerate(words) if _is_name(word, words[max(i - 1, 0)]))
+    wording.names = tuple({_root(word.key): word.text for word in named}.items())
+    keys = [word.key for word in words if _root(word.key)]
+    for i, key in enumerate(keys):
+        if _root(key).isdecimal():
+            value = count_of(" ".join(keys[i : i + 2])) or int(_root(key))  # "2 lakh", or "2"
+            wording.numbers += ((value, tuple(map(_root, keys[max(i - 3, 0) : i + 4]))),)
 
-    def _split(self, piece: str) -> tuple[Word, ...]:
-        parts = split_hashtag(piece[1:100], self.lexicon) if piece[0] == "#" else [piece]
-        return tuple(Word(part, part.lower()) for part in parts)
 
-    def _root(self, key: str) -> str:
-        """One for each kind of event and of toll; "" for a word that says nothing alone."""
-        if key in KIND_OF:
-            return KIND_OF[key]
-        if key in cues.NEGATIONS or key in cues.DENIALS:
-            return "not"
-        if key in ("%", "pct"):
-            return "percent"
-        if key in DYING:
-            return "dead"
-        if key in ("warning", "warnings"):
-            return "alert"
-        if key in MEASURE_OF and len(key) > 2:
-            return MEASURE_OF[key]
-        is_idle = role_of(key) > Role.VERB or key in cues.LABELS or key in cues.SAYING
-        if is_idle or not key[0].isalnum() or (len(key) < 2 and not key.isdigit()):
-            return ""
-        key = LONG_FORMS.get(key, [key])[0]
-        return key.replace(",", "") if is_number(key) else stem(self.lexicon.lemma(key))
+def _is_name(word: Word, before: Word) -> bool:
+    """A word that is seldom in lower case, or one like "Pine" in "fire at Pine Hollow"."""
+    if not word.key.isalpha() or len(_root(word.key)) < 3 or word.key in _DATES:
+        return False
+    if shipped_lexicon().is_common(word.key):
+        return word.text.istitle() and role_of(before.text) is Role.PREPOSITION
+    return word.text[0].isupper() or word.key in shipped_lexicon().forms
+
+
+def _pieces(text: str) -> list[str]:
+    text = unicodedata.normalize("NFC", html.unescape(text)).replace("’", "'")
+    return _PIECE.findall(_MARKUP.sub(" ", text))
+
+
+def _words(text: str) -> list[Word]:
+    return [word for piece in _pieces(text) for word in _split(piece)]
+
+
+@lru_cache(1 << 17)
+def _split(piece: str) -> tuple[Word, ...]:
+    parts = split_hashtag(piece[1:100], shipped_lexicon()) if piece[0] == "#" else [piece]
+    return tuple(Word(part, part.lower()) for part in parts)
+
+
+@lru_cache(1 << 17)
+def _root(key: str) -> str:
+    """Empty for a word that says nothing alone."""
+    if key in NEGATIONS or key in DENIALS:
+        return NOT
+    if role_of(key) > Role.VERB or (len(key) < 2 and not key.isdecimal()):
+        return ""
+    count = count_of(key)
+    return stem(shipped_lexicon().lemma(key[:40])) if count is None else str(count)

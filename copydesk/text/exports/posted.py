@@ -14,6 +14,7 @@ class Posted(NamedTuple):
     time: datetime | None = None  # in UTC
     link: str = ""
     file: str = ""  # if the event has several
+    author: str = ""
 
 
 @dataclass

@@ -1,0 +1,90 @@
+"""Which posts the editor reads, since it has time for about a hundred.
+
+Each function yields wordings, the most wanted first.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
+from typing import TypeVar
+
+from copydesk.news.briefing.desk import MEASURES, Reading, Readings
+from copydesk.news.briefing.topics import Terms
+from copydesk.news.briefing.wordings import NOT, Wording, roots_of
+
+# How many are read: of other incidents, of the topics, for figures (twice), and of sequels.
+OTHERS, TYPICAL, FIGURES, SEQUELS = 6, 42, 18, 12
+BUDGET = OTHERS + TYPICAL + 2 * FIGURES + SEQUELS
+RELATED = 0.5  # A sequel has this share of a sentence's words, by their weight.
+
+T = TypeVar("T")
+
+
+def typical(topics: Sequence[Sequence[Wording]]) -> Iterator[Wording]:
+    """The most typical of each topic, and then the most typical of its later half."""
+    yield from (topic[0] for topic in topics)
+    for topic in topics:
+        middle = sorted(wording.place for wording in topic)[len(topic) // 2]
+        yield from [wording for wording in topic[1:] if wording.place >= middle][:1]
+
+
+def first_and_last(wordings: Sequence[Wording]) -> Iterator[Wording]:
+    """Of another incident: what happened, and its last number."""
+    yield max(wordings[:5], key=lambda wording: wording.chance)
+    yield from [wording for wording in wordings if wording.numbers][-1:]
+
+
+def counting(
+    wordings: Sequence[Wording], readings: Readings
+) -> dict[str, dict[int, list[Wording]]]:
+    """By measure and value, those whose number stands near a word that goes with the measure.
+
+    Such words are the measure's own name, and any that the readings so far have mostly had near it.
+    """
+    near: dict[str, Counter[str]] = defaultdict(Counter)
+    for reading in readings.of(wordings):
+        measures = {count.value: count.measure for count in reading.counts}
+        for value, roots in reading.wording.numbers:
+            for root in set(roots) - {name for name, _ in reading.wording.names}:
+                near[root][measures.get(value, "")] += 1
+    cues = {root: m for root, own in near.items() for m in own if own[m] > own.total() / 2}
+    cues |= {roots_of(measure)[0]: measure for measure in MEASURES}
+    found: dict[str, dict[int, list[Wording]]] = {m: defaultdict(list) for m in MEASURES}
+    for wording in wordings:
+        given = {(cues.get(root), value) for value, roots in wording.numbers for root in roots}
+        for measure, value in sorted(pair for pair in given if pair[0]):
+            found[measure or ""][value].append(wording)
+    return found
+
+
+def with_figures(wordings: Sequence[Wording], readings: Readings, needed: int) -> Iterator[Wording]:
+    """In turn for each measure, and every other time for the dead."""
+    by_measure = counting(wordings, readings)
+    dead, *others = (_telling(by_measure[m], readings, needed) for m in MEASURES)
+    return _in_turn([dead, _in_turn(others)])
+
+
+def _telling(
+    values: dict[int, list[Wording]], readings: Readings, needed: int
+) -> Iterator[Wording]:
+    """The figure that stands is among the last to appear, or among the most posted."""
+    newest = list(reversed(values.values()))
+    most = sorted(newest, key=len, reverse=True)
+    for own in _in_turn([[own for own in newest if len(own) >= needed], newest, most]):
+        credited = next(filter(readings.credit, own[:200]), None)
+        # Its first post dates it. An outlet's, or enough others, bear it out.
+        wanted = [credited, own[0]] if credited else [*own[: needed - 1], own[-1]]
+        yield from (wording for wording in wanted if wording not in readings.done)
+
+
+def sequels(facts: Sequence[Reading], terms: Terms) -> Iterator[Wording]:
+    """For each fact, the last related post that denies something, and the last that is no echo."""
+    for fact in facts:
+        echoes, related = set(terms.echoes(fact.roots)), terms.sharing(fact.roots, RELATED)
+        yield from [wording for wording in related if NOT in wording.roots][-1:]
+        later = [w for w in related if w.place > fact.wording.place]
+        yield from ([w for w in later if w not in echoes] or later)[-1:]
+
+
+def _in_turn(lists: Iterable[Iterable[T]]) -> Iterator[T]:
+    return filter(None, chain.from_iterable(zip_longest(*lists)))
