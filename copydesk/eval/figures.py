@@ -16,8 +16,8 @@ _VALUES = {word: n for n, word in enumerate(SMALL_NUMBERS, 1)} | {
 }
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "m": 1e6, "billion": 1e9}
 _MULTIPLES = _SCALES | {"dozen": 12, "lakh": 1e5, "lakhs": 1e5, "crore": 1e7, "mn": 1e6}
-_ORDINALS = """second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
-    fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""".split()
+_ORDINALS = """second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
+    thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""".split()
 _COUNTS = _VALUES | {word: n for n, word in enumerate(_ORDINALS, 2)}
 _COUNTS |= {"no": 0, "zero": 0, "a": 1, "an": 1, "first": 1}
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,\s]\d{3}){1,4}(?!\d)|\d{1,2}(?:,\d\d){1,4},\d{3}(?!\d)")

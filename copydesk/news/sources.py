@@ -1,8 +1,8 @@
 """Who stands behind a post, and whether that is an authority or a news outlet.
 
-Where a name stands is a matter of form: "RT @name", "- Name", "name said". What it names is learned:
-a ridge regression over the editor's token embeddings, fitted to the examples in `sources.txt`. It
-takes a few milliseconds, so it is fitted afresh for whichever editor is loaded.
+Where a name stands is a matter of form: "RT @name", "- Name", "name said". What it names is
+learned: a ridge regression over the editor's token embeddings, fitted to the examples in
+`sources.txt`. That is quick, so it is fitted afresh for whichever editor is loaded.
 """
 
 import re
@@ -27,7 +27,7 @@ _HANDLE = re.compile(r"(?:\b[RM]T:? ?|\bvia:? |(?:^|\s)[-–—] |[\"“]|^(?=@\
 _OUTLET = re.compile(r"\(([A-Z][\w ]{1,30})\)|\s[-–—|] ((?:[A-Z][\w.]{0,20} ?){1,4})(?=http|#|$)")
 # As the editor writes an attribution.
 _SAID = re.compile(
-    r"(?:^|, |[a-z]\. )((?:[^\s,]+ ){1,6}?)(?:ha(?:s|ve) )?(?:said|says?|reported|confirmed)\b"
+    r"(?:^|, |(?<=[a-z])\. )((?:[^\s,]+(?<![a-z]\.) ){1,6}?)(?:ha(?:s|ve) )?(?:said|says?|reported|confirmed)\b"
     r"|[Aa]ccording to ([^,]{1,60}?)(?:,|\.$|\. [A-Z])"
 )
 

@@ -1,8 +1,8 @@
 """Which incident each post is about.
 
 An export is collected by keyword, so it holds other crashes and other fires. The commonest name
-marks the main incident, and names that are often posted beside it join it. A name that is not starts
-a group of its own, which is another incident once the editor reads an event or a toll in it.
+marks the main incident, and names that are often posted beside it join it. A name that is not
+starts a group of its own, which is another incident once the editor reads an event or a toll in it.
 """
 
 from collections import Counter

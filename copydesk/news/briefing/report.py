@@ -157,7 +157,8 @@ def _brief(
     stages.keep(
         "cited", list(sources.values()), "Repeated, overtaken or of less weight, so not cited"
     )
-    titles = [*told, *(fact for fact in fit if facts.has_stood(fact))]
+    judged = {fact for pair in facts.verdicts for fact in pair} - facts.fallen
+    titles = [*told, *(fact for fact in fit if fact in judged)]
     timeline = citing.timeline(topics, titles, places)
     return Brief(
         sentences, {}, timeline, figures=figures, history=history, other_incidents=incidents

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +17,8 @@ from copydesk.text.tokens import detokenize, tokenize
 KINDS = ("event", "toll", "damage", "cause", "response", "warning", "other")  # as they are printed
 LATE = 0.8  # The latest news is in the wordings after this share of them.
 NEAR, RIVALS = 8, 2  # Of a fact's nearest others, it is set beside the first and the latest.
-SPARE = 8  # facts that are tried beyond the ceiling
+LEADS = 4  # that are tried
+PAIRS = 12  # that the editor may judge for each sentence of the body, and for two more
 
 # The editor puts what is over in the past tense.
 _STATE = re.compile(r"\b(?:is|are|will|remains?|continues?)\b")
@@ -48,26 +48,28 @@ class Facts:
             if r.source or self.voices[r] >= max(needed, 1 if self._is_tied(r) else 2)
         ]
         self.late = terms.wordings[int(LATE * len(terms.wordings))].place
+        self.fallen: set[Reading] = set()
+        self.vectors: dict[Reading, np.ndarray] = {}
         self.verdicts: dict[tuple[Reading, Reading], list[Reading]] = {}
 
     def is_late(self, fact: Reading) -> bool:
         return max(wording.place for wording in self.support[fact]) >= self.late
 
-    def has_stood(self, fact: Reading) -> bool:
-        """Whether it has been set beside others, and has lost to none."""
-        own = [kept for pair, kept in self.verdicts.items() if fact in pair]
-        return bool(own) and all(fact in kept for kept in own)
-
-    def victor(self, fact: Reading, among: Iterable[Reading]) -> Reading | None:
-        """The latest of its rivals that repeats, overtakes or debunks it."""
-        near = self.nearest(fact, among)[:NEAR]
+    def victor(self, fact: Reading, among: Sequence[Reading]) -> Reading | None:
+        """The latest of its rivals that repeats, overtakes or debunks it. Tolls go by figures."""
+        distinct = {f.item.text: f for f in reversed(among) if not _is_toll(f)}
+        near = self.nearest(fact, distinct.values())[:NEAR]
         rivals = sorted(near[:RIVALS] + sorted(near, key=_place)[-RIVALS:], key=_place)
         staying = self.staying(fact, rivals)
         return next((rival for rival in reversed(rivals) if fact not in staying[rival]), None)
 
     def nearest(self, fact: Reading, among: Iterable[Reading]) -> list[Reading]:
         others = [other for other in among if other is not fact]
-        return sorted(others, key=lambda other: -self._vector(other) @ self._vector(fact))
+        if others and (new := [f for f in [fact, *others] if f not in self.vectors]):
+            self.vectors.update(
+                zip(new, self.desk.vectors([f.item.text for f in new]), strict=True)
+            )
+        return sorted(others, key=lambda other: -self.vectors[other] @ self.vectors[fact])
 
     def staying(self, fact: Reading, rivals: Sequence[Reading]) -> dict[Reading, list[Reading]]:
         """By rival, which of the two stay. One that only repeats the other becomes its support."""
@@ -76,21 +78,10 @@ class Facts:
         verdicts = self.desk.staying([(earlier.item, later.item) for earlier, later in new])
         for (earlier, later), kept in zip(new, verdicts, strict=True):
             self.verdicts[earlier, later] = [(earlier, later)[i] for i in kept]
+            self.fallen |= {earlier, later}.difference(self.verdicts[earlier, later])
             if kept == [0] and may_agree(earlier.roots, later.roots):
                 self.support[earlier].add(later.wording)
         return {rival: self.verdicts[pair] for rival, pair in pairs.items()}
-
-    def _vector(self, fact: Reading) -> np.ndarray:
-        if fact not in self._vectors:
-            self._vectors[fact] = self.desk.vectors([fact.item.text])[0]
-        return self._vectors[fact]
-
-    @cached_property
-    def _vectors(self) -> dict[Reading, np.ndarray]:
-        """Most are wanted, and one batch is faster. A bare toll is seldom set beside anything."""
-        wanted = [fact for fact in self.backed if fact.item.kind != "toll" or not fact.counts]
-        vectors = self.desk.vectors([fact.item.text for fact in wanted]) if wanted else []
-        return dict(zip(wanted, vectors, strict=True))
 
     def _is_tied(self, reading: Reading) -> bool:
         """Whether each sentence that names anything names something of this incident."""
@@ -124,9 +115,7 @@ def select(
     for fact, part in ((toll, "toll"), (lead, "lead")):
         if fact and _length([fact, *told]) <= ceiling:
             told = {fact: part} | told
-    rivals = [fact for fact in facts.backed if is_current(fact, standing)]
-    body = _body(facts, fit, rivals, list(told), ceiling - _length(told))
-    told |= dict.fromkeys(body, "body")
+    told |= dict.fromkeys(_body(facts, fit, list(told), ceiling - _length(told)), "body")
     return told | dict.fromkeys(list(told)[:1], "lead")
 
 
@@ -139,10 +128,10 @@ def _lead(facts: Facts, fit: Sequence[Reading]) -> Reading | None:
         return is_placed, not is_state(fact), not fact.counts, common
 
     events = sorted((f for f in fit if f.item.kind == "event"), key=merit, reverse=True)
-    # Later news takes the event as known and often retells it, so only a denial displaces a lead.
-    for fact in events[:SPARE]:
+    # Later news often retells the event in passing, so only a denial displaces one that is over.
+    for fact in events[:LEADS]:
         denials = [f for f in facts.backed if NOT in f.roots and NOT not in fact.roots]
-        if not facts.victor(fact, [f for f in denials if not f.counts]):
+        if not facts.victor(fact, facts.backed if is_state(fact) else denials):
             return fact
     return None
 
@@ -157,22 +146,18 @@ def _toll(standing: dict[str, Level]) -> Reading | None:
 
 
 def _body(
-    facts: Facts,
-    fit: Sequence[Reading],
-    rivals: Sequence[Reading],
-    told: Sequence[Reading],
-    room: int,
+    facts: Facts, fit: Sequence[Reading], told: Sequence[Reading], room: int
 ) -> list[Reading]:
     """Each next sentence goes to the most voices for each sentence that its kind has already.
 
     The last goes to the latest news, if none of the others is late.
     """
-    waiting = [f for f in fit if f not in told and not (f.item.kind == "toll" and f.counts)]
+    waiting = [f for f in fit if f not in told and not _is_toll(f)]
     body: list[Reading] = []
     votes = dict(facts.voices)
-    for _ in range(room + SPARE):
+    while len(facts.verdicts) < PAIRS * (room + 2):
         left = room - _length(body)
-        waiting = [f for f in waiting if _length([f]) <= left]
+        waiting = [f for f in waiting if _length([f]) <= left and f not in facts.fallen]
         waiting = [f for f in waiting if not _retells(f, [*told, *body], facts.terms)]
         if not waiting:
             break
@@ -183,15 +168,16 @@ def _body(
             key=lambda f: (wants_late and facts.is_late(f), votes[f] / (1 + seats[f.item.kind])),
         )
         waiting.remove(fact)
+        # What cannot be printed may still overtake or debunk, but is no loss as a repeat.
+        rivals = [f for f in facts.backed if f in fit or _place(f) > _place(fact) or NOT in f.roots]
         if victor := facts.victor(fact, rivals):
-            votes[victor] = max(votes[victor], votes[fact])  # The matter is as important as ever.
+            votes[victor] = max(votes[victor], votes[fact] + 1)  # It goes next in the fact's place.
             continue
         staying = facts.staying(fact, facts.nearest(fact, [*told, *body])[: 2 * RIVALS])
         if all(fact in kept for kept in staying.values()):
             body = [f for f in body if f in staying.get(f, [f])] + [fact]
-    return sorted(
-        body, key=lambda f: (f is max(body, key=_place), KINDS.index(f.item.kind), _place(f))
-    )
+    latest = max(body, key=_place, default=None)
+    return sorted(body, key=lambda f: (f is latest, KINDS.index(f.item.kind), _place(f)))
 
 
 def _retells(fact: Reading, told: Sequence[Reading], terms: Terms) -> bool:
@@ -199,6 +185,10 @@ def _retells(fact: Reading, told: Sequence[Reading], terms: Terms) -> bool:
     new = set(fact.roots).difference(*(other.roots for other in told))
     share = sum(map(terms.weight, sorted(new))) / (sum(map(terms.weight, fact.roots)) or 1)
     return not new or (fact.item.kind == "event" and share < ECHOES)
+
+
+def _is_toll(fact: Reading) -> bool:
+    return fact.item.kind == "toll" and bool(fact.counts)
 
 
 def _length(facts: Iterable[Reading]) -> int:

@@ -63,7 +63,7 @@ def follow(
         for level in firm:
             is_later = level.given[0].wording.place > standing.readings[0].wording.place
             level.is_rival = is_later and level.status == "unsupported"
-    return list(levels.values())
+    return sorted(levels.values(), key=lambda level: level.readings[0].wording.place)
 
 
 def _is_denied(level: Level) -> bool:

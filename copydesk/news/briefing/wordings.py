@@ -3,11 +3,11 @@
 import html
 import re
 import unicodedata
-from bisect import bisect_left
 from calendar import day_abbr, day_name, month_abbr, month_name
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 
 from copydesk.eval.figures import count_of
 from copydesk.eval.porter import stem
@@ -24,8 +24,9 @@ NOT = "not"  # the root of every word that denies, so that a denial never passes
 OPENING = 8  # Wordings that open with so many roots in common are not independent.
 
 _LINK = re.compile(r"(?i)https?:\S*|www\.\S+")
-_CUT = re.compile(r"\S{0,40}(?:…|\.\.\.)\W{0,9}$")
-_MARKUP = re.compile(r"\b(?:via |[RM]T:? ?)?@\w+:?|@\w+:?")
+_END = "\n"  # of a whole text
+_CUT = re.compile(r"[^\s\d]{0,40}(?:…|\.\.\.)\W{0,9}$")
+_MARKUP = re.compile(r"(?:\bvia |\b[RM]T:? ?)?@\w+:?")
 _QUOTING = re.compile(r"(?s).*(?:\b[RM]T:? ?|[\"“])@\w+")
 _PIECE = re.compile(r"\d{1,3}(?: \d{3})+\b|\d+(?:[.,]\d+)*\w*|#?\w+?(?=n't\b)|n't\b|#?\w+|\?")
 _DATES = {name.lower() for name in (*day_name, *day_abbr, *month_name, *month_abbr)}
@@ -47,29 +48,24 @@ class Wording:
 
 
 def fold(posts: Iterable[Posted], classifier: Classifier) -> list[Wording]:
-    """Oldest first. Copies differ only in links, handles, closing hashtags and where they are cut."""
-    whole: dict[str, Wording] = {}
-    cut: dict[str, Wording] = {}
+    """Oldest first. Copies differ only in links, handles, closing hashtags and a cut tail."""
+    found: dict[str, Wording] = {}
     for place, post in enumerate(posts):
-        text, cuts = _CUT.subn("", _MARKUP.sub(" ", _LINK.sub("", post.text)).rstrip())
+        text, is_cut = _CUT.subn("", _MARKUP.sub(" ", _LINK.sub("", post.text)).rstrip())
         pieces = _pieces(text)
         while len(pieces) > 3 and pieces[-1][0] == "#":
             pieces.pop()
-        key, found = " ".join(pieces).lower() + " ", cut if cuts else whole
+        key = " ".join(pieces).lower() + ("" if is_cut else _END)
         if key in found:
             found[key].copies.append(place)
         else:
             found[key] = Wording(post, place)
     # In sorted order, a text that was cut short stands just before one that goes on.
-    keys = sorted(whole.keys() | cut.keys())
-    for key in sorted(cut, reverse=True):
-        i = bisect_left(keys, key) + (key not in whole)
-        if i < len(keys) and keys[i].startswith(key):
-            whole[key] = whole[keys[i]]
-            whole[key].copies += [cut[key].place, *cut[key].copies]
-        else:
-            whole[key] = cut[key]
-    wordings = sorted(set(whole.values()), key=lambda wording: wording.place)
+    for longer, key in pairwise(sorted(found, reverse=True)):
+        if longer.startswith(key):
+            found[longer].copies += [found[key].place, *found[key].copies]
+            found[key] = found[longer]
+    wordings = sorted(set(found.values()), key=lambda wording: wording.place)
     for wording in wordings:
         _describe(wording, classifier)
     return wordings
