@@ -15,9 +15,9 @@ from copydesk.models.rewriter import NO_BUDGET
 from copydesk.models.subwords import END, START, Subwords
 from copydesk.nn.ragged import Ragged
 from copydesk.train import metrics
-from copydesk.train.editing.batches import Verdict
 from copydesk.train.editing.brackets import Bracketed
 from copydesk.train.editing.objective import judging
+from copydesk.train.editing.verdicts import Verdict
 from tests.support import assert_near, made_up_news
 
 

@@ -84,7 +84,8 @@ def tweets(posts: Iterable[dict]) -> Iterator[str]:
         bare = re.sub(r"^(RT @\w+: )+|https?://\S+", "", html.unescape(post["post"]))
         news, tweet = post["text"], straightened(bare).strip(" -:|")
         words = tweet.split()
-        is_plain = not re.search(r"@|\.\.|…", tweet) and 2 * sum(map(str.islower, words)) > len(words)
+        is_plain = 2 * sum(map(str.islower, words)) > len(words)
+        is_plain &= not re.search(r"@|\.\.|…", tweet)
         is_same = stems(tweet) <= stems(news) and len(stems(news) - stems(tweet)) <= 2
         if is_plain and is_same and len(words) < len(news.split()):
             yield f"{news}\t{tweet}"

@@ -26,7 +26,7 @@ from copydesk.text.tokens import count_words, detokenize, words_in
 SURE = 0.25  # A greedy cut with no more risk than this is taken at once.
 FALSE_WEIGHT = 3  # A cut's risk is its hazard of being unprintable, plus this times that of false.
 LENGTH_WEIGHT = 2.5  # With no limit, the risk that is worth running to delete the whole sentence.
-DOUBT_WEIGHT = 0.1  # for each nat by which the decoder prefers another cut
+DOUBT_WEIGHT = 0.1  # of the decoder's own doubt
 MOST_FALSE, MOST_UNPRINTABLE = 0.35, 2.0  # Past either, a cut is never printed.
 MOST_GAPS = 5  # the longest deleted runs of a cut, which are tried put back
 
@@ -56,7 +56,7 @@ class Short(NamedTuple):
 @dataclass
 class Proposal:
     text: str
-    doubt: float  # by how many nats the decoder prefers its best cut
+    doubt: float  # the decoder's: -log of its probability
     false: float = 0  # the critic's hazards
     unprintable: float = 0
 
@@ -191,7 +191,7 @@ class _Desk:
             written = ((score, drafts.ids(b, columns).tolist()) for score, columns in ranked)
             sentence, keep = jobs[b].sentence, jobs[b].keep
             cuts = ((score, sentence.cut_of(ids, styles[b], keep)) for score, ids in written)
-            found.append([(ranked[0].score - score, cut) for score, cut in cuts if cut])
+            found.append([(-score, cut) for score, cut in cuts if cut])
         return found
 
     def _judge(self, cases: Sequence[_Case]) -> None:

@@ -7,14 +7,14 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from copydesk.models.editor.critic import Candidate
-from copydesk.models.editor.deletion import Cut, Spelled, cut_of, units_of
+from copydesk.models.editor.deletion import Spelled, cut_of, units_of
 from copydesk.models.editor.model import SOURCE_STYLE, Editor
 from copydesk.models.generation import generate_ids
 from copydesk.models.subwords import Subwords
 from copydesk.text.errors import InputError
 from copydesk.text.tokens import tokenize
-from copydesk.train.editing.lessons import Lesson, Version
+from copydesk.train.editing.lessons import SOUND, Lesson, Version
+from copydesk.train.editing.verdicts import Marked, Verdict, verdicts
 from copydesk.train.loop import SAMPLES, Examples
 from copydesk.train.objectives import Target
 from copydesk.train.order import Split
@@ -26,13 +26,7 @@ HELD_OUT = 192
 # The chance that a sentence also teaches each of these. Its default shortening it always does.
 ALSO = {"budget": 0.6, "headline": 0.6, "phrase": 0.25}
 SPARE_WORDS = (0, 0, 0, 1, 1, 2, 3)  # by which a budget passes its target
-JUDGED, SPOILED = 6, 2  # versions of a sentence that the critic reads: marked, and cut at random
-
-
-class Verdict(NamedTuple):
-    candidate: Candidate
-    mark: str  # or "spoiled": unprintable, and perhaps false
-    blamed: list[int]  # by token: 1 where the fault may lie
+LOWER_CASE = 0.05  # the share of sentences that are shown without capitals
 
 
 class Batch(NamedTuple):
@@ -116,79 +110,40 @@ class EditorBatches(Examples):
         batch, model = Batch([], [], []), self.model
         for number, pick in enumerate(picks):
             lesson = self.lesson(pick)
-            batch.sources.append(self.store[self.order[pick]])
             if not lesson.deletes:
                 style, text, _ = lesson.versions[0]
+                batch.sources.append(self.store[self.order[pick]])
                 batch.targets.append([Target(model.subwords.encode([text])[0], model.style(style))])
                 continue
-            sentence = Spelled(units_of(tokenize(lesson.source)), model.subwords)
-            cuts = {v: c for v in lesson.versions if (c := cut_of(sentence.units, v.text, v.style))}
+            units = units_of(tokenize(lesson.source))
+            found = (
+                Marked(s, mark, cut_of(units, text, s) or ()) for s, text, mark in lesson.versions
+            )
+            cuts, sentence = [one for one in found if one.cut], Spelled(units, model.subwords)
+            if rng.random() < LOWER_CASE:
+                lower = Spelled([u._replace(text=u.text.lower()) for u in units], model.subwords)
+                if len(lower.ids) <= self.recipe.max_tokens:
+                    sentence, cuts = lower, list(map(_in_lower_case, cuts))
+            batch.sources.append(sentence.ids)
             batch.targets.append(list(self._targets(sentence, cuts, rng)))
-            batch.verdicts.extend(_verdicts(number, sentence, cuts, rng))
+            batch.verdicts.extend(verdicts(number, sentence, cuts, rng))
         return batch
 
-    def _targets(
-        self, sentence: Spelled, cuts: dict[Version, Cut], rng: Random
-    ) -> Iterator[Target]:
-        def target(version: Version, is_budgeted: bool) -> Target:
+    def _targets(self, sentence: Spelled, cuts: Sequence[Marked], rng: Random) -> Iterator[Target]:
+        def target(one: Marked, is_budgeted: bool) -> Target:
             spare = rng.choice(SPARE_WORDS) if is_budgeted else None
-            return Target(sentence.written(cuts[version]), self.model.style(version.style), spare)
+            return Target(sentence.written(one.cut), self.model.style(one.style), spare)
 
-        first, *others = (version for version in cuts if version.mark in ("best", "good"))
+        first, *others = (one for one in cuts if one.mark in SOUND)
         yield target(first, False)
         if rng.random() < ALSO["budget"]:
-            yield target(rng.choice([first, *(v for v in others if v.style == first.style)]), True)
-        for version in others:
-            if version.mark == "best" and rng.random() < ALSO.get(version.style, 0):
-                yield target(version, rng.random() < 0.6)
+            rungs = [first, *(one for one in others if one.style == first.style)]
+            # Budgets are mostly tight, so the shorter of two is taken.
+            yield target(min(rng.choices(rungs, k=2), key=lambda one: len(one.cut)), True)
+        for one in others:
+            if one.mark == "best" and rng.random() < ALSO.get(one.style, 0):
+                yield target(one, rng.random() < ALSO["budget"])
 
 
-def _verdicts(
-    number: int, sentence: Spelled, cuts: dict[Version, Cut], rng: Random
-) -> Iterator[Verdict]:
-    """A fault is blamed on the units in which a version differs from the nearest sound one."""
-    judged = [(v.style, v.mark, cut) for v, cut in cuts.items() if v.style != "phrase"]
-    whole = tuple(enumerate(unit.text for unit in sentence.units))
-    sound = [(style, cut) for style, mark, cut in judged if mark in ("best", "good")]
-    if not sound:
-        return
-    # What a false sentence lacks, beside its true twin, makes a headline false too.
-    lies = [
-        _changed(cut, [c for s, c in sound if s == "sentence"] + [whole])
-        for _, mark, cut in judged
-        if mark == "false"
-    ]
-    for style, cut in sound:
-        for lie in lies if style == "headline" else ():
-            rest = tuple(unit for unit in cut if unit[0] not in lie)
-            if len(rest) < len(cut) and len(rest) > 2:
-                judged.append((style, "false", rest))
-    drawn = rng.sample(judged, min(JUDGED, len(judged)))
-    for style, cut in rng.choices(sound, k=SPOILED):
-        spoiled = _spoiled(cut, whole, rng)
-        if spoiled and spoiled != whole and all(spoiled != known for _, _, known in judged):
-            drawn.append((style, "spoiled", spoiled))
-
-    for style, mark, cut in drawn:
-        twins = [twin for twin_style, twin in sound if twin_style == style] + [whole]
-        blamed = set() if mark in ("best", "good") else _changed(cut, twins)
-        by_unit = [bool(blamed & {i - 1, i, i + 1}) for i in range(len(whole))]
-        candidate = Candidate(number, sentence.fates(cut), style == "headline")
-        yield Verdict(candidate, mark, sentence.by_token(by_unit, 0, 0))
-
-
-def _changed(cut: Cut, twins: Sequence[Cut]) -> set[int]:
-    """The places where a cut differs from the nearest twin, which has all its words if any has."""
-    places = {place for place, _ in cut}
-    twin_places = ({place for place, _ in twin} for twin in twins)
-    return places ^ min(twin_places, key=lambda twin: (len(places - twin) > 1, len(places ^ twin)))
-
-
-def _spoiled(cut: Cut, whole: Cut, rng: Random) -> Cut:
-    """With a few units taken out, or put back, anywhere. Hardly ever is that printable."""
-    length, kind = rng.choice((1, 1, 2, 3, 4, 6)), rng.choice(("out", "out", "end", "back"))
-    if kind == "back":
-        start = rng.randrange(len(whole))
-        return tuple(sorted((dict(whole[start : start + min(length, 2)]) | dict(cut)).items()))
-    start = max(len(cut) - 1 - length, 0) if kind == "end" else rng.randrange(len(cut))
-    return cut[:start] + cut[start + length :]
+def _in_lower_case(one: Marked) -> Marked:
+    return one._replace(cut=tuple((place, form.lower()) for place, form in one.cut))

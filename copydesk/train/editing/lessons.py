@@ -23,7 +23,8 @@ from copydesk.train.store import Reading
 
 ROWS = "rows"  # in place of a style: the file holds JSON rows
 DELETING = ("sentence", "headline", "phrase")
-MARKS = ("best", "good", "thin", "false")
+SOUND = ("best", "good")
+MARKS = (*SOUND, "thin", "false")
 # Of a ladder of shortenings, the default is the good one nearest to this share of the words.
 DEFAULT_SHARE = 0.58
 
@@ -101,6 +102,8 @@ def _of_brackets(row: dict[str, Any]) -> Lesson:
         marks.setdefault(text, mark)
     versions = [Version("sentence", text, mark) for text, mark in marks.items()]
     versions += [Version(style, row[style]) for style in ("headline", "phrase") if row.get(style)]
+    for verdict in row.get("verdicts", []):
+        versions.append(Version(verdict["style"], verdict["text"], _one_of(verdict["mark"], MARKS)))
     return Lesson(sentence.without([]), versions)
 
 
@@ -108,7 +111,7 @@ def _of_ladder(row: dict[str, Any]) -> Lesson:
     source = row["sentence"]
     versions = [Version("sentence", s["text"], _one_of(s["mark"], MARKS)) for s in row["shorter"]]
     aim = DEFAULT_SHARE * count_words(source)
-    good = [version.text for version in versions if version.mark in ("best", "good")]
+    good = [version.text for version in versions if version.mark in SOUND]
     best = min(good, key=lambda text: abs(count_words(text) - aim), default=source)
     versions = [Version("sentence", best), *(v for v in versions if v.text != best)]
     if headline := row.get("headline"):

@@ -7,7 +7,8 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from copydesk.models.editor.model import SOURCE_STYLE, Editor
-from copydesk.train.editing.batches import Batch, Verdict
+from copydesk.train.editing.batches import Batch
+from copydesk.train.editing.verdicts import Verdict
 from copydesk.train.objectives import writing
 
 # For each of the critic's faults, false and unprintable: whether a version has it, or None if its
