@@ -1,6 +1,7 @@
 """Joining lines that were wrapped in mid-sentence.
 
 Read alone, the second of "There is no evidence that" and "500 people died." is a false claim.
+But posts and headlines lack their stops too, so a break is judged with the lines around it.
 """
 
 import re
@@ -8,17 +9,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from copydesk.text.cues import DENIALS, NEGATIONS, word_set
-from copydesk.text.roles import Role, role_of
 
-# The widths at which editors and mail programs wrap.
-NARROWEST, WIDEST = 25, 132
-MAX_SENTENCE_LINES = 20
+NARROWEST, WIDEST = 25, 132  # the widths at which editors and mail programs wrap
+PASSAGE_LINES = 50  # that are judged together
 
-# No sentence ends on one of these. Many end on "over", "is" or "this".
-_UNFINISHED = word_set("a an the of that and or but than if whether at from with by to")
-_TAKES_A_CLAUSE = word_set("evidence sign signs proof true reports claims denied denies deny")
+# Hardly a sentence ends on one of these. Many end on "over", "is" or "this".
+_UNFINISHED = word_set("a an the of that and or but than if whether at from with by to in on for")
+_CLAIMS = word_set("evidence sign signs proof true reports claims denied denies deny")
 _ENDED = re.compile(r"""[.!?…]['"”’)\]\s]*\Z""")
-_NEW_POST = re.compile(r"[\s“\"]*(?:RT\b|[@#]|https?:|[-*•] )")
+_NEW_POST = re.compile(r"[\s“\"]*(?:RT\b|[@#]|https?:|[-*•] |$)")
 
 
 def unwrapped(lines: Iterable[str]) -> Iterator[str | None]:
@@ -26,30 +25,31 @@ def unwrapped(lines: Iterable[str]) -> Iterator[str | None]:
 
     "It is not true that", "500 died.", "Roads shut" -> "It is not true that 500 died.", None, ...
     """
-    run: list[str] = []
+    passage: list[str] = []
     for line in lines:
-        run.append(line)
-        if not line.strip() or _has_ended(line) or len(run) == MAX_SENTENCE_LINES:
-            yield from _joined(run)
-            run = []
-    yield from _joined(run)
+        passage.append(line)
+        is_a_pause = not line.strip() or _has_ended(line)
+        if len(passage) >= (PASSAGE_LINES if is_a_pause else 4 * PASSAGE_LINES):
+            yield from _joined(passage)
+            passage = []
+    yield from _joined(passage)
 
 
-def _joined(run: Sequence[str]) -> list[str | None]:
-    """Of lines among which only the last may end with a stop."""
-    if all(line == line.lower() for line in run):
-        return list(run)  # A corpus in lower case shows nothing of where its sentences start.
-    joins = [_continues(line, following) for line, following in pairwise(run)]
-    if joins and _has_ended(run[-1]) and 2 * sum(joins) >= len(joins):
-        # One wrapped sentence: its other breaks show no sign, as within a name.
-        joins = [
-            join or (NARROWEST <= len(line) <= WIDEST and not _NEW_POST.match(following))
-            for join, (line, following) in zip(joins, pairwise(run), strict=True)
-        ]
-    texts: list[str | None] = list(run)
-    for i in reversed(range(len(joins))):
-        if joins[i]:
-            texts[i], texts[i + 1] = f"{run[i].rstrip()} {(texts[i + 1] or '').lstrip()}", None
+def _joined(lines: Sequence[str]) -> list[str | None]:
+    texts: list[str | None] = list(lines)
+    breaks: dict[int, tuple[str, str]] = {}
+    for i, (line, following) in enumerate(pairwise(lines)):
+        # Text in lower case shows nothing of where its sentences start.
+        if _is_open(line, following) and (i - 1 in breaks or line != line.lower()):
+            breaks[i] = line, following
+    width = max((len(line) for line, _ in breaks.values()), default=0)
+    full = {i for i, pair in breaks.items() if _fills(*pair, width)}
+    is_wrapped = 2 * sum(_runs_on(*breaks[i]) for i in full) >= len(breaks)
+    for i, (line, following) in reversed(breaks.items()):
+        rest = texts[i + 1] or ""
+        # The sentence that a wrapped line is part of comes to a stop.
+        if (is_wrapped and i in full and _has_ended(rest)) or _cuts_a_denial(line, following):
+            texts[i], texts[i + 1] = f"{line.rstrip()} {rest.lstrip()}", None
     return texts
 
 
@@ -57,20 +57,34 @@ def _has_ended(line: str) -> bool:
     return _ENDED.search(line[-8:]) is not None
 
 
-def _continues(line: str, following: str) -> bool:
-    if len(line) > WIDEST or not following.strip() or _NEW_POST.match(following):
+def _is_open(line: str, following: str) -> bool:
+    """Whether a sentence could go on over this break at all."""
+    is_tokenised = following.endswith(" .")  # as in a corpus with a sentence a line
+    if len(line) > WIDEST or len(line.split()) < 3 or is_tokenised:
         return False
-    words, first = line.split(), following.split()[0]
-    if len(words) < 3:
-        return False
-    last = words[-1]
+    return not (_has_ended(line) or _NEW_POST.match(following))
+
+
+def _fills(line: str, following: str, width: int) -> bool:
+    """Whether the next word would hardly have fitted."""
+    return len(line) + len(following.split()[0]) >= max(0.7 * width, NARROWEST)
+
+
+def _runs_on(line: str, following: str) -> bool:
+    last = line.split()[-1]
     if last in _UNFINISHED or last.endswith(","):
         return True
-    if last in _TAKES_A_CLAUSE and not (NEGATIONS | DENIALS).isdisjoint(line.lower().split()):
-        return True
-    if not first[0].islower() or not last[-1].isalnum() or "://" in last or last[0] in "#@":
-        return False
-    leans = role_of(last) > Role.VERB or role_of(first) in (Role.LINK, Role.AUXILIARY)
-    return leans or (
-        len(line) >= NARROWEST and (_has_ended(following) or len(following) >= NARROWEST)
-    )
+    return following.split()[0].islower() and last[0] not in "#@" and "://" not in last
+
+
+def _cuts_a_denial(line: str, following: str) -> bool:
+    """This is joined even in a list of posts, since either half alone may say the opposite."""
+    words = line.lower().split()
+    if _runs_on(line, following):
+        return not _CLAIMS.isdisjoint(words) and _denies(words + following.split())
+    is_a_claim = following.endswith(".") or following.split()[0].replace(",", "").isdecimal()
+    return words[-1] in _CLAIMS and _denies(words) and is_a_claim
+
+
+def _denies(words: Sequence[str]) -> bool:
+    return any(word.strip(".,") in NEGATIONS or word.strip(".,") in DENIALS for word in words)
