@@ -108,6 +108,7 @@ LAYOUTS = {
     "pages": lambda r: "".join(json.dumps({"hits": page}) for page in (r[:2], r[2:])),
     "nested": lambda r: json.dumps({"a": {"b": [{"c": [{"d": one} for one in r]}]}, "n": 5}),
     "by id": lambda r: json.dumps({f"p{i}": one for i, one in enumerate(r)}),
+    "by key": lambda r: json.dumps({"k" * (i + 1): one for i, one in enumerate(r)}),
     "columns": lambda r: json.dumps(columns(r)),
     "pandas": lambda r: json.dumps({k: dict(enumerate(v)) for k, v in columns(r).items()}),
     "pandas split": lambda r: json.dumps({"columns": rows(r)[0], "data": rows(r)[1:]}),

@@ -79,6 +79,20 @@ SHAPES = {
     "a date and a clock": lambda text, time, i: {
         "Day": f"{time:%d %b %Y}", "Hour": f"{time:%I:%M %p}", "Said": text,
     },
+    "a date, a clock and a zone": lambda text, time, i: {
+        "date": f"{time + timedelta(hours=8):%F}", "time": f"{time + timedelta(hours=8):%T}",
+        "timezone": "+0800", "x": text,
+    },
+    "a zone for each row": lambda text, time, i: {
+        "at": f"{time + timedelta(hours=[9, -5][i % 2]):%F %R}", "x": text,
+        "Time Zone": ["Asia/Tokyo", "EST"][i % 2],
+    },
+    "the zone of an account": lambda text, time, i: {
+        "at": f"{time:%F %R}", "x": text, "user_timezone": "Asia/Tokyo",
+    },
+    "a known name on a label": lambda text, time, i: {
+        "content": "Photo album", "x": text, "at": str(time),
+    },
     "only a tweet's id": lambda text, time, i: {
         "user_id": "9" * 18, "id": snowflake(time), "x": text,
     },
@@ -143,6 +157,50 @@ NESTED = {
 def test_records_within_a_document_that_has_prose_and_a_time_of_its_own(saved, shape):
     document = {"message": BIO, "date": str(TIMES[0]), "list": records(NESTED[shape])}
     assert event(read_export(saved(json.dumps(document)))) == EVENT
+
+
+@pytest.mark.parametrize(
+    ("line", "author"),
+    [
+        ("{0:%F %R} {1}", ""),
+        ("[{0:%F %T} UTC] {1}", ""),
+        ("{0:%FT%TZ}: {1}", ""),
+        ("{0:%b %d, %Y %I:%M %p} - {1}", ""),
+        ("{0:%d/%m/%Y, %R} - Jo Li: {1}", "Jo Li"),
+        ("[{0:%m/%d/%y, %I:%M:%S\u202f%p}] Jo Li: {1}", "Jo Li"),
+    ],
+)
+def test_lines_that_start_with_a_time(saved, line, author):
+    export = read_export(saved("\n".join(line.format(time, text) for text, time in EVENT[::-1])))
+    assert event(export) == [(text.replace("\n", " "), time) for text, time in EVENT]
+    assert {post.author for post in export.posts} == {author}
+
+
+@pytest.mark.parametrize(
+    ("fields", "author"),
+    [
+        ({"user": {"id": 7, "name": "Jo Li", "screen_name": "jo"}}, "jo"),
+        ({"in_reply_to_screen_name": "al", "author_id": 7, "Author": "Jo Li"}, "Jo Li"),
+        ({"quoted": {"user": {"handle": "al"}}, "author_id": 7}, "7"),
+        ({"author_fullname": "t2_7", "author": "jo"}, "jo"),
+        ({"Konto": "@jo"}, "@jo"),
+        ({"lang": "en", "place": {"name": "Orvane"}}, ""),
+    ],
+)
+def test_who_posted(saved, fields, author):
+    path = saved(json_lines(fields | {"text": text} for text in TEXTS))
+    assert {post.author for post in read_export(path).posts} == {author}
+
+
+def test_authors_with_no_heading_or_listed_apart(saved):
+    names = ["jo", "al_9", "kim", "jo", "ana"]
+    bare = table([i, "en", names[i], text] for i, text in enumerate(TEXTS))
+    page = {
+        "data": [{"author_id": i, "text": text} for i, text in enumerate(TEXTS)],
+        "includes": {"users": [{"id": i, "username": name} for i, name in enumerate(names)]},
+    }
+    for data in (bare, json.dumps(page)):
+        assert [post.author for post in read_export(saved(data)).posts] == names
 
 
 def test_reposts_under_the_newer_names(saved):

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from copydesk import InputError
-from copydesk.text.exports import Choices, Posted, read_export, read_groups
+from copydesk.text.exports import Choices, read_export, read_groups
 
 TEXTS = ['Dam bursts, "3 dead"; café shut', "Road\nclosed", "Crews arrive"]
 NOON = datetime(2031, 3, 14, 12, tzinfo=UTC)
@@ -150,7 +150,7 @@ WHOLE, CUT = "Dam bursts near the mill", "RT @a: Dam bur…"
 )
 def test_each_service(read, data, link):
     lines = [json.dumps(data), '{"meta": {"result_count": 0}}', '{"delete": {"status": {}}}']
-    assert read("\n".join(lines)) == [Posted(WHOLE, 1, NOON, link)]
+    assert [post[:4] for post in read("\n".join(lines))] == [(WHOLE, 1, NOON, link)]
 
 
 def test_the_twitter_archive(read):
@@ -174,6 +174,9 @@ def test_the_twitter_archive(read):
         ),
         ("at,words\nMar 14 10:00,A dam has burst\nMar 14 9:00,The mill is shut\n", "not a time"),
         ("date,text\n2h ago,Dam\n3h ago,Mill\n", "'2h ago' under 'date' is not a time"),
+        ("age,text\n2h,Dam\n3h,Mill\n", "'2h' under 'age' is not a time"),
+        ("<?xml version='1.0'?>\n<rss>Dam</rss>", "save it as CSV or JSON"),
+        ("{'text': 'Dam bursts'}", "save it as CSV or JSON"),
         ("[" * 100_000, "too deep"),
         ("date,text\n03/04/2031 10:00,Dam\n", "its day or its month first; give --date-order"),
     ],

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 
 from copydesk.text.errors import InputError
@@ -16,18 +17,22 @@ _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 Part = tuple[str, Source | list[Row]]  # a file or a sheet's rows, after its name
 
 
-def parts_of(path: Source, is_member: bool = False) -> list[Part] | None:
-    """The sheets of a workbook or the files of an archive, but no media. None for other files."""
+def parts_of(path: Source) -> list[Part]:
+    """The sheets of a workbook or the files of an archive, but no media. Empty for other files."""
     mark = read_bytes(path, 4) if is_file(path) else b""
     if mark not in (_ZIP, _OLD_EXCEL):
-        return None
+        return []
     data = io.BytesIO(read_bytes(path, MAX_BYTES))
     try:
         archive = zipfile.ZipFile(data) if mark == _ZIP else None
         if archive is None or _WORKBOOK_PARTS & {*archive.namelist()}:
             return list(_sheets(data, str(path)))
         archive.filename = str(path)
-        return [] if is_member else list(_members(archive))
+        if isinstance(path, zipfile.Path):
+            return []  # An archive within an archive is not opened.
+        if not (parts := list(_members(archive))):
+            raise InputError(f"{path}: the archive holds no table or text")
+        return parts
     except (zipfile.BadZipFile, RuntimeError, NotImplementedError) as error:
         raise InputError(f"{path}: an archive that is damaged or has a password") from error
 
@@ -38,10 +43,8 @@ def _members(archive: zipfile.ZipFile) -> Iterator[Part]:
         if member.is_dir() or member.name.startswith("."):
             continue
         start = read_bytes(member, 1000)
-        if (sheets := parts_of(member, is_member=True)) is not None:
-            yield from sheets
-        elif b"\0" not in start or start[:2] in (b"\xff\xfe", b"\xfe\xff"):
-            yield str(member), member
+        is_text = b"\0" not in start or start.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+        yield from [(str(member), member)] if is_text else parts_of(member)
 
 
 def _sheets(data: io.BytesIO, name: str) -> Iterator[Part]:

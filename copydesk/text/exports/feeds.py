@@ -14,7 +14,7 @@ from copydesk.text.groups import is_json
 _ASSIGNMENT = re.compile(r"\s*window\.[\w.]+\s*=\s*")  # as in Twitter's archive
 _STRING = re.compile(r'"(?:[^"\\]|\\["\\/nrt]|\\u[0-9a-f]{4})*"')
 _FIELD = re.compile(r'\s+"\w+": ["\d{[]')
-_GAP = re.compile(r"[\s,;\x1e\ufeff]*")
+_VALUE = re.compile(r"[^\s,;\x1e\ufeff]")  # not what may stand between two
 _DIGIT = re.compile(r"\d")
 
 
@@ -48,7 +48,8 @@ def feed_records(lines: Iterator[str], name: str) -> Iterator[Record]:
 
 def _values(text: str, line: int, name: str) -> Iterator[Record]:
     counted = end = 0
-    while (start := _skip_gap(text, end)) < len(text):
+    while found := _VALUE.search(text, end):
+        start = found.start()
         line, counted = line + text.count("\n", counted, start), start
         try:
             value, end = _DECODER.raw_decode(text, start)
@@ -60,29 +61,26 @@ def _values(text: str, line: int, name: str) -> Iterator[Record]:
         yield line, _as_rows(value)
 
 
-def _skip_gap(text: str, start: int) -> int:
-    gap = _GAP.match(text, start)
-    return gap.end() if gap else start
-
-
 def _object(value: dict[str, Any]) -> Any:
     """An object whose keys are ids or row numbers is a list."""
-    return list(value.values()) if value and all(map(_DIGIT.search, value)) else mended(value)
+    items = list(value.values())
+    is_repeated = len(items) > 3 and all(
+        isinstance(item, dict) and len(item) > 1 and item.keys() == items[0].keys()
+        for item in items
+    )
+    return items if is_repeated or (value and all(map(_DIGIT.search, value))) else mended(value)
 
 
 def _as_rows(value: Any) -> Any:
     """pandas keeps a table as its columns, or as rows apart from their headings."""
-    if not isinstance(value, dict) or len(value) < 2:
+    if not isinstance(value, dict) or not all(isinstance(c, list) and c for c in value.values()):
         return value
-    if not all(isinstance(column, list) for column in value.values()):
-        return value
-    names, rows = value.get("columns"), value.get("data")
-    if not (names and rows and all(isinstance(row, list) for row in rows)):
-        names, rows = value, list(zip(*value.values(), strict=False))
-        is_even = all(len(column) == len(rows) for column in value.values())
-        if not (rows and is_even and any(isinstance(cell, str) for cell in rows[0])):
-            return value
-    return [dict(zip(map(str, names), row, strict=False)) for row in rows]
+    if "columns" in value and all(isinstance(row, list) for row in value.get("data", [None])):
+        return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]]
+    is_even = len(value) > 1 and len(set(map(len, value.values()))) == 1
+    if is_even and any(isinstance(column[0], str) for column in value.values()):
+        return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
+    return value
 
 
 _DECODER = json.JSONDecoder(object_hook=_object, strict=False)

@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from copydesk.text.errors import InputError
+from copydesk.text.exports.posted import T
 
-T = TypeVar("T")
 Keys = tuple[str, ...]
 Record = tuple[int, Any]  # a row or a JSON value, after the line on which it starts
 
@@ -25,13 +25,26 @@ class Field(NamedTuple):
 
     @property
     def steps(self) -> list[str]:
-        """A table's heading may be a dotted path too: "User.Created At" -> "user", "createdat"."""
-        return [re.sub(r"[\W_]", "", step) for step in self.name.lower().split(".")]
+        return steps_of(self.name)
 
-    def is_called(self, name: str) -> bool:
-        """By its path or the end of it, in any case and spacing."""
-        steps = Field((name,), []).steps
-        return self.steps[-len(steps) :] == steps
+    def of(self, row: Any) -> str | None:
+        """Its value, or None if the row has no such field."""
+        for key in self.path:
+            if not isinstance(row, dict) or key not in row:
+                return None
+            row = row[key]
+        return _as_text(row)
+
+
+def steps_of(name: str) -> list[str]:
+    """A table's heading may be a dotted path too: "User.Created At" -> ["user", "createdat"]."""
+    return re.sub(r"[^\w.]|_", "", name.lower()).split(".")
+
+
+def is_called(path: str, name: str) -> bool:
+    """Whether the name is the dotted path or the end of it, in any case and spacing."""
+    steps = steps_of(name)
+    return steps_of(path)[-len(steps) :] == steps
 
 
 def fields_of(records: list[Any], name: str, into_lists: bool) -> list[Field]:
@@ -45,11 +58,10 @@ def fields_of(records: list[Any], name: str, into_lists: bool) -> list[Field]:
             for key, item in value.items():
                 visit(item, (*path, key), room, depth + 1)
         elif not isinstance(value, list):
-            text = as_text(value).strip()
-            found[path] += [text] if text else []
+            found[path] += filter(None, [_as_text(value)])
         elif into_lists:
-            for item in (items := _items(value[:room])):
-                visit(item, path, max(room // len(items), 5), depth + 1)
+            for item in (items := value[:room]):
+                visit(_as_row(item), path, max(room // len(items), 5), depth + 1)
 
     for record in records:
         visit(record, (), max(SAMPLE // len(records), 5), 0)
@@ -62,27 +74,13 @@ def rows_along(value: Any, path: Keys) -> Iterator[Any]:
     {"at": 1, "posts": [a, b]} -> {"at": 1, "posts": a}, {"at": 1, "posts": b}
     """
     if isinstance(value, list):
-        for item in _items(value):
-            yield from rows_along(item, path)
+        for item in value:
+            yield from rows_along(_as_row(item), path)
     elif path and isinstance(value, dict) and isinstance(value.get(path[0]), dict | list):
         for inner in rows_along(value[path[0]], path[1:]):
             yield value | {path[0]: inner}
     else:
         yield value
-
-
-def value_at(row: Any, path: Keys) -> str | None:
-    """None if the row has no such field."""
-    for key in path:
-        if not isinstance(row, dict) or key not in row:
-            return None
-        row = row[key]
-    return row if isinstance(row, str) else as_text(row)
-
-
-def as_text(value: Any) -> str:
-    """Anything but a string or a number is blank."""
-    return str(value) if type(value) in (str, int, float) and value == value else ""
 
 
 def narrowed(candidates: Sequence[T], *scores: Callable[[T], Any]) -> list[T]:
@@ -98,11 +96,13 @@ def listed(fields: Iterable[Field]) -> str:
     return ", ".join(repr(field.name[:200]) for field in list(fields)[:20])
 
 
-def _items(values: list[Any]) -> list[Any]:
+def _as_text(value: Any) -> str:
+    """Anything but a string or a number is blank, and so is NaN."""
+    return str(value).strip() if type(value) in (str, int, float) and value == value else ""
+
+
+def _as_row(item: Any) -> Any:
     """A list of plain values within a list is a row, and its fields are named 1, 2, 3..."""
-    return [
-        {str(i): cell for i, cell in enumerate(item, 1)}
-        if isinstance(item, list) and not any(isinstance(cell, dict | list) for cell in item)
-        else item
-        for item in values
-    ]
+    if isinstance(item, list) and not any(isinstance(cell, dict | list) for cell in item):
+        return {str(number): cell for number, cell in enumerate(item, 1)}
+    return item

@@ -12,7 +12,7 @@ from typing import Any
 from copydesk.text.errors import InputError
 from copydesk.text.exports import Choices, Export, Posted, line_posts, read_export, read_texts
 from copydesk.text.exports.fields import Record
-from copydesk.text.exports.posted import Account
+from copydesk.text.exports.posted import Reading
 from copydesk.text.exports.records import record_posts
 from copydesk.text.exports.times import in_utc, oldest_first, read_time
 
@@ -42,26 +42,25 @@ def texts_by_time(given: Any, name: str) -> list[str]:
 
 def as_posts(given: Any, name: str, timed: bool = True) -> list[Posted]:
     """The posts, in the order given, with their times in UTC."""
-    choices, account = Choices(time_column=None if timed else "none"), Account(name, not timed)
+    reading = Reading(name, Choices(time_column=None if timed else "none"), any_length=not timed)
     if isinstance(given, Export):
         return given.posts
     if isinstance(given, os.PathLike):
-        posts, notes = read_export(Path(given))
-    elif hasattr(given, "columns"):
-        posts, notes = list(record_posts(_frame_rows(given), choices, account)), account.notes()
-    elif isinstance(given, io.TextIOBase):
+        export = read_export(Path(given))
+        for note in export.notes:
+            _say(note)
+        return export.posts
+    if hasattr(given, "columns"):
+        return list(reading.told(record_posts(_frame_rows(given), reading), _say))
+    if isinstance(given, io.TextIOBase):
         lines = (line.rstrip("\r\n") for line in given)
-        posts, notes = list(line_posts(lines, choices, account)), account.notes()
-    elif isinstance(given, Iterable) and not isinstance(given, Mapping | bytes):
-        items = [given] if isinstance(given, str) else list(given)
-        if items and all(isinstance(item, str) and _FILE_NAME.fullmatch(item) for item in items):
-            raise InputError(f"{name}: to read the file {items[0]!r}, give Path({items[0]!r})")
-        return [_post(item, index, name) for index, item in enumerate(items)]
-    else:
+        return list(reading.told(line_posts(lines, reading), _say))
+    if not isinstance(given, Iterable) or isinstance(given, Mapping | bytes):
         raise NotText(f"{name} is {type(given).__name__}; give strings, a Path or a DataFrame")
-    for note in notes:
-        _say(note)
-    return posts
+    items = [given] if isinstance(given, str) else list(given)
+    if items and all(isinstance(item, str) and _FILE_NAME.fullmatch(item) for item in items):
+        raise InputError(f"{name}: to read the file {items[0]!r}, give Path({items[0]!r})")
+    return [_post(item, index, name) for index, item in enumerate(items)]
 
 
 def _post(item: Any, index: int, name: str) -> Posted:

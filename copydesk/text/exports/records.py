@@ -2,120 +2,100 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from copydesk.text.errors import InputError
 from copydesk.text.exports import columns
-from copydesk.text.exports.fields import (
-    SAMPLE,
-    Field,
-    Record,
-    fields_of,
-    listed,
-    rows_along,
-    value_at,
-)
-from copydesk.text.exports.posted import Account, Posted
+from copydesk.text.exports.fields import SAMPLE, Field, Record, fields_of, listed, rows_along
+from copydesk.text.exports.posted import Posted, Reading
 from copydesk.text.exports.services import without_html
+from copydesk.text.exports.stamps import Stamps, find_stamps
 from copydesk.text.exports.times import day_comes_first, in_utc, oldest_first, parse_time
 
 
-class Choices(NamedTuple):
-    """What the user settles. None is left to the file's structure."""
-
-    column: str | None = None
-    time_column: str | None = None  # "none" keeps the order of the file
-    date_order: str | None = None  # "dmy" or "mdy"
-
-
-def record_posts(
-    records: Iterator[Record], choices: Choices, account: Account, sample_size: int = SAMPLE
-) -> Iterator[Posted]:
+def record_posts(records: Iterator[Record], reading: Reading) -> Iterator[Posted]:
     """A post for each row that has the text's field. With no times to read, it streams."""
-    head = list(islice(records, sample_size))
-    if not (fields := fields_of([value for _, value in head], account.name, into_lists=True)):
-        account.choices.append("no posts")
+    size = 1 if reading.typed else SAMPLE
+    head = list(islice(records, size))
+    if not (fields := fields_of([value for _, value in head], reading.name, into_lists=True)):
+        reading.findings.append("no posts")
         return
-    text, *rivals = columns.text_candidates(fields, choices.column, account.name)
-    rows = _rows(chain(head, records), text, is_document=len(head) == 1 < sample_size)
-    first_rows = list(islice(rows, sample_size))
-    sample = [row for _, row in first_rows]
+    candidates = columns.text_fields(fields, reading)
+    rows = _rows(chain(head, records), candidates[0], is_document=len(head) == 1 < size)
+    head = list(islice(rows, size))
+    texts = _with_stand_ins(candidates, fields, [row for _, row in head], reading)
 
-    prose = [field for field in fields if field is not text and columns.holds_prose(field)]
-    stand_ins = [f for f in prose if not choices.column and columns.stands_in_for(f, text, sample)]
-    if any(rival not in stand_ins for rival in rivals):
-        cause = (
-            f"several columns may hold the text; give --column, one of {listed([text, *rivals])}"
-        )
-        raise InputError(f"{account.name}: {cause}")
-    texts, unread = [text, *stand_ins], [field for field in prose if field not in stand_ins]
-    account.column = text.name
-    account.choices.append(f"text from {listed(texts)}" if text.path else "a text for each string")
-    if unread:
-        account.choices[-1] += f" (not from {listed(unread[:3])})"
-
-    sample = [row for row in sample if _text(row, texts)]
-    fields = fields_of(sample, account.name, into_lists=False)
-    link = columns.link_field(fields, text)
-    places = columns.time_stamps(fields, sample, text, choices.time_column, account.name)
-    posts, stamps = [], []
-    for number, row in chain(first_rows, rows):
-        if not (words := _text(row, texts)):
-            account.count("passed over for no text", number)
-        if words is None:
-            continue  # Streams also hold counts, likes and deletions.
-        address = (value_at(row, link.path) or "").strip() if link else ""
-        post = Posted(account.within_limit(words, number), number, None, address)
-        if not places:
+    sample = [row for _, row in head if _first(texts, row)]
+    fields = fields_of(sample, reading.name, into_lists=False)
+    link, author = columns.link_field(fields, texts[0]), columns.author_field(fields, texts[0])
+    places = find_stamps(fields, sample, texts[0], reading)
+    stamped = []
+    for number, row in chain(head, rows):
+        if not (text := _first(texts, row)):
+            reading.count("passed over for no text", number)
+            if all(field.of(row) is None for field in texts):
+                continue  # Streams also hold counts, likes and deletions.
+        text = without_html(text.encode(errors="replace").decode())  # A cut can halve an emoji.
+        text = reading.limited(text, number)
+        post = Posted(text, number, link=_first([link], row), author=_first([author], row))
+        if places:
+            stamped.append((post, _first(places, row)))
+        else:
             yield post
-            continue
-        posts.append(post)
-        stamps.append(places[0].of(row) or next(filter(None, (p.of(row) for p in places)), ""))
     if places:
-        account.choices.append(f"time from {' or '.join(map(str, places))}")
-        yield from _stamped(posts, stamps, choices.date_order, account)
-    elif not choices.time_column:
-        account.choices.append("no times, so in the order of the file")
+        yield from _with_times(stamped, " or ".join(map(str, places)), reading)
+    elif not reading.choices.time_column:
+        reading.findings.append("no times, so in the order of the file")
 
 
 def _rows(records: Iterable[Record], text: Field, is_document: bool) -> Iterator[Record]:
-    number = 0
-    for line, value in records:
-        is_list = is_document and value_at(value, text.path) in (None, "")
-        for row in rows_along(value, text.path):
-            number += 1
-            yield number if is_list else line, row
+    """Each after its line or, within one JSON document, its number."""
+    rows = ((line, row) for line, value in records for row in rows_along(value, text.path))
+    return enumerate((row for _, row in rows), 1) if is_document else rows
 
 
-def _text(row: Any, fields: Sequence[Field]) -> str | None:
-    """None if the row has none of the fields, and "" if they are blank."""
-    text = None
-    for field in fields:
-        if (value := value_at(row, field.path)) and not value.isspace():
-            # A cut can halve an emoji.
-            return without_html(
-                value if value.isascii() else value.encode(errors="replace").decode()
-            )
-        text = text if value is None else ""
-    return text
+def _first(places: Sequence[Field | Stamps | None], row: Any) -> str:
+    """The first value that the row has in these places."""
+    return next((value for place in places if place and (value := place.of(row))), "")
 
 
-def _stamped(
-    posts: list[Posted], stamps: Sequence[str], date_order: str | None, account: Account
-) -> list[Posted]:
-    advice = "give --date-order dmy or mdy"
-    day_first = date_order == "dmy" if date_order else day_comes_first(stamps, account.name, advice)
-    example = ""
-    for i, (post, stamp) in enumerate(zip(posts, stamps, strict=True)):
-        if time := parse_time(stamp, day_first):
-            posts[i] = Posted(post.text, post.row, in_utc(time), post.link)
+def _with_stand_ins(
+    candidates: Sequence[Field], fields: Sequence[Field], rows: Sequence[Any], reading: Reading
+) -> list[Field]:
+    """The text's field, and those that other rows have in its place. Any other rival is a tie."""
+    text, *rivals = candidates
+    prose = [field for field in fields if field is not text and columns.holds_prose(field)]
+    spares = [] if reading.choices.column else prose
+    texts = [text, *(field for field in spares if columns.stands_in_for(field, text, rows))]
+    if any(rival not in texts for rival in rivals):
+        fix = f"give --column, one of {listed(candidates)}"
+        raise InputError(f"{reading.name}: several columns may hold the text; {fix}")
+    finding = f"text from {listed(texts)}" if text.path else "a text for each string"
+    unread = listed([field for field in prose if field not in texts][:3])
+    reading.column = text.name
+    reading.findings.append(f"{finding} (not from {unread})" if unread else finding)
+    return texts
+
+
+def _with_times(stamped: list[tuple[Posted, str]], place: str, reading: Reading) -> list[Posted]:
+    order, advice = reading.choices.date_order, "give --date-order dmy or mdy"
+    stamps = (stamp for _, stamp in stamped)
+    day_first = order == "dmy" if order else day_comes_first(stamps, reading.name, advice)
+    posts, example = [], ""
+    for post, stamp in stamped:
+        time = parse_time(stamp, day_first)
+        posts.append(post._replace(time=in_utc(time)) if time else post)
+        if time and not example:
             zone = "" if time.tzinfo else " for want of a zone"
-            example = example or f", where {stamp!r} is {in_utc(time):%d %b %Y %H:%M} UTC{zone}"
-        elif post.text:
-            account.count("kept in place with no readable time", post.row)
-    account.choices[-1] += example
-    order, _ = oldest_first(posts)
-    found = "oldest first" if order == sorted(order) else "shuffled"
-    found = "newest first" if len(order) > 1 and order == sorted(order, reverse=True) else found
-    account.choices.append(f"taken by time, {found} in the file")
+            example = f", where {stamp!r} is {in_utc(time):%d %b %Y %H:%M} UTC{zone}"
+        if post.text and not time:
+            reading.count("kept in place with no readable time", post.row)
+    reading.findings += [f"time from {place}{example}", f"taken by time, {_run(posts)} in the file"]
     return posts
+
+
+def _run(posts: Sequence[Posted]) -> str:
+    order, _ = oldest_first(posts)
+    if order == sorted(order):
+        return "oldest first"
+    return "newest first" if order == sorted(order, reverse=True) else "shuffled"

@@ -1,4 +1,4 @@
-"""What structure cannot show: where services keep a whole text or a link, and HTML bodies."""
+"""What structure cannot show: where services keep a whole text, a link or a name; and HTML."""
 
 import html
 import re
@@ -34,8 +34,10 @@ def mended(post: Object) -> Object:
     for includes in _objects(post.get("includes")):
         included = _objects(includes.pop("tweets", None)) + _objects(includes.pop("posts", None))
         originals = {str(original.get("id")): original for original in included}
+        names = {str(u.get("id")): u.get("username") for u in _objects(includes.get("users"))}
         for one in _objects(post.get("data")):
             _resolve_repost(one, originals)
+            one.setdefault("username", names.get(str(one.get("author_id"))))
     if link := _link(post):
         post["permalink"] = link
     return post

@@ -1,4 +1,4 @@
-"""Records from a table: rows with an even count of cells, with or without a header."""
+"""Records from a table, with or without a header, or from lines that start with a time."""
 
 import csv
 import re
@@ -8,21 +8,42 @@ from statistics import median_low
 
 from copydesk.text.errors import InputError
 from copydesk.text.exports.columns import PROSE_WORDS, TEXT_NAMES
-from copydesk.text.exports.fields import Field, Record
-from copydesk.text.exports.posted import Account
-from copydesk.text.exports.times import parse_time
+from copydesk.text.exports.fields import Record, is_called, steps_of
+from copydesk.text.exports.posted import NoText, Reading
+from copydesk.text.exports.times import ZONE, parse_time
 
 HEAD_LINES = 50  # A table shows itself in these, and its header is among them.
 ONE_COLUMN = "\x1f"  # a delimiter that no text has
 
 _NUMBER_OR_LINK = re.compile(r"""['"]?(?:[-+]?\d[\d.,:]*|https?://\S+)['"]?""")
 _KEY = re.compile(r"\d{6}|\d:\d\d|\d[-/.]\w+[-/.]\d")  # more than "May 2020"
-_THOUSANDS = re.compile(
-    r"(?:^|(?<=[\s$£€]))\d{1,3}(?:,\d{3})+(?=[ .])"
-)  # "1,200 homes" is one cell.
+# "1,200 homes" is one cell.
+_THOUSANDS = re.compile(r"(?:^|(?<=[\s$£€]))\d{1,3}(?:,\d{3})+(?=[ .])")
+# "2031-03-14 10:00 Dam bursts", or as a chat is saved: "[14/03/31, 10:00] Jo Li: Dam bursts".
+_ENTRY = re.compile(
+    r"\u200e?\[?(?P<time>(?>[\w ,./-]{6,24}?\d:\d\d[\d:.]*(?<=\d)(?:\s?[AaPp]\.?[Mm]\b\.?)?"
+    rf"(?: ?(?:{ZONE.pattern})\b)?|\d+[-/.]\d+[-/.]\d+))"
+    r"\]?(?: [-–—]|:)? (?![\s,;|])(?P<text>(?:(?P<author>[^:]{1,30}): )?(?P<said>.*))"
+)
 
 Cells = list[str]
 Row = tuple[int, Cells]  # the cells, after the line on which they start
+
+
+def line_records(
+    head: Sequence[str], lines: Iterable[str], reading: Reading
+) -> Iterator[Record] | None:
+    """None for plain lines. `head` is the first of `lines`."""
+    head, column = list(islice(_cut_at_returns(head), HEAD_LINES)), reading.choices.column
+    delimiter, entries = find_delimiter(head, column), list(filter(None, map(_entry, head)))
+    if len(entries) > max(_filled(head) / 3, 1) and (not delimiter or "," in entries[0]["time"]):
+        is_chat = sum(bool(entry["author"]) for entry in entries) >= 0.7 * len(entries)
+        return _entry_records(_cut_at_returns(lines), is_chat)
+    if delimiter:
+        return table_records(table_rows(_cut_at_returns(lines), delimiter, reading.name), reading)
+    if column:
+        raise NoText(f"{reading.name}: plain lines have no column {column!r}")
+    return None
 
 
 def find_delimiter(head: Sequence[str], column: str | None) -> str | None:
@@ -50,14 +71,14 @@ def table_rows(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Row]
     return _quoted_rows(lines, delimiter, name)
 
 
-def table_records(rows: Iterable[Row], column: str | None, account: Account) -> Iterator[Record]:
+def table_records(rows: Iterable[Row], reading: Reading) -> Iterator[Record]:
     """Each row by its headings. A column with none is named by its number, from 1."""
     rows = (row for row in rows if any(map(str.strip, row[1])))
     if not (head := list(islice(rows, HEAD_LINES))):
         return
-    start, has_header = _top([cells for _, cells in head], column)
+    start, has_header = _top([cells for _, cells in head], reading.choices.column)
     for line, _ in head[:start]:
-        account.count("passed over above the table", line)
+        reading.count("passed over above the table", line)
     header = head[start][1] if has_header else [""] * len(head[start][1])
     names: list[str] = []
     for number, heading in enumerate(map(str.strip, header), 1):
@@ -65,9 +86,33 @@ def table_records(rows: Iterable[Row], column: str | None, account: Account) -> 
     for line, cells in chain(head[start + has_header :], rows):
         if len(cells) > len(names) and _filled(cells[len(names) :]):
             cause = f"{len(cells)} cells under {len(names)} headings; is a text's quoting lost?"
-            raise InputError(f"{account.name}, line {line}: {cause}")
+            raise InputError(f"{reading.name}, line {line}: {cause}")
         if cells != header:  # Files that were joined repeat their header.
             yield line, dict(zip(names, cells, strict=False))
+
+
+def _cut_at_returns(lines: Iterable[str]) -> Iterator[str]:
+    """In a table, a carriage return alone ends a line too."""
+    return (part for line in lines for part in line.rstrip("\r").split("\r"))
+
+
+def _entry(line: str) -> re.Match[str] | None:
+    entry = _ENTRY.match(line)
+    return entry if entry and parse_time(entry["time"]) else None
+
+
+def _entry_records(lines: Iterable[str], is_chat: bool) -> Iterator[Record]:
+    """A line with no time continues the post above it."""
+    posts: list[tuple[int, dict[str, str], list[str]]] = []
+    for number, line in enumerate(lines, 1):
+        if entry := _entry(line):
+            fields = {"time": entry["time"], "author": entry["author"] if is_chat else ""}
+            posts.append((number, fields, [entry["said" if is_chat else "text"]]))
+        elif posts:
+            posts[-1][2].append(line)
+        else:
+            posts.append((number, {}, [line]))
+    return ((number, fields | {"text": " ".join(parts)}) for number, fields, parts in posts)
 
 
 def _is_table(rows: list[Cells], delimiter: str, is_spaced: bool, column: str | None) -> bool:
@@ -118,8 +163,8 @@ def _holds_keys(cells: Sequence[str]) -> bool:
 
 
 def _names_text(cells: Cells, column: str | None) -> bool:
-    fields = [Field((cell,), []) for cell in cells]
-    return any("".join(f.steps) in TEXT_NAMES or (column and f.is_called(column)) for f in fields)
+    is_usual = any("".join(steps_of(cell)) in TEXT_NAMES for cell in cells)
+    return is_usual or any(column and is_called(cell, column) for cell in cells)
 
 
 def _is_datum(cell: str) -> bool:
@@ -130,7 +175,7 @@ def _has_prose(cells: Cells) -> bool:
     return any(len(cell.split()) >= PROSE_WORDS for cell in cells)
 
 
-def _filled(cells: Cells) -> int:
+def _filled(cells: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 

@@ -27,6 +27,10 @@ _OFFSETS = {
 }  # fmt: skip
 _HOURS = {name: hours for hours, names in _OFFSETS.items() for name in names.split()}
 _REGIONS = {"ET": "New_York", "CT": "Chicago", "MT": "Denver", "PT": "Los_Angeles"}
+ZONE = re.compile(
+    rf"(?:UTC|GMT)? ?[-+]\d\d?(?::?\d\d)?|{'|'.join([*_HOURS, *_REGIONS])}"
+    r"|[A-Z][a-z]+/[A-Za-z_/]+|(?:[A-Z][a-z]+ ){2,3}Time"
+)
 
 _DATE = re.compile(r"\d{4}|\d[-/. ]\w+[-/. ,]+\d\d")  # a quick test, before the slow one
 _REGION = re.compile(r"\[?\b([A-Z][a-z]+/[A-Za-z_/]+)\]?$")
