@@ -263,7 +263,11 @@ def test_several_files_or_members_or_sheets_are_one_event(saved):
     files = read_export([saved(json_lines(late), "late"), saved(table(rows(early)), "early")])
     assert event(files) == EVENT
     assert [post.file[-4:] for post in files.posts[1:3]] == ["late", "arly"]
-    members = {"a.json": json_lines(late), "b.xlsx": workbook(rows(early)), "c.jpg": b"\xff\xd8\0"}
+    members = {
+        "a.json": json_lines(late),
+        "b.xlsx": workbook(rows(early)),
+        "c.jpg": b"\xff\xd8\0\1",
+    }
     assert event(read_export(saved(zipped(members)))) == EVENT
     assert event(read_export(saved(workbook(rows(late), [], rows(early))))) == EVENT
 
@@ -275,6 +279,24 @@ def test_an_archive_of_different_kinds_needs_a_column(saved):
     with pytest.raises(InputError, match="give --column, one of 'letter', 'text'"):
         read_export(path)
     assert event(read_export(path, "text")) == EVENT
+
+
+@pytest.mark.parametrize(
+    ("export", "message"),
+    [("id,likes\n1,2\n3,4\n", "a.csv: nothing holds prose"), ("text\nDam\0\n", "a.csv: not text")],
+)
+def test_a_note_in_an_archive_is_not_read_in_place_of_its_export(saved, export, message):
+    with pytest.raises(InputError, match=message):
+        read_export(saved(zipped({"a.csv": export, "about.txt": "Here is your export."})))
+
+
+def test_what_is_no_export_in_an_archive_is_counted(saved):
+    others = {"README.txt": "Here is your export.", "a.pdf": b"%PDF" + b" " * 2000 + b"\x9d\x01"}
+    posts, notes = read_export(saved(zipped(others | {"posts.txt": TEXTS[0]})))
+    assert [post.text for post in posts] == TEXTS[:1]
+    assert notes[0].startswith("2 of 3 parts passed over")
+    with pytest.raises(InputError, match="holds no table or text"):
+        read_export(saved(zipped(others)))
 
 
 @pytest.mark.parametrize("data", [zipped({"a": "b" * 99})[:-30], zipped({"xl/workbook.xml": "<"})])

@@ -126,33 +126,33 @@ def _plain(lines: Iterable[str], start: int, reading: Reading) -> Iterator[Poste
 
 
 def _part_posts(parts: Sequence[Part], whole: Reading, say: Say) -> list[Posted]:
-    """Beside the parts of an export, a cover sheet or a README is passed over."""
-    readings = {name: Reading(name, whole.choices, False, whole.any_length) for name, _ in parts}
-    posts, failures = {}, []
+    """Beside the parts of an export, a cover sheet or a list of accounts is passed over."""
+    readings, posts, failure = {}, {}, None
     for name, part in parts:
+        reading = readings[name] = Reading(name, whole.choices, any_length=whole.any_length)
         try:
-            if isinstance(part, list):
-                posts[name] = list(
-                    record_posts(table_records(part, readings[name]), readings[name])
-                )
-            else:
-                posts[name] = list(line_posts(read_lines(part, MAX_BYTES), readings[name]))
+            if not isinstance(part, list):
+                posts[name] = list(line_posts(read_lines(part, MAX_BYTES), reading))
+            elif part:
+                posts[name] = list(record_posts(table_records(part, reading), reading))
         except NoText as error:
-            failures.append(error)
-    if not posts:
-        raise failures[-1]
+            failure = error
     kept = narrowed(
         list(posts),
         lambda name: any(post.time for post in posts[name]),
         lambda name: readings[name].column is not None,
     )
-    if len(kinds := {readings[name].column for name in kept}) > 1:
+    kinds = {readings[name].column for name in kept}
+    if not kept or (failure and kinds == {None}):
+        raise failure or InputError(f"{whole.name}: it holds no table or text")
+    if len(kinds) > 1:
         fix = f"give --column, one of {', '.join(sorted(map(repr, kinds)))}"
         raise InputError(f"{whole.name}: its parts are of different kinds; {fix}")
-    notes = {name: readings[name].notes() for name in kept}
-    for name in readings:
-        for note in notes.get(name, [f"{name}: passed over"]):
+    for name in kept:
+        for note in readings[name].notes():
             say(note)
+    if others := sorted(readings.keys() - kept):
+        say(f"{len(others):,} of {len(parts):,} parts passed over: {'; '.join(others[:5])}")
     if len(kept) == 1:
         return posts[kept[0]]
     return [post._replace(file=name) for name in kept for post in posts[name]]

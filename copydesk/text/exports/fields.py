@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from copydesk.text.errors import InputError
-from copydesk.text.exports.posted import T
 
+T = TypeVar("T")
 Keys = tuple[str, ...]
 Record = tuple[int, Any]  # a row or a JSON value, after the line on which it starts
 
