@@ -15,6 +15,13 @@ _VALUES = {word: n for n, word in enumerate(SMALL_NUMBERS, 1)} | {
     for n, word in enumerate("thirty forty fifty sixty seventy eighty ninety".split(), 3)
 }
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "m": 1e6, "billion": 1e9}
+_MULTIPLES = _SCALES | {"dozen": 12, "lakh": 1e5, "lakhs": 1e5, "crore": 1e7, "mn": 1e6}
+_ORDINALS = """second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
+    thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""".split()
+_COUNTS = _VALUES | {word: n for n, word in enumerate(_ORDINALS, 2)}
+_COUNTS |= {"no": 0, "zero": 0, "a": 1, "an": 1, "first": 1}
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,\s]\d{3}){1,4}(?!\d)|\d{1,2}(?:,\d\d){1,4},\d{3}(?!\d)")
+_COUNT_PART = re.compile(r"\d+(?:[.,]\d+)?|[^\W\d]+")
 _VAGUE = frozenset("dozen dozens scores tens hundreds thousands millions billions half".split())
 _QUANTITY = re.compile(r"(\d{1,3}(?:,\d{3}){1,5}|\d{1,15}(?:\.\d{1,9})?)([km]?)\+?")
 
@@ -55,6 +62,30 @@ class Figure(NamedTuple):
 def is_number(key: str) -> bool:
     named = key in _VALUES or key in _VAGUE or (key in _SCALES and len(key) > 1)
     return named or any(map(str.isdigit, key))
+
+
+@lru_cache(maxsize=1 << 16)
+def count_of(written: str) -> int | None:
+    """The whole number that these words give, or None if they give none, as "dozens" and "7.2".
+
+    "3k", "1.200", "1 200", "2 lakh", "10th", "twenty-two" -> 3000, 1200, 1200, 200000, 10, 22
+    """
+    text = _GROUPED.sub(lambda match: re.sub(r"\D", "", match[0]), written.lower())
+    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|\band\b", "", text)
+    parts = _COUNT_PART.findall(text)
+    done = last = 0.0  # "two thousand | five hundred"
+    for i, part in enumerate(parts):
+        if i == 0 and part[0].isdecimal() and len(part) < 16:
+            last = float(part.replace(",", "."))
+        elif i > 0 and part in _MULTIPLES:
+            last *= _MULTIPLES[part]
+            done, last = (done + last, 0) if _MULTIPLES[part] > 100 else (done, last)
+        elif part in _COUNTS and (i == 0 or (part in _VALUES and last % 10 == 0)):
+            last += _COUNTS[part]
+        else:
+            return None
+    total = round(done + last, 3)
+    return int(total) if parts and total.is_integer() else None
 
 
 def figures(words: Sequence[Word]) -> list[Figure]:

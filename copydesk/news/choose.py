@@ -7,6 +7,7 @@ with it, so the work grows in step with the count.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from copydesk.eval.figures import count_of
 from copydesk.models.editor.answers import choices
 from copydesk.models.editor.checks import names, stems
 from copydesk.models.editor.model import BETWEEN_ITEMS, Editor
@@ -66,14 +67,27 @@ def _rivals(items: Sequence[Item]) -> Iterator[tuple[int, int]]:
 
 
 def _choice(earlier: Item, later: Item, chances: dict[str, float]) -> str:
-    if chances["both"] < BOTH:
-        return max(("earlier", "later"), key=chances.__getitem__)
-    return "later" if _is_recounted(earlier, later) else "both"
+    """A new count replaces an old one. The editor may take a lower one for old news."""
+    choice = (
+        "both" if chances["both"] >= BOTH else max(("earlier", "later"), key=chances.__getitem__)
+    )
+    if recounts := _recounts(earlier, later):
+        denied = {figure.value for figure in earlier.figures if "denied" in figure.marks}
+        is_doubtful = all(new in denied or _is_lower(new, old) for old, new in recounts)
+        return "earlier" if is_doubtful and choice == "earlier" else "later"
+    return choice
 
 
-def _is_recounted(earlier: Item, later: Item) -> bool:
-    """Whether both give a whole count of one thing, differently, with no sign of two places."""
-    old, new = ({f.measure: f.value for f in i.figures if not f.marks} for i in (earlier, later))
-    differs = any(old[measure].lower() != new[measure].lower() for measure in old.keys() & new)
+def _recounts(earlier: Item, later: Item) -> list[tuple[str, str]]:
+    """The values that differ between two whole counts of one thing, with no sign of two places."""
     here, there = names(earlier.text), names(later.text)
-    return differs and (here <= there or there <= here)
+    if here - there and there - here:
+        return []
+    old, new = ({f.measure: f.value for f in i.figures if not f.marks} for i in (earlier, later))
+    return [(old[m], new[m]) for m in old.keys() & new if old[m].lower() != new[m].lower()]
+
+
+def _is_lower(new: str, old: str) -> bool:
+    """So is "dozens", beside an exact count."""
+    now, before = count_of(new), count_of(old)
+    return before is not None and (now is None or now < before)

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from copydesk.models.editor.posts import Figure
 
-Outcome = Literal["first candidate", "later candidate", "source"]
+Outcome = Literal["first candidate", "later candidate"]
 Reason = Literal["", "empty", "not English", "no fact", "unclear", "overtaken"]
 
 

@@ -1,6 +1,6 @@
 """Objectives: functions from a model and a batch to a loss."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -81,11 +81,11 @@ def writing(
     source: Source,
     sentences: Sequence[Sequence[int]],
     groups: Sequence[Sequence[Target]],
-    among: Sequence[int] = (),
+    among: Mapping[int, float] | None = None,
 ) -> Tensor:
     """The summed negative log-likelihood of the targets: a group for each encoded sentence.
 
-    If `among` lists tokens, in order and with all the targets', the softmax is over those alone.
+    With `among`, the softmax is over its tokens alone, each counted so many times.
     """
     # Without a copy head the short list serves only the search: the whole vocabulary is trained.
     V, copies = len(model.subwords) if model.copy is None else model.listed, None
@@ -119,8 +119,12 @@ def writing(
         x[:V] if len(x) > V else x for x in (model.embeddings.token.weight, model.output_bias)
     )
     if among:
-        listed = torch.tensor(among, device=device)
-        weight, bias = weight[listed], bias[listed]
+        kept = sorted(among)
+        listed, counts = (
+            torch.tensor(kept, device=device),
+            bias.new_tensor([among[i] for i in kept]),
+        )
+        weight, bias = weight[listed], bias[listed] + counts.log()
         targets = torch.where(targets == IGNORED, IGNORED, torch.searchsorted(listed, targets))
     return linear_cross_entropy(outputs, weight, bias, targets, model.backend, copies)
 

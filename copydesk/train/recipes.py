@@ -262,7 +262,7 @@ def tiny() -> CompressorRecipe:
 
 
 def prune() -> PrunerRecipe:
-    """The shipped default compressor."""
+    """The shipped fast compressor."""
     schedule = {"epochs": 3, "learning_rate": 1.5e-3, "schedule": "linear", "warmup": 200}
     return PrunerRecipe(batch=32, clip=1.0, int8=True).with_settings(schedule)
 
@@ -303,7 +303,7 @@ def merge_paper() -> WriterRecipe:
 
 
 def write() -> WriterRecipe:
-    """The shipped model: MiniLM's size, one model for both parts, for 90 minutes on a CPU."""
+    """One rewriter for both parts, from unpaired text: MiniLM's size, for 90 minutes on a CPU."""
     model = replace(
         mlm().model,
         decoder_layers=2,

@@ -1,5 +1,7 @@
 """Cuts, their checks and their text, with no model."""
 
+from itertools import combinations, pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 from copydesk.bpe import BPE
 from copydesk.models.editor.checks import cuts_a_quotation, deletion_faults, rewriting_faults
 from copydesk.models.editor.deletion import DeletionGuide, Spelled, cut_of, units_of
+from copydesk.models.editor.neighbours import shortcuts
 from copydesk.models.editor.posts import Figure, Report, tidied
 from copydesk.models.editor.rendering import rendered, with_paired_marks
 from copydesk.models.subwords import END, Subwords
@@ -141,3 +144,16 @@ def test_a_diff_marks_what_went_and_what_changed():
     assert marked(source, "An eel died.") == "[-On Monday,-] a [-large-] eel died."
     assert marked(source, "Eel dies") == "[-On Monday, a large-] eel [-died.-] {+dies+}"
     assert marked(source, source) == source
+
+
+@given(st.randoms(), st.integers(0, 5))
+def test_shortcuts_are_the_cheapest_of_each_size_that_fits(rng, most):
+    cut = tuple((place, "w" * rng.randint(1, 2)) for place in range(5))
+    jumps = [[rng.uniform(0, 8) for _ in range(6)] for _ in range(6)]
+    cheapest = {}
+    for places in (c for n in range(6) for c in combinations(range(5), n)):
+        cost = sum(jumps[i + 1][j] for i, j in pairwise([-1, *places, 5]))
+        size = sum(len(cut[place][1]) for place in places)
+        cheapest[size] = min(cost, cheapest.get(size, cost))
+    expected = sorted(cost for size, cost in cheapest.items() if size <= most)
+    assert [cost for cost, _ in shortcuts(cut, jumps, len, most)] == pytest.approx(expected)

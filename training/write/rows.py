@@ -11,12 +11,14 @@ import html
 import json
 import re
 from argparse import ArgumentParser
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from copydesk.models.editor.checks import stems
 from copydesk.models.editor.posts import straightened
 from copydesk.text.files import stream_lines, write_lines
+from copydesk.train.editing.brackets import Bracketed
 
 HERE = Path(__file__).parent
 FIGURE_MARKS = {"?": "feared", "!": "denied", "~": "partial"}
@@ -63,8 +65,25 @@ def bracketed(sentences: dict[str, str]) -> Iterator[dict]:
         marked = sentences[key]
         for offset, bracket in reversed(re.findall(r"(\d+)(\S)", brackets)):
             marked = marked[: int(offset)] + bracket + marked[int(offset) :]
-        start, end = map(int, topic.split(":"))
-        yield {"marked": marked, "phrase": sentences[key][start:end]}
+        yield {"marked": marked, "phrase": _span(sentences[key], topic)}
+
+
+def with_verdicts(rows: Iterable[dict]) -> Iterator[dict]:
+    """Adds the marks on a model's own outputs, which are stored as the spans that they kept."""
+    outputs = defaultdict(list)
+    for key, *rest in fields("marks/outputs.tsv", "\t"):
+        outputs[key].append(rest)
+    for row in rows:
+        sentence, verdicts = Bracketed(row["marked"]).without([]), []
+        for style, mark, spans in outputs[digest(sentence)]:
+            text = " ".join(_span(sentence, span) for span in spans.split())
+            verdicts.append({"style": style, "text": text, "mark": mark})
+        yield row | {"verdicts": verdicts}
+
+
+def _span(sentence: str, span: str) -> str:
+    start, end = span.split(":")
+    return sentence[int(start) : int(end)]
 
 
 def sound_posts(posts: dict[int, dict]) -> Iterator[dict]:
@@ -99,12 +118,13 @@ def main() -> None:
     args.out.mkdir(parents=True, exist_ok=True)
     makers = (made_up_sentences, made_up_posts, made_up_pairs, made_up_paragraphs)
     files = {maker.__name__: maker() for maker in makers}
+    files["made_up_sentences"] = with_verdicts(files["made_up_sentences"])
     if args.corpus:
         rows = map(json.loads, stream_lines(args.corpus / "labelled/posts-train.jsonl.xz"))
         posts = {row["id"]: row for row in rows}
         lines = (line for path in args.corpus.glob("news/*/*.xz") for line in stream_lines(path))
         sentences = {digest(line.strip()): line.strip() for line in lines}
-        files |= {"sentences": bracketed(sentences), "posts": sound_posts(posts)}
+        files |= {"sentences": with_verdicts(bracketed(sentences)), "posts": sound_posts(posts)}
         files |= {"pairs": real_pairs(posts)}
         write_lines(args.out / "tweets.tsv", tweets(sound_posts(posts)))
     for name, rows in files.items():

@@ -1,5 +1,5 @@
 """The editor, shipped as `write`: one transformer whose style picks the job.
 
-Reading order: `model` and `critic`; `bart` for the first weights; `deletion` and `shortening` for
-`compress`; `posts` for what it reads and writes of a post; `checks` for what no output may do.
+Reading order: `model` and `critic`; `bart` for the first weights; `checks` for what none may write.
+For `compress`: `deletion`, `shortening`, `proposals` and `lines`. For news: `posts` and `answers`.
 """

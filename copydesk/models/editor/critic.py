@@ -3,6 +3,9 @@
 It starts from the editor's encoding of the whole sentence, so a candidate costs a thirtieth of
 that pass. Each token gets a hazard for each fault, and a candidate is free of a fault with the
 chance exp(-sum of its hazards). One wrong cut is thus enough to sink it, and shows where it is.
+
+One layer on the encoding first guesses each word's role. It is taught for every word, where a
+verdict teaches one thing a candidate, and so it is what teaches the encoder most.
 """
 
 from collections.abc import Sequence
@@ -10,7 +13,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import softplus
+from torch.nn.functional import layer_norm, softplus
 
 from copydesk.kernels.attention import Segments
 from copydesk.nn.projection import project
@@ -20,6 +23,8 @@ from copydesk.nn.transformer import Block, Shape
 
 FALSE, UNPRINTABLE = range(2)  # The faults. What is false is unprintable too.
 HEAD_WIDTH = 32
+# A word's role: it may go; the sentence needs it; or the truth does.
+FREE, NEEDED, TRAP = ROLES = range(3)
 # A token's fate is three bits: whether its word is kept, the word before it, and the word after.
 FATES = 8
 
@@ -36,10 +41,16 @@ class Critic(nn.Module):
         shape = Shape(width, max(width // HEAD_WIDTH, 1), 4 * width, dropout=0, epsilon=1e-5)
         self.source = nn.Linear(source_width, width)
         self.source_norm = nn.LayerNorm(width)
+        self.role = nn.Linear(source_width, len(ROLES))
+        self.read_role = nn.Linear(len(ROLES), width, bias=False)
         self.fate = nn.Embedding(2 * FATES, width)  # in a sentence, then in a headline
         self.blocks = nn.ModuleList(Block(shape, cross=False) for _ in range(layers))
         self.hazard = nn.Linear(width, 2)
         nn.init.constant_(self.hazard.bias, -4)
+
+    def roles(self, encoded: Tensor) -> Tensor:
+        """The logits [N, roles]."""
+        return tap("critic.roles", self.role(layer_norm(encoded, encoded.shape[1:])))
 
     def forward(
         self, encoded: Tensor, sources: Segments, candidates: Sequence[Candidate], backend: str
@@ -54,6 +65,7 @@ class Critic(nn.Module):
         segments = Segments.of(torch.tensor([len(c.fates) for c in candidates], device=device))
 
         read = self.source_norm(project(self.source, encoded, backend))
+        read = read + self.read_role(self.roles(encoded).detach().softmax(dim=1))
         x = read.index_select(0, rows.to(device)) + self.fate(fates.to(device))
         for layer, block in enumerate(self.blocks):
             x = block(x, segments, False, None, backend, f"critic.{layer}")

@@ -6,7 +6,8 @@ from itertools import islice
 from copydesk.models.budget import Compressed, Settings
 from copydesk.models.editor.deletion import Spelled, units_of
 from copydesk.models.editor.model import Editor
-from copydesk.models.editor.shortening import Job, Limit, Short, shorten
+from copydesk.models.editor.proposals import Job, Limit
+from copydesk.models.editor.shortening import Short, shorten
 from copydesk.text.errors import InputError
 from copydesk.text.language import is_english
 from copydesk.text.lexicon import shipped_lexicon

@@ -59,7 +59,9 @@ class Report(NamedTuple):
             return Report("foreign" if kind == "foreign" else "none")
         found = (_FIGURE.fullmatch(part.strip()) for part in rest)
         figures = (
-            Figure(m[1], m[2], tuple(m[3].split())) for m in found if m and _holds(text, m[2])
+            Figure(m[1], m[2], tuple(k for k in MARKS if k in m[3]))
+            for m in found
+            if m and _holds(text, m[2])
         )
         return Report(kind, text.strip(), tuple(dict.fromkeys(figures)))
 

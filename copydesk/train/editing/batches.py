@@ -11,10 +11,11 @@ from copydesk.models.editor.deletion import Spelled, cut_of, units_of
 from copydesk.models.editor.model import SOURCE_STYLE, Editor
 from copydesk.models.generation import generate_ids
 from copydesk.models.subwords import Subwords
+from copydesk.nn.loss import IGNORED
 from copydesk.text.errors import InputError
 from copydesk.text.tokens import tokenize
 from copydesk.train.editing.lessons import SOUND, Lesson, Version
-from copydesk.train.editing.verdicts import Marked, Verdict, verdicts
+from copydesk.train.editing.verdicts import Marked, Verdict, roles, verdicts
 from copydesk.train.loop import SAMPLES, Examples
 from copydesk.train.objectives import Target
 from copydesk.train.order import Split
@@ -33,7 +34,8 @@ class Batch(NamedTuple):
     sources: list[list[int]]
     targets: list[list[Target]]  # for each source
     verdicts: list[Verdict]
-    among: Sequence[int] = ()  # the tokens of its softmax; none means all
+    roles: list[list[int]]  # for each source, by token
+    among: Mapping[int, float] | None = None  # the tokens of its softmax, if not all
 
     @property
     def tokens(self) -> int:
@@ -76,13 +78,14 @@ class EditorBatches(Examples):
             batches.append(batch._replace(among=self._among(batch, rng)))
         return batches
 
-    def _among(self, batch: Batch, rng: Random) -> list[int]:
-        """The batch's tokens; and as rivals, half the commonest tokens and half any."""
+    def _among(self, batch: Batch, rng: Random) -> dict[int, float]:
+        """The batch's tokens and the commonest; and a sample that stands for all the others."""
         half, size = self.recipe.rivals // 2, len(self.model.subwords)
         if not 0 < 2 * half < size:
-            return []
+            return {}
         own = chain(*batch.sources, *(target.ids for group in batch.targets for target in group))
-        return sorted({*own, *range(half), *rng.sample(range(half, size), half)})
+        sample = dict.fromkeys(rng.sample(range(half, size), half), (size - half) / half)
+        return sample | dict.fromkeys(chain(own, range(half)), 1.0)
 
     def validation(self) -> Mapping[str, Sequence[Batch]]:
         by_style: dict[str, list[int]] = {}
@@ -107,12 +110,13 @@ class EditorBatches(Examples):
         return Lesson(source, [Version(*version) for version in versions])
 
     def batch(self, picks: Iterable[int], rng: Random) -> Batch:
-        batch, model = Batch([], [], []), self.model
+        batch, model = Batch([], [], [], []), self.model
         for number, pick in enumerate(picks):
             lesson = self.lesson(pick)
             if not lesson.deletes:
                 style, text, _ = lesson.versions[0]
                 batch.sources.append(self.store[self.order[pick]])
+                batch.roles.append([IGNORED] * (len(batch.sources[-1]) + 2))
                 batch.targets.append([Target(model.subwords.encode([text])[0], model.style(style))])
                 continue
             units = units_of(tokenize(lesson.source))
@@ -126,6 +130,7 @@ class EditorBatches(Examples):
                     sentence, cuts = lower, list(map(_in_lower_case, cuts))
             batch.sources.append(sentence.ids)
             batch.targets.append(list(self._targets(sentence, cuts, rng)))
+            batch.roles.append(roles(sentence, cuts))
             batch.verdicts.extend(verdicts(number, sentence, cuts, rng))
         return batch
 

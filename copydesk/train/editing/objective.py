@@ -4,9 +4,12 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
 from copydesk.models.editor.model import SOURCE_STYLE, Editor
+from copydesk.nn.loss import IGNORED
+from copydesk.nn.ragged import flatten
 from copydesk.train.editing.batches import Batch
 from copydesk.train.editing.verdicts import Verdict
 from copydesk.train.objectives import writing
@@ -20,7 +23,7 @@ _FAULTS = {
     "false": (True, True),
     "spoiled": (None, True),
 }
-CRITIC_WEIGHT = 0.5  # of a verdict, beside a written token
+VERDICT_WEIGHT, ROLE_WEIGHT = 0.7, 0.4  # beside a written token
 
 
 def editing(model: Editor, batch: Batch) -> Tensor:
@@ -30,7 +33,9 @@ def editing(model: Editor, batch: Batch) -> Tensor:
     if batch.verdicts:
         candidates = [verdict.candidate for verdict in batch.verdicts]
         hazards = model.critic(encoded, text.segments, candidates, model.backend)
-        loss = loss + CRITIC_WEIGHT * judging(hazards, batch.verdicts)
+        roles = flatten(batch.roles, IGNORED).to(model.device)
+        guessing = cross_entropy(model.critic.roles(encoded).float(), roles, reduction="sum")
+        loss = loss + VERDICT_WEIGHT * judging(hazards, batch.verdicts) + ROLE_WEIGHT * guessing
     return loss / batch.tokens
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from copydesk.models.editor.critic import Candidate
+from copydesk.models.editor.critic import FREE, NEEDED, TRAP, Candidate
 from copydesk.models.editor.deletion import Cut, Spelled
+from copydesk.nn.loss import IGNORED
 from copydesk.train.editing.lessons import SOUND
 
 MARKED, SPOILED = 9, 2  # cuts that are drawn of each sentence
@@ -47,6 +48,21 @@ def verdicts(
         by_unit = [bool(blamed & {i - 1, i, i + 1}) for i in range(len(sentence.units))]
         candidate = Candidate(number, sentence.fates(one.cut), one.style == "headline")
         yield Verdict(candidate, one.mark, sentence.by_token(by_unit, 0, 0))
+
+
+def roles(sentence: Spelled, cuts: Sequence[Marked]) -> list[int]:
+    """By token. A word is free if a sound cut drops it, and a trap if only a false one does."""
+    own = [one for one in cuts if one.style == "sentence"]
+    if not own:
+        return [IGNORED] * (len(sentence.ids) + 2)
+    kept = set(range(len(sentence.units)))
+    kept = kept.intersection(*(one.places for one in own if one.mark in SOUND))
+    honest = kept.intersection(*(one.places for one in own if one.mark == "false"))
+    by_unit = [
+        IGNORED if not unit.is_word else NEEDED if i in honest else TRAP if i in kept else FREE
+        for i, unit in enumerate(sentence.units)
+    ]
+    return sentence.by_token(by_unit, IGNORED, IGNORED)
 
 
 def _false_headlines(
