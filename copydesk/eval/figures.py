@@ -40,7 +40,6 @@ _UNITS = frozenset(
     """% percent year years month months week weeks day days hour hours minutes km miles mile mph
     feet metres meters acres am pm a.m. p.m.""".split()
 )
-_ANYONE = "people person persons ppl others now still thought found".split()
 # A number after one of these is a name: "Route 66".
 NUMBERED = """route highway hwy interstate terminal platform gate flight line zone ward unit reactor
     category""".split()
@@ -51,11 +50,6 @@ class Figure(NamedTuple):
     value: float
     measure: str  # one of _MEASURES, or else the word after it, or ""
     place: int
-    group: str = ""  # whom a toll counts, unless it is people in general: "children"
-
-    @property
-    def kind(self) -> tuple[str, str]:
-        return self.measure, self.group
 
 
 @lru_cache(maxsize=1 << 16)
@@ -102,24 +96,12 @@ def figures(words: Sequence[Word]) -> list[Figure]:
             continue
         while keys[i] in _SCALES and len(keys[i]) > 1:
             value, i = value * _SCALES[keys[i]], i + 1
-        measure, noun = _measure(keys, start, i, value), keys[i]
-        is_group = measure in _MEASURES and measure != "magnitude" and noun.isalpha()
-        is_group &= role_of(noun) is Role.CONTENT and noun not in MEASURE_OF and noun not in _ANYONE
-        found.append(Figure(value, measure, start, noun * is_group))
+        found.append(Figure(value, _measure(keys, start, i, value), start))
     return found
 
 
 def tolls(words: Sequence[Word]) -> list[Figure]:
     return [figure for figure in figures(words) if figure.measure in _MEASURES]
-
-
-def conflict(first: Sequence[Figure], second: Sequence[Figure]) -> bool:
-    """Whether two texts count the same thing, and agree on no figure for it."""
-    for kind in {f.kind for f in first if f.measure} & {f.kind for f in second}:
-        a, b = ({f.value for f in side if f.kind == kind} for side in (first, second))
-        if not a & b:
-            return True
-    return False
 
 
 def _measure(keys: Sequence[str], start: int, end: int, value: float) -> str:

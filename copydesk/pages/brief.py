@@ -20,7 +20,7 @@ blockquote small { display: block }
 details { border: 0; padding: .2rem 0 } summary { color: var(--bar); font-size: .9rem }
 .entry, tbody { border-top: 1px solid var(--rule) } .entry { padding: .5rem 0 }
 .entry > p { margin: 0 } td { overflow-wrap: anywhere } thead th { white-space: normal }
-tbody th, td b { font-weight: 600; overflow-wrap: normal }
+tbody th, td b { font-weight: 600 } th, td b { overflow-wrap: normal }
 svg { display: block; width: 100%; fill: var(--bar); break-inside: avoid }
 .bars { height: 2.2rem; border-bottom: 1px solid var(--soft) }
 .ends { display: flex; justify-content: space-between; font-size: .85rem }
@@ -109,7 +109,7 @@ def _table(figures: Sequence[Figure]) -> str:
 
 
 def _other_incident(other: OtherIncident) -> str:
-    return _entry(other.text, _opening(phrases.how_to_get(other), other.sources))
+    return _entry(other.text, _opening(phrases.how_to_get(other), other.sources, other.rest))
 
 
 def _sentence(sentence: Cited) -> str:

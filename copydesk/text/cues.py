@@ -44,12 +44,6 @@ LABELS = word_set(
     developing icymi rt pls please via raw exclusive urgent new now just in more top story alert
     look gallery pictures blog post the"""
 )
-# After a dash, a name with one of these only says where the post was found.
-OUTLETS = word_set(
-    """news times post herald daily tribune journal mail telegraph guardian courier star sun globe
-    chronicle gazette press today online tv reuters ap afp cnn bbc abc cbs nbc cbc fox sky yahoo
-    youtube bloomberg"""
-)
 # Whatever a word of these lists hangs on in an outline, it says something else without the word.
 DOUBTING = word_set(
     """deny denies denied denying doubt doubts doubted dispute disputes disputed refute refutes

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from copydesk.eval.figures import conflict, count_of, figures
+from copydesk.eval.figures import count_of, figures
 from copydesk.eval.paragraphs import number_scores
 from copydesk.text.words import words_of
 
@@ -20,19 +20,6 @@ from copydesk.text.words import words_of
 )
 def test_what_a_number_counts(text, expected):
     assert [figure[:2] for figure in figures(words_of(text))] == expected
-
-
-@pytest.mark.parametrize(
-    ("a", "b", "expected"),
-    [
-        ("42 dead", "flood kills 40", True),
-        ("42 dead", "40 injured", False),
-        ("3k homeless", "3,000 homeless", False),
-        ("winds of 60 mph (97 km/h)", "winds of 60 mph", False),
-    ],
-)
-def test_conflicts(a, b, expected):
-    assert conflict(figures(words_of(a)), figures(words_of(b))) is expected
 
 
 def test_invented_and_kept_numbers_are_counted():

@@ -161,7 +161,7 @@ def test_another_incident_is_named_and_its_subject_gives_it():
     assert [figure.value for figure in report.history] == [2]
     (other,) = report.other_incidents
     assert (other.posts, other.about) == (4, "Tolima")
-    assert "bus" in other.text and "--about Tolima" in brief_text(report)
+    assert "31 dead" in other.text and "--about Tolima" in brief_text(report)
     assert "Orvane" not in briefed(posts, about=other.about).text
 
 

@@ -53,6 +53,7 @@ class OtherIncident:
     posts: int
     about: str  # gives its own report
     sources: list[Posted]
+    rest: list[Posted] = field(repr=False)
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ def _when(own: Sequence[Reading], part: str, first: datetime | None, past: Seque
     if times and (part != "lead" or min(times) != first):
         notes.append(f"as of {min(times).day} {min(times):%B, %H:%M} UTC")
     if any(figure.is_rival for figure in past):
-        notes.append("later posts give another figure, which is unconfirmed")
+        notes.append("a later figure is unconfirmed")
     return "; ".join(notes)
 
 

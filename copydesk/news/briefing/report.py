@@ -146,7 +146,7 @@ def _brief(
     standing = {level.measure: level for level in levels if level.status == "latest"}
     fit = selection.printable(facts, standing, all(w in readings.done for w in own))
     told = selection.select(facts, fit, standing, ceiling)
-    incidents = [found for g in others if (found := _other_incident(g, readings, needed))]
+    incidents = [found for g in others if (found := _other_incident(g, readings, needed, posts))]
     if not told and not standing:
         notice = "These posts state no fact about an emergency that has enough support to print."
         return Brief([], {}, notice=notice, other_incidents=incidents)
@@ -182,12 +182,16 @@ def _levels(own: Sequence[Wording], readings: Readings, facts: Facts, needed: in
     return levels
 
 
-def _other_incident(group: Group, readings: Readings, needed: int) -> OtherIncident | None:
+def _other_incident(
+    group: Group, readings: Readings, needed: int, posts: Sequence[Posted]
+) -> OtherIncident | None:
     """It is named by its toll, if it has one."""
     news = [reading for reading in group.news(readings) if reading.item.printed]
     if not news or not (voices(group.wordings) >= needed or any(r.source for r in news)):
         return None
-    tolls = [v.readings[0] for v in follow(news, "dead", 1, {}) if v.status == "latest"]
+    levels = follow(readings.of(group.wordings), "dead", 1, {})
+    tolls = [r for v in levels if v.status == "latest" for r in v.readings if r.item.printed]
     best = (tolls or news)[0]
-    posts = sum(1 + len(wording.copies) for wording in group.wordings)
-    return OtherIncident(best.item.text, posts, group.name, [best.wording.post])
+    places = sorted(i for wording in group.wordings for i in (wording.place, *wording.copies))
+    rest = [posts[i] for i in places if i != best.wording.place]
+    return OtherIncident(best.item.text, len(places), group.name, [best.wording.post], rest)
