@@ -80,15 +80,20 @@ def split_long(
     yield tokens[start:]
 
 
-def passages(text: str, limit: int) -> list[str]:
-    """The text in parts of at most `limit` tokens, of whole sentences where they fit."""
+def packed(tokens: Sequence[Token], limit: int) -> list[list[Token]]:
+    """Parts of at most `limit` tokens, of whole sentences where they fit."""
     parts: list[list[Token]] = []
-    for run in (run for s in split_sentences(tokenize(text)) for run in split_long(s, limit)):
+    for run in (run for whole in split_sentences(tokens) for run in split_long(whole, limit)):
         if parts and len(parts[-1]) + len(run) <= limit:
             parts[-1] += run
         else:
             parts.append(list(run))
-    return [detokenize(part) for part in parts if words_in(part)]
+    return parts
+
+
+def passages(text: str, limit: int) -> list[str]:
+    """The text in such parts, less any that has no word."""
+    return [detokenize(part) for part in packed(tokenize(text), limit) if words_in(part)]
 
 
 def share_budget(budget: int, sentences: Sequence[Sequence[Token]]) -> list[int]:

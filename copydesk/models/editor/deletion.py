@@ -18,6 +18,7 @@ Cut = tuple[tuple[int, str], ...]
 # While a cut is sought: by the last place used, the cost and the cut so far.
 _Paths = dict[int, tuple[float, Cut]]
 
+LONGEST_UNIT = 40  # characters; the editor reads and writes no more of a link or a code
 _HEADLINE_FORMS = {"will": "to", "would": "to", "and": ","}
 
 
@@ -61,6 +62,7 @@ class Spelled:
 
     def spell(self, place: int, form: str) -> tuple[int, ...]:
         """Quotation marks and dashes are read in one shape each."""
+        form = form[:LONGEST_UNIT]
         if is_word(form):
             return _encoded(self.subwords, " " + with_plain_apostrophes(form))
         clings = self.units[place].clings == "left" or fold(form) in ",."

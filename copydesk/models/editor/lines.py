@@ -11,28 +11,29 @@ from copydesk.models.editor.shortening import Short, shorten
 from copydesk.text.errors import InputError
 from copydesk.text.language import is_english
 from copydesk.text.lexicon import shipped_lexicon
-from copydesk.text.sentences import share_budget, split_long, split_sentences, without_dateline
+from copydesk.text.sentences import packed, share_budget, split_sentences, without_dateline
 from copydesk.text.tokens import Token, count_words, detokenize, fold, tokenize
 from copydesk.text.words import words_of
 
 BEAM = 4
-# Under a limit, sentences are read together up to this many units, so that the critic can tell
+# Under a limit, sentences are read together up to this many tokens, so that the critic can tell
 # whether one may go.
-TOGETHER = 64
+TOGETHER = 80
 
 
 def shorten_lines(model: Editor, lines: Sequence[str], settings: Settings) -> list[Compressed]:
-    plans = [_jobs(model, line, settings) for line in lines]
-    jobs = [job for plan in plans for job in plan]
+    plans = {line: _jobs(model, line, settings) for line in dict.fromkeys(lines)}
+    jobs = [job for plan in plans.values() for job in plan]
     results = iter(shorten(model, jobs, settings.beam or BEAM))
-    return [
-        _joined(line, plan, list(islice(results, len(plan))), settings)
-        for line, plan in zip(lines, plans, strict=True)
-    ]
+    done = {
+        line: _joined(line, plan, list(islice(results, len(plan))), settings)
+        for line, plan in plans.items()
+    }
+    return [done[line] for line in lines]
 
 
 def _jobs(model: Editor, line: str, settings: Settings) -> list[Job]:
-    """None if the line stays as it is."""
+    """There are none if the line stays as it is."""
     if settings.is_limited and settings.truncated(line, line) == line:
         return []
     body = without_dateline(line)
@@ -48,16 +49,11 @@ def _jobs(model: Editor, line: str, settings: Settings) -> list[Job]:
     return jobs
 
 
-def _parts(model: Editor, tokens: Sequence[Token], together: bool) -> list[Spelled]:
-    """Sentences, cut where one is too long to be read."""
-    parts: list[list[Token]] = []
-    for sentence in split_sentences(tokens):
-        for run in map(units_of, split_long(sentence)):
-            if together and parts and len(parts[-1]) + len(run) <= TOGETHER:
-                parts[-1] += run
-            else:
-                parts.append(run)
-    return [Spelled(units, model.subwords) for units in parts]
+def _parts(model: Editor, tokens: Sequence[Token], is_limited: bool) -> list[Spelled]:
+    """Sentences. Under a limit, short ones are read together and a very long one in pieces."""
+    if not is_limited:
+        return [Spelled(units_of(sentence), model.subwords) for sentence in split_sentences(tokens)]
+    return [Spelled(units_of(part), model.subwords) for part in packed(tokens, TOGETHER)]
 
 
 def _limits(line: str, parts: Sequence[Spelled], settings: Settings) -> Sequence[Limit | None]:
@@ -88,13 +84,14 @@ def _places_of(text: str, units: Sequence[Token]) -> Iterator[int]:
 
 def _joined(line: str, jobs: Sequence[Job], shorts: list[Short], settings: Settings) -> Compressed:
     if not jobs:
-        return Compressed(line, settings.truncated(line, line) if settings.is_limited else line)
+        text = settings.truncated(line, line) if settings.is_limited else line
+        return Compressed(line, text if text.strip() else "")
     if not settings.is_limited and all(short.is_whole for short in shorts):
         return Compressed(line, line)
     # A phrase among sentences would be debris. It stands alone, or for words that must stay.
     shown = [s for job, s in zip(jobs, shorts, strict=True) if job.keep or not s.is_phrase]
     shown = shown or shorts[:1]
-    text = " ".join(short.text for short in shown)
+    text = " ".join(short.text for short in shown if short.text)
     if settings.is_limited and settings.truncated(text, line) != text:
         raise InputError(f"the words to keep do not fit the budget of {line[:40]!r}")
     return Compressed(line, text, all(short.is_phrase for short in shown))

@@ -47,9 +47,12 @@ def shorten(model: Editor, jobs: Sequence[Job], beam: int) -> list[Short]:
 
 
 def _needs_model(model: Editor, job: Job) -> bool:
-    is_readable = len(job.sentence.ids) <= model.config.positions - 2
-    is_wanted = not job.limit.holds(detokenize(job.sentence.units)) if job.limit else job.is_english
-    return is_readable and is_wanted and words_in(job.sentence.units) > 0
+    units = job.sentence.units
+    if len(job.sentence.ids) > model.config.positions - 2:
+        return False
+    if job.limit:
+        return words_in(units) > 0 and not job.limit.holds(detokenize(units))
+    return job.is_english and words_in(units) > 2
 
 
 def _without_the_model(job: Job) -> Short:
