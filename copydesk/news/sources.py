@@ -21,7 +21,8 @@ from copydesk.text.roles import Role, role_of
 EXAMPLES = SHIPPED / "sources.txt"
 RIDGE = 0.5
 # Examples score 1 or -1. The bar is above 0, since a false source costs more than a missed one.
-BAR = 0.25
+# One whom the editor's sentence quotes is likelier to be a source, and has a lower bar.
+BAR, QUOTED_BAR = 0.25, 0.0
 
 _HANDLE = re.compile(r"(?:\b[RM]T:? ?|\bvia:? |(?:^|\s)[-–—] |[\"“]|^(?=@\w+:))@(\w{1,40})")
 _OUTLET = re.compile(r"\(([A-Z][\w ]{1,30})\)|\s[-–—|] ((?:[A-Z][\w.]{0,20} ?){1,4})(?=http|#|$)")
@@ -75,11 +76,12 @@ class SourceJudge:
             rows.append(sum(unit(self.table[ids] - self.centre).mean(axis=0) for ids in forms))
         return unit(np.array(rows))
 
-    def _is_source(self, name: str) -> bool:
-        words = re.findall(r"\w+", name)
+    def _is_source(self, name: str, is_quoted: bool = False) -> bool:
+        words = re.findall(r"\w+", re.sub("^[Tt]he ", "", name))
         if len(words) == 1:  # A handle runs its words together.
             words = split_hashtag(words[0], shipped_lexicon())
-        return bool(words) and bool(self.features([" ".join(words)])[0] @ self.weights > BAR)
+        score = self.features([" ".join(words)])[0] @ self.weights if words else -1
+        return bool(score > (QUOTED_BAR if is_quoted else BAR))
 
 
 def unit(rows: np.ndarray) -> np.ndarray:

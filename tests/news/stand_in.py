@@ -31,7 +31,7 @@ class StandIn:
     def __init__(self):
         self.posts_read = 0
 
-    def is_source(self, name):
+    def is_source(self, name, is_quoted=False):
         return bool(re.search("(?i)police|officials|coroner|news", name))
 
     def read(self, posts):

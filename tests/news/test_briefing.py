@@ -83,6 +83,8 @@ def crowd(count):
         (["8 dead", "90 dead in Kenya, police said"], 8),
         (["6 dead", "500 feared dead, officials said"], 6),
         (["5 dead, police said", "50 dead, officials said", "50 dead is false, police said"], 5),
+        (["6 dead", "500 feared dead", "Some 500 feared dead", "RT @DailyNews: 500 dead"], 6),
+        (["6 dead", "50 feared dead", "Some 50 feared dead", "50 dead, police said"], 50),
         (["55 dead, police said", "55 dead is false"], 55),
         (["5 dead", "50 dead is false, police said", "50 dead"], 5),
         (["50 dead is false, police said", "50 dead, the coroner said"], 50),

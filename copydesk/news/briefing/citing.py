@@ -9,10 +9,11 @@ import numpy as np
 
 from copydesk.news.briefing.brief import Cited, Figure, Topic
 from copydesk.news.briefing.desk import Reading
-from copydesk.news.briefing.selection import Facts, is_state
+from copydesk.news.briefing.selection import Facts, may_change
 from copydesk.news.briefing.tolls import Level
 from copydesk.news.briefing.wordings import Wording, roots_of
 from copydesk.news.sentence import Sentence
+from copydesk.news.sources import speakers
 from copydesk.text.cues import BOUNDS
 from copydesk.text.exports import Posted
 
@@ -50,11 +51,14 @@ def cited(
     posts: Sequence[Posted],
     ceiling: int,
 ) -> Iterator[Cited]:
-    """The facts, each with its part, as the editor composes them."""
+    """The facts, each with its part. The editor composes those of the body."""
     order = list(told)
     drafts = [Sentence(fact.item.text, (i,)) for i, fact in enumerate(order)]
-    sentences = facts.desk.compose(drafts)
-    for sentence in sentences if len(sentences) <= ceiling else drafts:
+    start = sum(part != "body" for part in told.values())
+    sentences = drafts[:start] + facts.desk.compose(drafts[start:])
+    # Each claim must keep its own speaker, and gain no other's.
+    is_sound = all(_said(s) == _said(drafts[i]) for s in sentences for i in s.sources)
+    for sentence in sentences if is_sound and len(sentences) <= ceiling else drafts:
         own = [order[i] for i in sentence.sources]
         alike = _in_order(wording for fact in own for wording in facts.support[fact])
         read = _in_order(r.wording for r in facts.backed if r.wording in alike)
@@ -76,12 +80,15 @@ def cited(
         )
 
 
+def _said(sentence: Sentence) -> set[str]:
+    return {speaker.lower() for speaker in speakers(sentence.text)}
+
+
 def _when(own: Sequence[Reading], part: str, first: datetime | None, past: Sequence[Figure]) -> str:
     notes = []
     if part == "lead" and first:
         notes.append(f"first reported {first.day} {first:%B %Y, %H:%M} UTC")
-    may_change = [f for f in own if is_state(f) or f.counts or f.item.kind == "damage"]
-    times = [fact.wording.post.time for fact in may_change if fact.wording.post.time]
+    times = [fact.wording.post.time for fact in own if may_change(fact) and fact.wording.post.time]
     if times and (part != "lead" or min(times) != first):
         notes.append(f"as of {min(times).day} {min(times):%B, %H:%M} UTC")
     if any(figure.is_rival for figure in past):

@@ -107,8 +107,9 @@ class Readings:
             if value and re.fullmatch(r"\d+(?:[. ]\d{3})+", written):  # "1.200" would mislead.
                 text, written = text.replace(written, f"{value:,}"), f"{value:,}"
             counts.append(Count(measure, value, written, marks))
-        names = speakers(text) + (actor(text) if item.kind == "toll" else [])
-        speaker = next(filter(self.desk.is_source, names), "")
+        quoted = [name for name in speakers(text) if self.desk.is_source(name, is_quoted=True)]
+        acting = filter(self.desk.is_source, actor(text) if item.kind == "toll" else [])
+        speaker = next(iter([*quoted, *acting]), "")
         roots = tuple(root for root in roots_of(text) if root in wording.roots)
         source = speaker or self.credit(wording)
         return Reading(wording, item._replace(text=text), counts, roots, speaker, source)

@@ -131,8 +131,8 @@ def _brief(
     largest = sorted((g.wordings for g in others if g.wordings), key=len, reverse=True)
     readings.read((w for own in largest for w in sampling.first_and_last(own)), sampling.OTHERS)
     topics = cluster(terms := Terms(here()))
-    readings.read(sampling.typical(topics), sampling.TYPICAL)
-    for _ in range(2):  # The first round shows more of the words that go with each measure.
+    for _ in range(2):  # The first round shows which topics hold news, and which words a figure.
+        readings.read(sampling.typical(topics, readings), sampling.TYPICAL)
         readings.read(sampling.with_figures(here(), readings, needed), sampling.FIGURES)
     marks = {root for root in main.roots if terms.count(root) > 1 or root == main.roots[0]}
     facts = Facts(readings.desk, readings.of(here()), terms, needed, marks)

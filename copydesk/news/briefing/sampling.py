@@ -12,20 +12,24 @@ from copydesk.news.briefing.desk import MEASURES, Reading, Readings
 from copydesk.news.briefing.topics import Terms
 from copydesk.news.briefing.wordings import NOT, Wording, roots_of
 
-# How many are read: of other incidents, of the topics, for figures (twice), and of sequels.
-OTHERS, TYPICAL, FIGURES, SEQUELS = 6, 42, 18, 12
-BUDGET = OTHERS + TYPICAL + 2 * FIGURES + SEQUELS
+# How many are read: of other incidents, of the topics and for figures (each twice), and of sequels.
+OTHERS, TYPICAL, FIGURES, SEQUELS = 6, 24, 15, 12
+BUDGET = OTHERS + 2 * (TYPICAL + FIGURES) + SEQUELS
 RELATED = 0.5  # A sequel has this share of a sentence's words, by their weight.
 
 T = TypeVar("T")
 
 
-def typical(topics: Sequence[Sequence[Wording]]) -> Iterator[Wording]:
-    """The most typical of each topic, and then the most typical of its later half."""
-    yield from (topic[0] for topic in topics)
+def typical(topics: Sequence[Sequence[Wording]], readings: Readings) -> Iterator[Wording]:
+    """In turn from each topic, and from its later half. Those of chatter or tolls are left."""
+    wanted = []
     for topic in topics:
-        middle = sorted(wording.place for wording in topic)[len(topic) // 2]
-        yield from [wording for wording in topic[1:] if wording.place >= middle][:1]
+        read = [wording for wording in topic if wording in readings.done]
+        if not read or any(not reading.counts for reading in readings.of(read)):
+            middle = sorted(wording.place for wording in topic)[len(topic) // 2]
+            late = (wording for wording in topic if wording.place >= middle)
+            wanted.append([w for w in _in_turn([topic, late]) if w not in readings.done])
+    return _in_turn(wanted)
 
 
 def first_and_last(wordings: Sequence[Wording]) -> Iterator[Wording]:
@@ -47,7 +51,7 @@ def counting(
         for value, roots in reading.wording.numbers:
             for root in set(roots) - {name for name, _ in reading.wording.names}:
                 near[root][measures.get(value, "")] += 1
-    cues = {root: m for root, own in near.items() for m in own if own[m] > own.total() / 2}
+    cues = {root: m for root, own in near.items() for m in own if own[m] > max(own.total() / 2, 1)}
     cues |= {roots_of(measure)[0]: measure for measure in MEASURES}
     found: dict[str, dict[int, list[Wording]]] = {m: defaultdict(list) for m in MEASURES}
     for wording in wordings:

@@ -1,5 +1,6 @@
 """What the report says: the event, the toll, and then the best supported facts that still hold."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -17,6 +18,7 @@ from copydesk.text.tokens import detokenize, tokenize
 KINDS = ("event", "toll", "damage", "cause", "response", "warning", "other")  # as they are printed
 LATE = 0.8  # The latest news is in the wordings after this share of them.
 NEAR, RIVALS = 8, 2  # Of a fact's nearest others, it is set beside the first and the latest.
+RARE = 0.04  # A word that fewer of the wordings have counts against a lead.
 LEADS = 4  # that are tried
 PAIRS = 12  # that the editor may judge for each sentence of the body, and for two more
 
@@ -27,6 +29,10 @@ _STATE = re.compile(r"\b(?:is|are|will|remains?|continues?)\b")
 def is_state(reading: Reading) -> bool:
     """Whether it tells of something that may soon be otherwise."""
     return reading.item.kind == "warning" or bool(_STATE.search(reading.item.text))
+
+
+def may_change(reading: Reading) -> bool:
+    return is_state(reading) or bool(reading.counts) or reading.item.kind == "damage"
 
 
 def sentences_of(text: str) -> list[str]:
@@ -56,8 +62,8 @@ class Facts:
         return max(wording.place for wording in self.support[fact]) >= self.late
 
     def victor(self, fact: Reading, among: Sequence[Reading]) -> Reading | None:
-        """The latest of its rivals that repeats, overtakes or debunks it. Tolls go by figures."""
-        distinct = {f.item.text: f for f in reversed(among) if not _is_toll(f)}
+        """The latest of its rivals that repeats, overtakes or debunks it."""
+        distinct = {f.item.text: f for f in reversed(among) if self._may_end(fact, f)}
         near = self.nearest(fact, distinct.values())[:NEAR]
         rivals = sorted(near[:RIVALS] + sorted(near, key=_place)[-RIVALS:], key=_place)
         staying = self.staying(fact, rivals)
@@ -77,11 +83,22 @@ class Facts:
         new = [pair for pair in pairs.values() if pair not in self.verdicts]
         verdicts = self.desk.staying([(earlier.item, later.item) for earlier, later in new])
         for (earlier, later), kept in zip(new, verdicts, strict=True):
+            if kept == [0] and is_state(earlier) and NOT not in earlier.roots:
+                kept = [1]  # Of two on one matter, the later state cannot be the stale one.
             self.verdicts[earlier, later] = [(earlier, later)[i] for i in kept]
             self.fallen |= {earlier, later}.difference(self.verdicts[earlier, later])
             if kept == [0] and may_agree(earlier.roots, later.roots):
                 self.support[earlier].add(later.wording)
         return {rival: self.verdicts[pair] for rival, pair in pairs.items()}
+
+    def _may_end(self, fact: Reading, rival: Reading) -> bool:
+        """Any later news can end a state. What is over yields only to its like, or to a denial."""
+        if _is_toll(rival):  # Those are settled by their figures.
+            return False
+        if may_change(fact) and _place(rival) > _place(fact):
+            return True
+        is_related = not self.marks.issuperset(set(fact.roots) & set(rival.roots))
+        return rival.item.kind == fact.item.kind or (is_related and NOT in rival.roots)
 
     def _is_tied(self, reading: Reading) -> bool:
         """Whether each sentence that names anything names something of this incident."""
@@ -122,15 +139,17 @@ def select(
 def _lead(facts: Facts, fit: Sequence[Reading]) -> Reading | None:
     """The event, in the sentence that has most of the words that its posts have in common."""
 
-    def merit(fact: Reading) -> tuple[bool, bool, bool, int]:
-        is_placed = not facts.marks.isdisjoint(fact.roots)
-        common = sum(facts.terms.count(root) - 1 for root in fact.roots)
+    rare = max(RARE * len(facts.terms.wordings), 1)
+
+    def merit(fact: Reading) -> tuple[bool, bool, bool, float]:
+        is_placed = not facts.marks.isdisjoint(fact.roots) and NOT not in fact.roots
+        common = sum(math.log(facts.terms.count(root) / rare) for root in fact.roots)
         return is_placed, not is_state(fact), not fact.counts, common
 
     events = sorted((f for f in fit if f.item.kind == "event"), key=merit, reverse=True)
     # Later news often retells the event in passing, so only a denial displaces one that is over.
+    denials = [f for f in facts.backed if NOT in f.roots]
     for fact in events[:LEADS]:
-        denials = [f for f in facts.backed if NOT in f.roots and NOT not in fact.roots]
         if not facts.victor(fact, facts.backed if is_state(fact) else denials):
             return fact
     return None

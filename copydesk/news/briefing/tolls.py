@@ -49,6 +49,9 @@ def follow(
                 told = level.denied if "denied" in marks else level.feared if marks else level.given
                 told.append(reading)
     for level in levels.values():
+        # A few posts that drop the "feared" do not confirm it.
+        if len(level.feared) > len(level.given) and not any(r.speaker for r in level.given):
+            level.given = []
         if not (level.feared or level.denied):  # Else there is no telling what unread posts mean.
             level.echoes = unread.get(level.value, [])
         if _is_denied(level):
@@ -57,6 +60,8 @@ def follow(
             level.status = "feared"
     credible = [v for v in levels.values() if v.status != "denied"]
     credible = [v for v in credible if v.source or v.voices >= needed]
+    # The editor's doubt about a sentence is also doubt about its figures.
+    credible = [v for v in credible if len(v.readings) > 1 or v.readings[0].item.printed]
     firm = [level for level in credible if level.given]
     if standing := _standing(firm or credible):
         standing.status = "latest"

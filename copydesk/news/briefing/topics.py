@@ -9,7 +9,7 @@ import numpy as np
 from copydesk.news.briefing.wordings import NOT, Wording
 from copydesk.news.sources import unit
 
-MAX_TOPICS, TERMS, SAMPLE, ROUNDS = 28, 600, 4000, 12
+MAX_TOPICS, TERMS, SAMPLE, ROUNDS = 24, 600, 4000, 12
 ECHOES = 0.7  # A post echoes a sentence if it has this share of its words, by their weight.
 
 
