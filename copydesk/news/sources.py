@@ -28,7 +28,8 @@ _HANDLE = re.compile(r"(?:\b[RM]T:? ?|\bvia:? |(?:^|\s)[-–—] |[\"“]|^(?=@\
 _OUTLET = re.compile(r"\(([A-Z][\w ]{1,30})\)|\s[-–—|] ((?:[A-Z][\w.]{0,20} ?){1,4})(?=http|#|$)")
 # As the editor writes an attribution.
 _SAID = re.compile(
-    r"(?:^|, |(?<=[a-z])\. )((?:[^\s,]+(?<![a-z]\.) ){1,6}?)(?:ha(?:s|ve) )?(?:said|says?|reported|confirmed)\b"
+    r"(?:^|, |(?<=[a-z])\. )((?:[^\s,]+(?<![a-z]\.) ){1,6}?)"
+    r"(?:ha(?:s|ve) )?(?:said|says?|reported|confirmed)\b"
     r"|[Aa]ccording to ([^,]{1,60}?)(?:,|\.$|\. [A-Z])"
 )
 

@@ -48,18 +48,15 @@ def crowd(count):
     """So many wordings of a few well-supported facts, in order."""
     rng = random.Random(0)
     facts = [
-        "a flash flood hit Orvane after heavy rain",
-        "the Orvane highway is closed by the flood",
+        "A flash flood hit Orvane after heavy rain",
+        "The Orvane highway is closed by the flood",
         "9 dead in the Orvane flood",
-        "the flood destroyed the Orvane hospital",
+        "The flood destroyed the Orvane hospital",
         "55 dead in the Orvane flood",
-        "the army sent rescue boats to the Orvane flood",
+        "The army sent rescue boats to the Orvane flood",
     ]
     own = [facts[i * len(facts) // count] for i in range(count)]
-    return [
-        f"{text.capitalize().replace('orvane', 'Orvane')} http://x.example/1 {' '.join(rng.sample(FILLERS, 3))}"
-        for text in own
-    ]
+    return [f"{text} http://x.example/1 {' '.join(rng.sample(FILLERS, 3))}" for text in own]
 
 
 @pytest.mark.parametrize(

@@ -2,5 +2,6 @@
 
 Reading order: `report` calls the rest. `wordings` folds the copies, `incidents` and `topics` group
 them by their words, `sampling` picks the few that the editor reads at its `desk`, `tolls` follows
-the figures, `selection` picks the sentences, and `citing` makes them a `brief`.
+the figures, `facts` weighs the rest, `selection` picks the sentences, and `citing` makes the
+`brief`.
 """

@@ -9,7 +9,7 @@ import numpy as np
 
 from copydesk.news.briefing.brief import Cited, Figure, Topic
 from copydesk.news.briefing.desk import Reading
-from copydesk.news.briefing.selection import Facts, may_change
+from copydesk.news.briefing.facts import Facts, may_change
 from copydesk.news.briefing.tolls import Level
 from copydesk.news.briefing.wordings import Wording, roots_of
 from copydesk.news.sentence import Sentence

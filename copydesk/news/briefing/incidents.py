@@ -40,7 +40,7 @@ def grouped(wordings: Sequence[Wording]) -> list[Group]:
     marks = [(group.roots[0], group) for group in groups]
     marks += [(root, group) for group in groups for root in group.roots[1:]]
     ranks = {root: rank for rank, (root, _) in enumerate(marks)}
-    nameless = []
+    nameless: list[Wording] = []
     for wording in wordings:
         held = [ranks[root] for root in wording.roots if root in ranks]
         (marks[min(held)][1].wordings if held else nameless).append(wording)

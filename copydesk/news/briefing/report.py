@@ -9,8 +9,8 @@ from numbers import Integral
 from copydesk.news.briefing import citing, sampling, selection
 from copydesk.news.briefing.brief import Brief, LeftOut, OtherIncident
 from copydesk.news.briefing.desk import Desk, Progress, Readings
+from copydesk.news.briefing.facts import Facts
 from copydesk.news.briefing.incidents import Group, grouped
-from copydesk.news.briefing.selection import Facts
 from copydesk.news.briefing.tolls import Level, follow
 from copydesk.news.briefing.topics import Terms, cluster
 from copydesk.news.briefing.wordings import NOT, Wording, fold, roots_of, voices
@@ -153,7 +153,8 @@ def _brief(
     history = list(map(citing.figure, levels))
     sentences = list(citing.cited(told, facts, history, posts, ceiling))
     figures = [figure for figure in history if figure.status == "latest"]
-    sources = {id(post): post for part in [*sentences, *figures] for post in part.sources}
+    cited = [part.sources for part in sentences] + [part.sources for part in figures]
+    sources = {id(post): post for part in cited for post in part}
     stages.keep(
         "cited", list(sources.values()), "Repeated, overtaken or of less weight, so not cited"
     )

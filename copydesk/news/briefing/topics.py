@@ -35,7 +35,7 @@ class Terms:
         for root in roots:
             held[self.holders.get(root, [])] += self.weight(root)
         enough = share * sum(map(self.weight, roots)) or math.inf
-        return [self.wordings[i] for i in np.flatnonzero(held >= enough)]
+        return [self.wordings[i] for i in np.flatnonzero(held >= enough).tolist()]
 
     def echoes(self, roots: Collection[str]) -> list[Wording]:
         return [w for w in self.sharing(roots, ECHOES) if may_agree(roots, w.roots)]
