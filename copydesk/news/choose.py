@@ -15,8 +15,9 @@ from copydesk.news.sentence import Item
 
 RIVALS = 5  # earlier items that each is set beside
 RECENT = 50  # of the items with a word, only the latest so many are looked at
-# Both stay only if the editor gives that this chance. A lost detail costs less than a stale one.
-BOTH = 0.6
+# Both stay only if the editor gives that this chance.
+BOTH = 0.5
+CERTAIN = 0.85  # the chance that an unclear item needs, to put out a clear one
 
 
 def standing(model: Editor, groups: Sequence[Sequence[Item]]) -> list[dict[int, list[int]]]:
@@ -71,6 +72,8 @@ def _choice(earlier: Item, later: Item, chances: dict[str, float]) -> str:
     choice = (
         "both" if chances["both"] >= BOTH else max(("earlier", "later"), key=chances.__getitem__)
     )
+    if (earlier if choice == "earlier" else later).left_out and chances[choice] < CERTAIN:
+        choice = "both"
     if recounts := _recounts(earlier, later):
         denied = {figure.value for figure in earlier.figures if "denied" in figure.marks}
         is_doubtful = all(new in denied or _is_lower(new, old) for old, new in recounts)

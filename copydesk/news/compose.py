@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from copydesk.models.editor.answers import Answer, answers
-from copydesk.models.editor.checks import rewriting_faults, stems
+from copydesk.models.editor.checks import prose_faults, rewriting_faults, stems
 from copydesk.models.editor.model import BETWEEN_ITEMS, Editor
 from copydesk.models.editor.posts import straightened
 from copydesk.news.sentence import Outcome, Sentence
@@ -42,7 +42,7 @@ def _faults(items: str, paragraph: str) -> list[str]:
     told = stems(paragraph)
     own = {item: stems(item) for item in items.split(BETWEEN_ITEMS)}
     lost = [f"loses {item!r}" for item, words in own.items() if len(words - told) > len(words) / 3]
-    return rewriting_faults(items, paragraph, whole=True) + lost
+    return rewriting_faults(items, paragraph, whole=True) + prose_faults(items, paragraph) + lost
 
 
 def _written(items: Sequence[Sentence], answer: Answer) -> list[Sentence]:

@@ -86,7 +86,7 @@ def _regrouped(texts: Sequence[str], groups: Sequence[Sequence[object]]) -> list
 
 
 def _unchecked(model: Editor, texts: Sequence[str], style: str) -> list[str]:
-    return [answer.text for answer in answers(model, texts, style, lambda *_: [])]
+    return [answer.text for answer in answers(model, texts, style, lambda *_: [], beams=[1])]
 
 
 def _rewritten(model: Rewriter, sources: Sequence[list[Word]], style: str, to: str) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from copydesk.models.editor.answers import Answer, answers
-from copydesk.models.editor.checks import rewriting_faults
+from copydesk.models.editor.checks import prose_faults, rewriting_faults
 from copydesk.models.editor.model import Editor
 from copydesk.models.editor.posts import Report, straightened, tidied
 from copydesk.models.rewriter import Rewriter
@@ -64,7 +64,7 @@ def to_tweets(model: Editor, texts: Sequence[str]) -> list[Item]:
 
 def _faults(post: str, line: str) -> list[str]:
     text = Report.parse(line).text
-    return rewriting_faults(post, text) if count_words(text) else []
+    return rewriting_faults(post, text) + prose_faults(post, text) if count_words(text) else []
 
 
 def _tweet_faults(text: str, tweet: str) -> list[str]:

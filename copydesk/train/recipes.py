@@ -160,7 +160,8 @@ class EditorRecipe(RewriterRecipe):
     vocabulary: int = 20_000
     max_tokens: int = 160
     frozen: int = 2  # encoder layers; unless it is 0, the embeddings are frozen with them
-    train_feed_forward: bool = False  # Leaving these as they are saves a quarter of the time.
+    # Which feed-forward matrices learn. They are two thirds of the weights, and of the work.
+    train_feed_forward: Literal["none", "decoder", "all"] = "decoder"
     rivals: int = 3000  # if not 0, a batch scores only its own tokens and about so many others
     new_rate: float = 6  # times the learning rate, for the critic, the countdown and the styles
     batch: int = 16
@@ -176,7 +177,7 @@ class EditorRecipe(RewriterRecipe):
         if self.frozen and (part == "embeddings" or part == "encoder" and int(place) < self.frozen):
             return 0
         if part != "critic" and weight.endswith(("widen.weight", "narrow.weight")):
-            return float(self.train_feed_forward)
+            return float(self.train_feed_forward in (part, "all"))
         is_new = part in ("critic", "words_left") or place == "style"
         return self.new_rate if is_new else 1
 
@@ -344,7 +345,7 @@ def editor_tiny() -> EditorRecipe:
     shape = {"width": 32, "heads": 2, "feed_forward": 64, "encoder_layers": 1, "decoder_layers": 1}
     critic = {"critic_width": 32, "critic_layers": 1}
     sizes = {"vocabulary": 400, "batch": 8, "epochs": 100, "steps": 100, "learning_rate": 5e-3}
-    return EditorRecipe(start="", frozen=0, train_feed_forward=True, new_rate=1).with_settings(
+    return EditorRecipe(start="", frozen=0, train_feed_forward="all", new_rate=1).with_settings(
         shape | critic | sizes
     )
 

@@ -23,7 +23,7 @@ def test_other_scripts_on_standard_input(cli):
         "桥已关闭。",
         "a\u2028b c d",
     ]
-    outputs = cli("compress", stdin="\r\n".join(lines)).out.split("\n")
+    outputs = cli("compress", "--ratio", 0.5, stdin="\r\n".join(lines)).out.split("\n")
     assert [len(output) > 0 for output in outputs] == [True, True, True, False]
     assert set(outputs[0].lower().rstrip(".").split()) < set(lines[0][1:-1].lower().split())
     assert outputs[1] == lines[1]

@@ -193,7 +193,7 @@ def test_a_dateline_goes_first():
 def test_lines_stream():
     endless = itertools.cycle(LINES)
     stream = compress_stream(copydesk.load("dae"), endless, Settings(), window=300)
-    assert [output for _, output in itertools.islice(stream, 12)] == compress(LINES) * 2
+    assert [one.text for one in itertools.islice(stream, 12)] == compress(LINES) * 2
 
 
 def test_inside_inference_mode():

@@ -7,7 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from copydesk.bpe import BPE
-from copydesk.models.editor.checks import cuts_a_quotation, deletion_faults, rewriting_faults
+from copydesk.models.editor.checks import (
+    cuts_a_quotation,
+    deletion_faults,
+    prose_faults,
+    rewriting_faults,
+)
 from copydesk.models.editor.deletion import DeletionGuide, Spelled, cut_of, units_of
 from copydesk.models.editor.neighbours import shortcuts
 from copydesk.models.editor.posts import Figure, Report, tidied
@@ -119,6 +124,21 @@ def test_a_quotation_is_cut_only_if_part_of_it_stays():
 )
 def test_a_rewrite_adds_nothing_and_affirms_nothing_denied(source, output, faults):
     assert rewriting_faults(source, output) == faults
+
+
+@pytest.mark.parametrize(
+    ("output", "faults"),
+    [
+        ('3 died, and Lee said, "It is over."', []),
+        ("iPhones failed in Walla Walla.", []),
+        ("a dam burst.", ["is no whole sentence"]),
+        ("A dam burst in # Oban", ["keeps the mark #", "is no whole sentence"]),
+        ("More than than 3 died.", ["repeats 'than'"]),
+        ("It hit the old town in the old town.", ["repeats 'the old town'"]),
+    ],
+)
+def test_news_is_whole_sentences_that_say_nothing_twice(output, faults):
+    assert prose_faults("Walla Walla", output) == faults
 
 
 def test_a_whole_rewrite_loses_nothing():

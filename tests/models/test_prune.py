@@ -1,13 +1,13 @@
-"""The default compressor, as users call it."""
+"""The fast compressor, as users call it."""
 
 import re
+from functools import partial
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import copydesk
-from copydesk import compress
 from copydesk.models.folder import SHIPPED
 from copydesk.nn.taps import tapping
 from copydesk.text.outline import STYLES
@@ -15,6 +15,8 @@ from copydesk.text.roles import Role, role_of
 from copydesk.text.tokens import count_words
 from tests.models.test_compress import LINES, is_selection, messy, words
 from tests.support import examples
+
+compress = partial(copydesk.compress, model="prune")
 
 
 def at_every_budget(line, styles=STYLES):

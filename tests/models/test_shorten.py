@@ -12,7 +12,8 @@ from copydesk.models.editor.deletion import cut_of, units_of
 from copydesk.text.tokens import count_words, tokenize
 from tests.support import examples
 
-LEAD = "A cargo ship ran aground near the port of Valdera on Tuesday, spilling 300 tonnes of grain into the bay, officials said."  # noqa: E501
+LEAD = "A cargo ship ran aground near the port of Valdera on Tuesday, "
+LEAD += "spilling 300 tonnes of grain into the bay, officials said."
 
 
 def test_with_no_budget_a_lead_loses_its_detail():
@@ -24,15 +25,31 @@ def test_with_no_budget_a_lead_loses_its_detail():
 @pytest.mark.parametrize(
     ("line", "claim", "needs"),
     [
-        ("The nurse was convicted of theft in 2030, but was acquitted on appeal.", "convicted", "acquitted"),
+        (
+            "The nurse was convicted of theft in 2030, but was acquitted on appeal.",
+            "convicted",
+            "acquitted",
+        ),
         ("The lawsuit claims that the baker forged two permits last spring.", "forged", "claims"),
         ("Drivers of diesel vans must pay a daily fee from next Monday.", "pay", "diesel"),
-        ("The vaccine prevents most severe cases but few mild ones, a large trial found.", "prevents", "severe"),
-        ("The mill wouldn´t reopen its flooded hall before spring, the owner said.", "reopen", "wouldn´t"),
+        (
+            "The vaccine prevents most severe cases but few mild ones, a large trial found.",
+            "prevents",
+            "severe",
+        ),
+        (
+            "The mill wouldn´t reopen its flooded hall before spring, the owner said.",
+            "reopen",
+            "wouldn´t",
+        ),
         ("The road is open. Do not use it after dark, though.", "open", "Do not use"),
-        ('A judge called the deal "a good idea ruined by greed" on Friday.', "good idea", "ruined by greed"),
+        (
+            'A judge called the deal "a good idea ruined by greed" on Friday.',
+            "good idea",
+            "ruined by greed",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_claim_keeps_what_makes_it_true(line, claim, needs):
     (short,) = copydesk.compress(line)
     assert claim in short and needs in short

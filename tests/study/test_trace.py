@@ -29,6 +29,13 @@ def test_traced_and_untraced_rewrites_agree(to):
     assert traced == [copydesk.restyle(text, to)[0] for text in texts]
 
 
+def test_an_editor_is_traced_as_it_shortens():
+    for how in ({"to": "shorter"}, {"words": 6}):
+        trace = copydesk.trace("write", LINE, **how)
+        assert trace.output == copydesk.compress(LINE, how.get("words"))[0] != LINE
+        assert trace.activations["critic.hazards"].shape == (1, len(trace.passes[0].source), 2)
+
+
 def test_the_papers_model_along_the_path_that_won_the_beam():
     output, found = trace = copydesk.trace("dae", LINE, words=7)
     (one,) = trace.passes
@@ -113,11 +120,9 @@ def test_misuse_is_named():
         copydesk.trace("dae", LINE, lambda _, value: value[0])
     with pytest.raises(InputError, match="a trace takes 1,000"):
         copydesk.trace("dae", LINE * 20)
-    with pytest.raises(InputError, match="takes no words"):
-        copydesk.trace("write", TWEET, words=3)
     with pytest.raises(InputError, match="takes no ratio"):
         copydesk.trace(FORMAT_1 / "rewriter", LINE, ratio=0.3)
-    with pytest.raises(InputError, match="has no styles"):
+    with pytest.raises(InputError, match="has no style"):
         copydesk.trace("dae", LINE, to="tweet")
 
 

@@ -13,6 +13,7 @@ from copydesk.models.rewriter_drafts import Drafts
 from copydesk.models.search import ranking
 
 BEAM = 4
+SURE = 3.0  # in nats: with no more doubt than this, a greedy output needs no rival
 CHOICES = ("both", "earlier", "later")
 # A post has no news if the editor gives that this chance or more.
 NO_NEWS = 0.5
@@ -43,18 +44,22 @@ class _Reports(Drafts):
 
 
 def answers(
-    model: Editor, texts: Sequence[str], style: str, faults: Callable[[str, str], list[str]]
+    model: Editor,
+    texts: Sequence[str],
+    style: str,
+    faults: Callable[[str, str], list[str]],
+    beams: Sequence[int] = (1, BEAM),
 ) -> list[Answer]:
     """For each text, the likeliest output in which `faults(text, output)` finds none.
 
-    The first candidate is greedy. Only where it fails is there a beam search.
+    The first candidate is greedy. Only where it fails, or is in doubt, is there a beam search.
     """
     distinct = list(dict.fromkeys(texts))
     sentences = dict(zip(distinct, model.subwords.encode(distinct), strict=True))
     found = dict.fromkeys(distinct, Answer("", 0, ("is too long",)))
     pending = [text for text in distinct if len(sentences[text]) <= model.config.positions - 2]
     kind = _Reports if style == "news" else Drafts
-    for beam in (1, BEAM):
+    for beam in beams:
         for batch in batches_by_length({text: len(sentences[text]) for text in pending}):
             with searching(model):
                 sources = [sentences[text] for text in batch]
@@ -65,8 +70,9 @@ def answers(
                 checked = {output: faults(text, output) for output in outputs}
                 first = found[text].faults if beam > 1 else tuple(next(iter(checked.values())))
                 sound = next((output for output in outputs if not checked[output]), "")
-                found[text] = Answer(sound, outputs.get(sound, 0), first)
-        pending = [text for text in pending if found[text].faults]
+                if sound or not found[text].text:
+                    found[text] = Answer(sound, outputs.get(sound, 0), first)
+        pending = [text for text in pending if found[text].faults or found[text].doubt > SURE]
     return [found[text] for text in texts]
 
 

@@ -3,6 +3,7 @@
 Whether a hedge, a limit or a speaker may go cannot, and is the critic's to judge.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
@@ -19,6 +20,8 @@ _NEGATION = regex.compile(r"(?i)\b(?:not|no(?!\. ?\d)|never|neither|nor|none|can
 _TYPED = r"\b(?:do|does|did|is|was|are|were|has|have|ca|wo|ai|could|would|should)nt\b"
 _ANY_DENIAL = regex.compile(rf"{_NEGATION.pattern}|{_TYPED}|[🚫❌⛔✖✗]")
 _DENIED = regex.compile(rf"(?:{_NEGATION.pattern}|[🚫❌✖✗])((?: ?\w+){{1,2}})")
+_MARKUP = regex.compile(r"[#@](?= ?\p{L})|\||\ufffd")
+_SENTENCES = regex.compile(r"(?!\p{Ll}+\b).*[.!?][\"')]*")
 _QUOTED = regex.compile(r'"([^"]+)"')
 _SPELLED = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
@@ -45,6 +48,22 @@ def rewriting_faults(source: str, output: str, whole: bool = False) -> list[str]
         if len(_NEGATION.findall(output)) < len(_NEGATION.findall(source)):
             faults.append("loses a negation")
     return faults
+
+
+def prose_faults(source: str, output: str) -> list[str]:
+    """News is whole sentences, with none of the medium's marks, that say nothing twice."""
+    faults = [f"keeps the mark {mark}" for mark in _MARKUP.findall(output)]
+    if not _SENTENCES.fullmatch(output):
+        faults.append("is no whole sentence")
+    given, written = _runs(source), _runs(output)
+    return faults + [f"repeats {run!r}" for run, n in written.items() if n > max(given[run], 1)]
+
+
+def _runs(text: str) -> Counter[str]:
+    """Each run of three words, and each word that follows itself."""
+    words = regex.findall(r"\w+", text.casefold())
+    runs = Counter(" ".join(words[i : i + 3]) for i in range(len(words) - 2))
+    return runs + Counter(a for a, b in pairwise(words) if a == b and a.isalpha() for _ in (a, b))
 
 
 def _affirmed(source: str, output: str) -> list[str]:
