@@ -29,7 +29,7 @@ _OUTLET = re.compile(r"\(([A-Z][\w ]{1,30})\)|\s[-–—|] ((?:[A-Z][\w.]{0,20} 
 # As the editor writes an attribution.
 _SAID = re.compile(
     r"(?:^|, |(?<=[a-z])\. )((?:[^\s,]+(?<![a-z]\.) ){1,6}?)"
-    r"(?:ha(?:s|ve) )?(?:said|says?|reported|confirmed)\b"
+    r"(?:ha(?:s|ve) )?(?:said|says?|reported|confirm(?:s|ed)?)\b"
     r"|[Aa]ccording to ([^,]{1,60}?)(?:,|\.$|\. [A-Z])"
 )
 

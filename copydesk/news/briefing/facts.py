@@ -12,7 +12,7 @@ from copydesk.news.briefing.wordings import NOT, roots_of, voices
 from copydesk.text.sentences import split_sentences
 from copydesk.text.tokens import detokenize, tokenize
 
-LATE = 0.8  # The latest news is in the wordings after this share of them.
+EARLY, LATE = 0.3, 0.8  # shares of the wordings: the event is told before, the latest news after
 NEAR, RIVALS = 8, 2  # Of a fact's nearest others, it is set beside the first and the latest.
 
 # The editor puts what is over in the past tense.
@@ -33,7 +33,8 @@ def sentences_of(text: str) -> list[str]:
 
 
 def is_toll(fact: Reading) -> bool:
-    return fact.item.kind == "toll" and bool(fact.counts)
+    """Whether its news is a count, which the table tells."""
+    return fact.item.kind in ("event", "toll", "damage") and bool(fact.counts)
 
 
 def place_of(reading: Reading) -> int:
@@ -54,13 +55,16 @@ class Facts:
             for r in readings
             if r.source or self.voices[r] >= max(needed, 1 if self._is_tied(r) else 2)
         ]
-        self.late = terms.wordings[int(LATE * len(terms.wordings))].place
         self.fallen: set[Reading] = set()
         self.vectors: dict[Reading, np.ndarray] = {}
         self.verdicts: dict[tuple[Reading, Reading], list[Reading]] = {}
 
+    def is_early(self, fact: Reading) -> bool:
+        return place_of(fact) <= self.terms.wordings[int(EARLY * len(self.terms.wordings))].place
+
     def is_late(self, fact: Reading) -> bool:
-        return max(wording.place for wording in self.support[fact]) >= self.late
+        late = self.terms.wordings[int(LATE * len(self.terms.wordings))]
+        return any(wording.place >= late.place for wording in self.support[fact])
 
     def victor(self, fact: Reading, among: Sequence[Reading]) -> Reading | None:
         """The latest of its rivals that repeats, overtakes or debunks it."""

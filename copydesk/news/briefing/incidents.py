@@ -29,7 +29,9 @@ class Group:
         key, lexicon = self.name.lower(), shipped_lexicon()
         if len(self.wordings) < 3 and lexicon.has(key, NAME) and not lexicon.has(key, PLACE):
             return []
-        own = (r for r in readings.of(self.wordings) if r.item.kind in ("event", "toll"))
+        own = (
+            r for r in readings.of(self.wordings) if r.counts or r.item.kind in ("event", "toll")
+        )
         return [r for r in own if self.roots[0] in set(r.roots) - set(roots_of(r.speaker))]
 
 
@@ -62,7 +64,7 @@ def _by_names(terms: Terms) -> list[Group]:
     spelled = {root: text for (root, text), _ in reversed(spellings.most_common())}
     names = [root for root, n in named.items() if n >= TOGETHER * terms.count(root)]
     groups: list[Group] = []
-    homes: dict[int, Group] = {}  # by wording, for those that have one of a group's common names
+    homes: dict[int, Group] = {}  # by wording, for those that have a group's place or common name
     for root in sorted(names, key=terms.count, reverse=True)[:MAX_NAMES]:
         own = terms.holders[root].tolist()
         beside = Counter(homes[i] for i in own if i in homes)
@@ -70,7 +72,8 @@ def _by_names(terms: Terms) -> list[Group]:
         if group is None:
             groups.append(group := Group(spelled[root], []))
         group.roots.append(root)
-        if len(own) >= TOGETHER * terms.count(group.roots[0]):
+        is_place = shipped_lexicon().has(spelled[root].lower(), PLACE)
+        if is_place or len(own) >= TOGETHER * terms.count(group.roots[0]):
             homes.update((i, group) for i in own if i not in homes)
     return groups
 

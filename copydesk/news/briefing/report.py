@@ -124,14 +124,15 @@ def _brief(
     main, *others = grouped(wordings)
 
     def here() -> list[Wording]:
-        """Any reading may show that a group is another incident."""
-        elsewhere = {w for group in others if group.news(readings) for w in group.wordings}
+        """Any reading may show that a group is another incident. In a crowd, its size does."""
+        apart = (g for g in others if len(g.wordings) >= needed > 1 or g.news(readings))
+        elsewhere = {wording for group in apart for wording in group.wordings}
         return [wording for wording in wordings if wording not in elsewhere]
 
-    largest = sorted((g.wordings for g in others if g.wordings), key=len, reverse=True)
-    readings.read((w for own in largest for w in sampling.first_and_last(own)), sampling.OTHERS)
     topics = cluster(terms := Terms(here()))
+    readings.read(sampling.leads(terms), sampling.LEADS)
     for _ in range(2):  # The first round shows which topics hold news, and which words a figure.
+        readings.read(sampling.elsewhere((g.wordings for g in others), readings), sampling.OTHERS)
         readings.read(sampling.typical(topics, readings), sampling.TYPICAL)
         readings.read(sampling.with_figures(here(), readings, needed), sampling.FIGURES)
     marks = {root for root in main.roots if terms.count(root) > 1 or root == main.roots[0]}
@@ -187,7 +188,9 @@ def _other_incident(
     group: Group, readings: Readings, needed: int, posts: Sequence[Posted]
 ) -> OtherIncident | None:
     """It is named by its toll, if it has one."""
-    news = [reading for reading in group.news(readings) if reading.item.printed]
+    is_large = len(group.wordings) >= needed > 1
+    news = group.news(readings) + (readings.of(group.wordings) if is_large else [])
+    news = [reading for reading in news if reading.item.printed]
     if not news or not (voices(group.wordings) >= needed or any(r.source for r in news)):
         return None
     levels = follow(readings.of(group.wordings), "dead", 1, {})

@@ -1,6 +1,6 @@
 """Which posts the editor reads, since it has time for about a hundred.
 
-Each function yields wordings, the most wanted first.
+The functions give wordings, the most wanted first.
 """
 
 from collections import Counter, defaultdict
@@ -9,12 +9,14 @@ from itertools import chain, zip_longest
 from typing import TypeVar
 
 from copydesk.news.briefing.desk import MEASURES, Reading, Readings
+from copydesk.news.briefing.facts import EARLY
 from copydesk.news.briefing.topics import Terms
 from copydesk.news.briefing.wordings import NOT, Wording, roots_of
+from copydesk.news.sources import speakers
 
-# How many are read: of other incidents, of the topics and for figures (each twice), and of sequels.
-OTHERS, TYPICAL, FIGURES, SEQUELS = 6, 24, 15, 12
-BUDGET = OTHERS + 2 * (TYPICAL + FIGURES) + SEQUELS
+# How many are read. Those of other groups, of the topics and for figures are read in two rounds.
+OTHERS, LEADS, TYPICAL, FIGURES, SEQUELS = 4, 6, 21, 15, 10
+BUDGET = LEADS + 2 * (OTHERS + TYPICAL + FIGURES) + SEQUELS
 RELATED = 0.5  # A sequel has this share of a sentence's words, by their weight.
 
 T = TypeVar("T")
@@ -32,10 +34,21 @@ def typical(topics: Sequence[Sequence[Wording]], readings: Readings) -> Iterator
     return _in_turn(wanted)
 
 
-def first_and_last(wordings: Sequence[Wording]) -> Iterator[Wording]:
-    """Of another incident: what happened, and its last number."""
-    yield max(wordings[:5], key=lambda wording: wording.chance)
-    yield from [wording for wording in wordings if wording.numbers][-1:]
+def leads(terms: Terms) -> list[Wording]:
+    """The early headlines that have most of the words which the posts have in common."""
+    early = terms.wordings[: int(EARLY * len(terms.wordings)) + 1]
+    return sorted(
+        early, key=lambda w: ("#" in w.post.text, bool(w.numbers), -terms.typicality(w.roots))
+    )
+
+
+def elsewhere(groups: Iterable[Sequence[Wording]], readings: Readings) -> Iterator[Wording]:
+    """Of each other group that has no sentence yet: what happened, and its last number."""
+    for own in sorted(groups, key=len, reverse=True):
+        unread = [wording for wording in own if wording not in readings.done]
+        if unread and not any(reading.item.printed for reading in readings.of(own)):
+            yield leads(Terms(unread))[0]
+            yield from [wording for wording in unread if wording.numbers][-1:]
 
 
 def counting(
@@ -43,7 +56,7 @@ def counting(
 ) -> dict[str, dict[int, list[Wording]]]:
     """By measure and value, those whose number stands near a word that goes with the measure.
 
-    Such words are the measure's own name, and any that the readings so far have mostly had near it.
+    Such words are the measure's own name, and any that the readings have often had near it.
     """
     near: dict[str, Counter[str]] = defaultdict(Counter)
     for reading in readings.of(wordings):
@@ -51,7 +64,7 @@ def counting(
         for value, roots in reading.wording.numbers:
             for root in set(roots) - {name for name, _ in reading.wording.names}:
                 near[root][measures.get(value, "")] += 1
-    cues = {root: m for root, own in near.items() for m in own if own[m] > max(own.total() / 2, 1)}
+    cues = {root: m for root, own in near.items() for m in own if own[m] >= max(own.total() / 2, 2)}
     cues |= {roots_of(measure)[0]: measure for measure in MEASURES}
     found: dict[str, dict[int, list[Wording]]] = {m: defaultdict(list) for m in MEASURES}
     for wording in wordings:
@@ -75,9 +88,12 @@ def _telling(
     newest = list(reversed(values.values()))
     most = sorted(newest, key=len, reverse=True)
     for own in _in_turn([[own for own in newest if len(own) >= needed], newest, most]):
-        credited = next(filter(readings.credit, own[:200]), None)
-        # Its first post dates it. An outlet's, or enough others, bear it out.
-        wanted = [credited, own[0]] if credited else [*own[: needed - 1], own[-1]]
+        # Its first post dates it. One that names a source, or enough others, bear it out.
+        wanted = own[:1]
+        if not any(reading.source for reading in readings.of(own)):
+            unread = [wording for wording in own[1:200] if wording not in readings.done]
+            named = [w for w in unread if readings.credit(w) or speakers(w.post.text)]
+            wanted = named[:1] + wanted + unread[: 0 if named else needed - 1]
         yield from (wording for wording in wanted if wording not in readings.done)
 
 

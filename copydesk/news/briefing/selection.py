@@ -1,17 +1,23 @@
 """What the report says: the event, the toll, and then the best supported facts that still hold."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from copydesk.news.briefing.desk import Reading
-from copydesk.news.briefing.facts import RIVALS, Facts, is_state, is_toll, place_of, sentences_of
+from copydesk.news.briefing.facts import (
+    RIVALS,
+    Facts,
+    is_state,
+    is_toll,
+    may_change,
+    place_of,
+    sentences_of,
+)
 from copydesk.news.briefing.tolls import Level
 from copydesk.news.briefing.topics import ECHOES, Terms
 from copydesk.news.briefing.wordings import NOT
 
 KINDS = ("event", "toll", "damage", "cause", "response", "warning", "other")  # as they are printed
-RARE = 0.04  # A word that fewer of the wordings have counts against a lead.
 LEADS = 4  # that are tried
 PAIRS = 12  # that the editor may judge for each sentence of the body, and for two more
 
@@ -48,18 +54,18 @@ def select(
 
 def _lead(facts: Facts, fit: Sequence[Reading]) -> Reading | None:
     """The event, in the sentence that has most of the words that its posts have in common."""
-    rare = max(RARE * len(facts.terms.wordings), 1)
 
-    def merit(fact: Reading) -> tuple[bool, bool, bool, float]:
+    def merit(fact: Reading) -> tuple[bool | float, ...]:
         is_placed = not facts.marks.isdisjoint(fact.roots) and NOT not in fact.roots
-        common = sum(math.log(facts.terms.count(root) / rare) for root in fact.roots)
-        return is_placed, not is_state(fact), not fact.counts, common
+        common = facts.terms.typicality(fact.roots)
+        return is_placed, not is_state(fact), not fact.counts, facts.is_early(fact), common
 
     events = sorted((f for f in fit if f.item.kind == "event"), key=merit, reverse=True)
     # Later news often retells the event in passing, so only a denial displaces one that is over.
     denials = [f for f in facts.backed if NOT in f.roots]
     for fact in events[:LEADS]:
-        if not facts.victor(fact, facts.backed if is_state(fact) else denials):
+        weighty = [f for f in denials if f.speaker or facts.voices[f] >= facts.voices[fact]]
+        if not facts.victor(fact, facts.backed if is_state(fact) else weighty):
             return fact
     return None
 
@@ -96,10 +102,9 @@ def _body(
             key=lambda f: (wants_late and facts.is_late(f), votes[f] / (1 + seats[f.item.kind])),
         )
         waiting.remove(fact)
-        # What cannot be printed may still overtake or debunk, but is no loss as a repeat.
-        rivals = [
-            f for f in facts.backed if f in fit or place_of(f) > place_of(fact) or NOT in f.roots
-        ]
+        # What is not to be printed may still end a state, or debunk.
+        later = [f for f in facts.backed if may_change(fact) and place_of(f) > place_of(fact)]
+        rivals = [*fit, *later, *(f for f in facts.backed if NOT in f.roots and f.item.printed)]
         if victor := facts.victor(fact, rivals):
             votes[victor] = max(votes[victor], votes[fact] + 1)  # It goes next in the fact's place.
             continue

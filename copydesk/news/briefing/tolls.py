@@ -101,6 +101,8 @@ def _replaces(new: Level, old: Level) -> bool:
     if new.value > old.value:
         is_modest = new.value <= LEAP * max(old.value, LEAP)
         return new.voices > 1 or (is_modest and bool(new.source or old.voices == 1))
+    if any(wording.place < old.readings[0].wording.place for wording in new.echoes):
+        return False  # It only seems new because its first posts were not read.
     # The missing are found, but a toll that halves is more likely a part or an old figure.
     is_modest = new.measure == "missing" or 2 * new.value >= old.value
     return (is_modest and bool(new.source)) or new.voices > old.voices

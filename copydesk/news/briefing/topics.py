@@ -9,7 +9,8 @@ import numpy as np
 from copydesk.news.briefing.wordings import NOT, Wording
 from copydesk.news.sources import unit
 
-MAX_TOPICS, TERMS, SAMPLE, ROUNDS = 24, 600, 4000, 12
+MAX_TOPICS, TERMS, SAMPLE, ROUNDS = 21, 600, 4000, 12
+RARE = 0.04  # the share of the wordings below which a root is rare
 ECHOES = 0.7  # A post echoes a sentence if it has this share of its words, by their weight.
 
 
@@ -28,6 +29,11 @@ class Terms:
 
     def weight(self, root: str) -> float:
         return math.log(1 + len(self.wordings) / max(self.count(root), 1))
+
+    def typicality(self, roots: Collection[str]) -> float:
+        """Each common root counts for it, and each rare one against."""
+        rare = max(RARE * len(self.wordings), 1)
+        return sum(math.log(self.count(root) / rare) for root in roots)
 
     def sharing(self, roots: Collection[str], share: float) -> list[Wording]:
         """Those that hold this share of the roots, by their weight."""
