@@ -1,6 +1,6 @@
 """The one training loop.
 
-The run's folder is always a usable model: the one with the lowest held-out loss so far. The
+The run's folder is always a usable model: as a rule, that with the lowest held-out loss. The
 checkpoint beside it holds the latest state, and a run resumed from it goes on as if unbroken.
 """
 
@@ -138,7 +138,7 @@ def train(
         is_best = row["held_out_loss"] < progress.best_loss
         progress.best_loss = min(row["held_out_loss"], progress.best_loss)
         if progress.step:
-            if is_best:
+            if is_best or recipe.keeps_latest:
                 model_folder.save(model, folder, recipe.int8)
             checkpoint.save(folder, model, optimizer, progress)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import ClassVar, Literal
 
 from copydesk.models.compressor import CompressorConfig
 from copydesk.models.editor.model import STYLES, EditorConfig
@@ -171,6 +171,8 @@ class EditorRecipe(RewriterRecipe):
     warmup: int = 20
     clip: float = 1.0
     validate_every: int = 250
+    # The held-out examples are few, and the model that a run starts from may have seen them.
+    keeps_latest: ClassVar[bool] = True
 
     def rate_factor(self, weight: str) -> float:
         part, place, *_ = *weight.split("."), ""

@@ -4,7 +4,7 @@ import dataclasses
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self, get_args, get_origin
+from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
 from copydesk.text.errors import InputError
 
@@ -30,6 +30,9 @@ class Recipe:
     seed: int = 0
     validate_every: int = 1000
     int8: bool = False  # how the model's weights are stored
+
+    # Whether the run's folder holds the latest model, and not that with the lowest held-out loss.
+    keeps_latest: ClassVar[bool] = False
 
     def total_steps(self, examples: int, processes: int = 1) -> int:
         steps = math.ceil(self.epochs * examples / (self.batch * self.accumulate * processes))

@@ -1,15 +1,14 @@
 """What users get from the shipped rewriter. All the tweets are made up."""
 
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import copydesk
-from copydesk.news import checked
-from copydesk.news.reader import Reader
-from copydesk.news.restyle import to_news
+from copydesk.news import restyle
 from tests.support import examples
 
 
@@ -155,10 +154,16 @@ def test_a_new_fact_is_no_repeat(tweets, words):
     assert all(word in copydesk.write(tweets) for word in words)
 
 
-def test_conflicting_figures_both_stand_in_sentences_of_their_own():
-    first, second = copydesk.write(["Flood kills 42 in Peru", "Flood kills 40 in Peru"]).split(". ")
-    assert "42" in first and "40" not in first
-    assert second.startswith("Another report said") and "40" in second
+def test_a_later_figure_replaces_an_earlier():
+    paragraph = copydesk.write(["Flood kills 12 in Peru", "Flood kills 40 in Peru"])
+    assert "40" in paragraph and "12" not in paragraph
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_what_another_post_debunks_is_not_asserted(order):
+    tweets = ["The Orvane dam has burst", "Police say reports that the Orvane dam burst are false"]
+    paragraph = copydesk.write(tweets[::order])
+    assert "false" in paragraph and paragraph.count("burst") == 1
 
 
 def test_an_expired_status_goes():
@@ -167,8 +172,11 @@ def test_an_expired_status_goes():
 
 
 def test_a_subgroup_or_another_place_is_no_conflict():
-    assert "Another" not in copydesk.write(["Quake kills 20 in Peru", "Quake kills 35 in Japan"])
-    assert "Another" not in copydesk.write(["30 killed in blast", "Two children killed in Lima"])
+    for tweets in (
+        ["Quake kills 20 in Peru", "Quake kills 35 in Japan"],
+        ["30 killed in Lima blast", "2 children among the dead in Lima blast"],
+    ):
+        assert re.findall(r"\d+", copydesk.write(tweets)) == re.findall(r"\d+", str(tweets))
 
 
 def test_related_sentences_merge_across_one_that_is_not():
@@ -226,26 +234,24 @@ def test_news_becomes_a_tweet():
     assert re.fullmatch("At least six (people )?killed when bus hits wall in #?Lima", tweet)
 
 
-@pytest.mark.parametrize(
-    ("later", "text", "outcome"),
-    [
-        (
-            "a flood killed 12 people in peru .",
-            "A flood killed 12 people in Peru.",
-            "later candidate",
-        ),
-        ("a flood killed 21 people in peru .", "Flood kills 12 in Peru.", "source"),
-    ],
-)
-def test_a_faulty_candidate_gives_way(monkeypatch, later, text, outcome):
-    def wrong_at_first(model, sentences, styles, guides, beam):
-        return [model.subwords.encode(["a flood killed 12 people .", later][:beam])]
-
-    monkeypatch.setattr(checked, "candidates", wrong_at_first)
-    (one,) = to_news(
-        copydesk.load("write"), Reader.load(), ["UPDATE: Flood kills 12 in Peru #news"]
+def test_a_faulty_candidate_gives_way_and_with_none_sound_the_post_is_left_out(monkeypatch):
+    model, post = copydesk.load("write"), ["Floods kill 12 in Peru"]
+    (first,) = restyle.to_news(model, post)
+    monkeypatch.setattr(
+        restyle, "prose_faults", lambda _, text: ["is first"] * (text == first.text)
     )
-    assert (one.text, *one.sentences[0][2:4]) == (text, outcome, ("loses Peru",))
+    (later,) = restyle.to_news(model, post)
+    assert (later.outcome, later.faults) == ("later candidate", ("is first",))
+    assert later.text != first.text and "12" in later.text
+    monkeypatch.setattr(restyle, "prose_faults", lambda *_: ["is wrong"])
+    assert restyle.to_news(model, post)[0].left_out == "unclear"
+
+
+def test_a_stored_rewriter_still_writes():
+    folder, tweet = Path(__file__).parents[1] / "models/format1/writer", "ferry sinks off Oban"
+    assert copydesk.write([tweet, tweet], model=folder)
+    assert copydesk.merge(["A ferry sank.", "It was old."], model=folder)
+    assert all(copydesk.restyle(tweet, to, folder)[0] for to in ("news", "tweet"))
 
 
 PARTS = """flood kills hits dead is not Peru police say the in and 12 3k 4.5 : - , . ? ( ) " …
