@@ -70,11 +70,11 @@ class SourceJudge:
         self.is_source = cache(self._is_source)
 
     def features(self, names: Sequence[str]) -> np.ndarray:
-        """[names, E]: the mean direction of a name's tokens, as typed and in two other cases."""
+        """[names, E]: the mean direction of a name's words, as typed and in two other cases."""
         rows = []
         for name in names:
-            forms = self.subwords.encode([name, name.lower(), name.title()])
-            rows.append(sum(unit(self.table[ids] - self.centre).mean(axis=0) for ids in forms))
+            words = self.subwords.encode(f"{name} {name.lower()} {name.title()}".split())
+            rows.append(sum(unit(self.table[ids] - self.centre).mean(axis=0) for ids in words))
         return unit(np.array(rows))
 
     def _is_source(self, name: str, is_quoted: bool = False) -> bool:

@@ -120,7 +120,7 @@ def test_the_shipped_editor_reads_for_another_rewriter(cli):
 
 def test_a_posts_text_stays_text(cli, tmp_path):
     post = {"text": f"{FLOOD[0]} http://a.example/<script>\x1b[2J\u202e", "url": "javascript:go()"}
-    (page := tmp_path / "page.html").write_text("old")
+    page = tmp_path / "page.html"
     out = cli("brief", "--html", page, stdin=json.dumps(post)).out
     assert "\\x1b[2J\\u202e" in out
     assert "&lt;script&gt;" in (html := page.read_text(encoding="utf-8"))
