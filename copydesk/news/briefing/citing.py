@@ -56,9 +56,8 @@ def cited(
     drafts = [Sentence(fact.item.text, (i,)) for i, fact in enumerate(order)]
     start = sum(part != "body" for part in told.values())
     sentences = drafts[:start] + facts.desk.compose(drafts[start:])
-    # Each claim must keep its own speaker, and gain no other's.
-    is_sound = all(_said(s) == _said(drafts[i]) for s in sentences for i in s.sources)
-    for sentence in sentences if is_sound and len(sentences) <= ceiling else drafts:
+    is_sound = len(sentences) <= ceiling and _is_faithful(sentences, drafts)
+    for sentence in sentences if is_sound else drafts:
         own = [order[i] for i in sentence.sources]
         alike = _in_order(wording for fact in own for wording in facts.support[fact])
         read = _in_order(r.wording for r in facts.backed if r.wording in alike)
@@ -80,8 +79,15 @@ def cited(
         )
 
 
-def _said(sentence: Sentence) -> set[str]:
-    return {speaker.lower() for speaker in speakers(sentence.text)}
+def _is_faithful(sentences: Sequence[Sentence], drafts: Sequence[Sentence]) -> bool:
+    """Whether the report still has every word, and each claim its own speaker and no other."""
+
+    def said(sentence: Sentence) -> set[str]:
+        return {speaker.lower() for speaker in speakers(sentence.text)}
+
+    kept = {root for sentence in sentences for root in roots_of(sentence.text)}
+    has_words = all(kept.issuperset(roots_of(draft.text)) for draft in drafts)
+    return has_words and all(said(s) == said(drafts[i]) for s in sentences for i in s.sources)
 
 
 def _when(own: Sequence[Reading], part: str, first: datetime | None, past: Sequence[Figure]) -> str:

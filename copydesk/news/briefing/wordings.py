@@ -28,7 +28,7 @@ _END = "\n"  # of a whole text
 _CUT = re.compile(r"[^\s\d]{0,40}(?:…|\.\.\.)\W{0,9}$")
 _MARKUP = re.compile(r"(?:\bvia |\b[RM]T:? ?)?@\w+:?")
 _QUOTING = re.compile(r"(?s).*(?:\b[RM]T:? ?|[\"“])@\w+")
-_PIECE = re.compile(r"\d{1,3}(?: \d{3})+\b|\d+(?:[.,]\d+)*\w*|#?\w+?(?=n't\b)|n't\b|#?\w+|\?")
+_PIECE = re.compile(r"\d{1,3}(?: \d{3})+\b|\d+(?:[.,]\d+)*\w*|#?\w+?(?=n't\b)|n't\b|#?\w+|[?!:,%]")
 _DATES = {name.lower() for name in (*day_name, *day_abbr, *month_name, *month_abbr)}
 
 
@@ -52,7 +52,7 @@ def fold(posts: Iterable[Posted], classifier: Classifier) -> list[Wording]:
     found: dict[str, Wording] = {}
     for place, post in enumerate(posts):
         text, is_cut = _CUT.subn("", _MARKUP.sub(" ", _LINK.sub("", post.text)).rstrip())
-        pieces = _pieces(text)
+        pieces = [piece for piece in _pieces(text) if piece not in "!:,"]
         while len(pieces) > 3 and pieces[-1][0] == "#":
             pieces.pop()
         key = " ".join(pieces).lower() + ("" if is_cut else _END)
