@@ -6,9 +6,8 @@ masked language model, or a sentence encoder.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -152,7 +151,8 @@ class Rewriter(nn.Module):
             scores = scores + follows * FOLLOW_SCALE * (1 + self.follow(outputs).float()[rows])
         return tap("copy.scores", scores.masked_fill(source.ids[:, None] == END, -torch.inf))
 
-    def longest_output(self, tokens: np.ndarray) -> np.ndarray:
+    @staticmethod
+    def longest_output(tokens: Any) -> Any:
         """As in XLM: 1.3 times the source's tokens, plus 5."""
         return 13 * tokens // 10 + 5
 

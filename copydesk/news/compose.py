@@ -7,6 +7,7 @@ from copydesk.models.editor.checks import prose_faults, rewriting_faults, stems
 from copydesk.models.editor.model import BETWEEN_ITEMS, Editor
 from copydesk.models.editor.posts import straightened
 from copydesk.news.sentence import Outcome, Sentence
+from copydesk.news.sources import speakers
 from copydesk.text.sentences import split_sentences
 from copydesk.text.tokens import count_words, detokenize, tokenize
 
@@ -38,18 +39,34 @@ def _runs(items: Sequence[Sentence]) -> list[list[Sentence]]:
     return runs
 
 
-def _faults(items: str, paragraph: str) -> list[str]:
-    told = stems(paragraph)
-    own = {item: stems(item) for item in items.split(BETWEEN_ITEMS)}
-    lost = [f"loses {item!r}" for item, words in own.items() if len(words - told) > len(words) / 3]
-    return rewriting_faults(items, paragraph, whole=True) + prose_faults(items, paragraph) + lost
+def _faults(source: str, paragraph: str) -> list[str]:
+    """Each item must keep its own speaker, and most of the words that it alone brought."""
+    faults = rewriting_faults(source, paragraph, whole=True) + prose_faults(source, paragraph)
+    items, sentences = source.split(BETWEEN_ITEMS), _sentences(paragraph) or [""]
+    for item in items:
+        own = stems(item).difference(*(stems(other) for other in items if other != item))
+        if len(own - stems(paragraph)) > len(own) / 3:
+            faults.append(f"loses {item!r}")
+        for claim in _sentences(item):
+            home = max(sentences, key=lambda sentence: len(stems(sentence) & stems(claim)))
+            if _speakers(home) != _speakers(claim):
+                faults.append(f"changes who said {claim!r}")
+    return faults
+
+
+def _sentences(text: str) -> list[str]:
+    return [detokenize(tokens) for tokens in split_sentences(tokenize(text))]
+
+
+def _speakers(sentence: str) -> set[str]:
+    return {speaker.lower() for speaker in speakers(sentence)}
 
 
 def _written(items: Sequence[Sentence], answer: Answer) -> list[Sentence]:
     """Each item is credited to the sentence that has most of its words."""
     if not answer.text or answer.doubt > MOST_DOUBT:
         return [item._replace(faults=item.faults + answer.faults) for item in items]
-    texts = [detokenize(tokens) for tokens in split_sentences(tokenize(answer.text))]
+    texts = _sentences(answer.text)
     shared = [[len(stems(text) & stems(item.text)) for item in items] for text in texts]
     best = [max(column) for column in zip(*shared, strict=True)]
     sentences = []

@@ -61,7 +61,8 @@ class SourceJudge:
 
     def __init__(self, model: Editor):
         self.subwords = model.subwords
-        self.table = model.embeddings.token.weight.detach().float().cpu().numpy()
+        # A copy: a weight that numpy shares would be rounded anew for every search.
+        self.table = model.embeddings.token.weight.detach().float().cpu().clone().numpy()
         self.centre = self.table.mean(axis=0)
         labels, names = zip(*(line.split("\t") for line in stream_lines(EXAMPLES)), strict=True)
         rows = self.features(names)

@@ -54,7 +54,7 @@ class Batches(Examples):
         numbers = (self.split[pick] for pick in range(min(self.split.held_out, SAMPLES)))
         places = (self.corpus.places(number * (1 + self.recipe.pairs)) for number in numbers)
         texts = [" ".join(map(self.corpus.key_at, sentence)) for sentence in places]
-        return list(compress_stream(model, texts, Settings(ratio=2 / 3, beam=1)))
+        return [one[:2] for one in compress_stream(model, texts, Settings(ratio=2 / 3, beam=1))]
 
     def _batch(self, picks: Iterable[int], rngs: Iterable[Generator]) -> Batch:
         return self.collate(list(map(self._example, picks, rngs)))

@@ -61,7 +61,7 @@ def _as_levels(rows: Tensor) -> tuple[Tensor, Tensor] | None:
     """A row's scale is its least step from 0, or else a 127th of its greatest."""
     sizes = rows.abs()
     finest = sizes.amax(dim=1, keepdim=True).clamp(min=1e-30) / 127
-    least = torch.nn.functional.threshold_(sizes, 0, torch.inf).amin(dim=1, keepdim=True)
+    least = torch.threshold_(sizes, 0, torch.inf).amin(dim=1, keepdim=True)
     for scales in (torch.where(least.isfinite(), least, finest).maximum(finest), finest):
         exact = torch.div(rows, scales, out=sizes)
         levels = exact.round()

@@ -80,7 +80,7 @@ def choices(model: Editor, texts: Sequence[str]) -> list[dict[str, float]]:
     """For each pair of items, the chance of each of `CHOICES`. One step of the decoder gives it."""
     columns = [ids[0] for ids in model.subwords.encode(CHOICES)]
     sentences = [ids[: model.config.positions - 2] for ids in model.subwords.encode(texts)]
-    found = {}
+    found: dict[int, list[float]] = {}
     for batch in batches_by_length(dict(enumerate(map(len, sentences)))):
         with searching(model):
             drafts = Drafts(

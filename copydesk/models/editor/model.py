@@ -13,8 +13,8 @@ critic. The decoder's style says what to write:
 """
 
 from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -61,7 +61,8 @@ class Editor(Rewriter):
         nn.init.zeros_(self.words_left.weight)
         self.critic = Critic(config.width, config.critic_width, config.critic_layers)
 
-    def longest_output(self, tokens: np.ndarray) -> np.ndarray:
+    @staticmethod
+    def longest_output(tokens: Any) -> Any:
         """A terse post grows, and its kind and figures are written too."""
         return 3 * tokens // 2 + 24
 

@@ -57,7 +57,8 @@ def rendered(units: Sequence[Token], cut: Cut, style: str) -> str:
 
 def _sentence_starts(tokens: Sequence[Token], kept: Sequence[int]) -> list[int]:
     """The first word kept, and any that a deletion has brought up to a stop."""
-    starts, opens, previous = [], True, -2
+    starts: list[int] = []
+    opens, previous = True, -2
     for i in kept:
         if tokens[i].is_word and opens and (i > previous + 1 or not starts):
             starts.append(i)

@@ -13,7 +13,6 @@ from copydesk.news.briefing.facts import Facts, may_change
 from copydesk.news.briefing.tolls import Level
 from copydesk.news.briefing.wordings import Wording, roots_of
 from copydesk.news.sentence import Sentence
-from copydesk.news.sources import speakers
 from copydesk.text.cues import BOUNDS
 from copydesk.text.exports import Posted
 
@@ -56,7 +55,7 @@ def cited(
     drafts = [Sentence(fact.item.text, (i,)) for i, fact in enumerate(order)]
     start = sum(part != "body" for part in told.values())
     sentences = drafts[:start] + facts.desk.compose(drafts[start:])
-    is_sound = len(sentences) <= ceiling and _is_faithful(sentences, drafts)
+    is_sound = len(sentences) <= ceiling and _has_every_word(sentences, drafts)
     for sentence in sentences if is_sound else drafts:
         own = [order[i] for i in sentence.sources]
         alike = _in_order(wording for fact in own for wording in facts.support[fact])
@@ -79,15 +78,9 @@ def cited(
         )
 
 
-def _is_faithful(sentences: Sequence[Sentence], drafts: Sequence[Sentence]) -> bool:
-    """Whether the report still has every word, and each claim its own speaker and no other."""
-
-    def said(sentence: Sentence) -> set[str]:
-        return {speaker.lower() for speaker in speakers(sentence.text)}
-
+def _has_every_word(sentences: Sequence[Sentence], drafts: Sequence[Sentence]) -> bool:
     kept = {root for sentence in sentences for root in roots_of(sentence.text)}
-    has_words = all(kept.issuperset(roots_of(draft.text)) for draft in drafts)
-    return has_words and all(said(s) == said(drafts[i]) for s in sentences for i in s.sources)
+    return all(kept.issuperset(roots_of(draft.text)) for draft in drafts)
 
 
 def _when(own: Sequence[Reading], part: str, first: datetime | None, past: Sequence[Figure]) -> str:

@@ -20,7 +20,6 @@ from copydesk.kernels.dispatch import choose_precision
 from copydesk.models import folder
 from copydesk.models.generation import generate_ids
 from copydesk.models.rewriter import Rewriter, RewriterConfig
-from copydesk.models.rewriter_drafts import longest_output
 from copydesk.models.subwords import END, MASK, START, Subwords
 from copydesk.news.plain import as_rewriter
 from copydesk.study.gauges import Work
@@ -98,7 +97,7 @@ def _train_row(arena: Arena, size: str, model: Rewriter) -> Row:
         step = stock_update(peer, recipe, arena.device)
 
         def round_trip() -> torch.Tensor:
-            sources = peer.greedy(clean, longest_output(READ))
+            sources = peer.greedy(clean, Rewriter.longest_output(READ))
             torch.clear_autocast_cache()  # Weights cast without a gradient must be cast again.
             return peer.loss(sources, clean)
 

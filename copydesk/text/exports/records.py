@@ -21,7 +21,8 @@ def record_posts(records: Iterator[Record], reading: Reading) -> Iterator[Posted
         reading.findings.append("no posts")
         return
     candidates = columns.text_fields(fields, reading)
-    rows = _rows(chain(head, records), candidates[0], is_document=len(head) == 1 < size)
+    is_document = len(head) == 1 < size and len(list(_rows(head, candidates[0], False))) > 1
+    rows = _rows(chain(head, records), candidates[0], is_document)
     head = list(islice(rows, size))
     texts = _with_stand_ins(candidates, fields, [row for _, row in head], reading)
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from copydesk.news.classifier import Classifier, features, is_english
+from copydesk.news.classifier import Classifier, features
 from copydesk.text.errors import InputError
+from copydesk.text.language import is_english
 from copydesk.text.lexicon import Lexicon
 from copydesk.text.posts import sentences_of
 from copydesk.text.tags import untagged

@@ -50,7 +50,7 @@ class OutlineBatches(Examples):
     def samples(self, model: Pruner) -> list[tuple[str, str]]:
         numbers = (self.split[pick] for pick in range(min(self.split.held_out, SAMPLES)))
         texts = [model.subwords.decode(chain(*unpack(self.store[n])[0].pieces)) for n in numbers]
-        return list(compress_stream(model, texts, Settings()))
+        return [one[:2] for one in compress_stream(model, texts, Settings())]
 
     def _drawn(self, number: int) -> tuple[Sentence, np.ndarray]:
         (pick,) = self.split.picks([0, self.recipe.seed], [number])
