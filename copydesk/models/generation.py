@@ -13,7 +13,7 @@ from copydesk.nn.taps import batch_size
 from copydesk.text.errors import InputError
 from copydesk.text.tokens import count_words, first_words
 
-BATCH = 64
+BATCH, HYPOTHESES = 64, 256
 
 Key = TypeVar("Key")
 
@@ -66,9 +66,9 @@ def generate_ids(
     return [drafts.ids(b, columns).tolist() for b, columns in enumerate(found)]
 
 
-def batches_by_length(lengths: Mapping[Key, int]) -> Iterator[list[Key]]:
+def batches_by_length(lengths: Mapping[Key, int], beam: int = 1) -> Iterator[list[Key]]:
     """The keys, some at a time, with those of like length together. A trace takes them in order."""
-    size = batch_size(BATCH)
+    size = batch_size(min(BATCH, max(HYPOTHESES // beam, 1)))
     keys = sorted(lengths, key=lengths.__getitem__) if size > 1 else list(lengths)
     return (keys[i : i + size] for i in range(0, len(keys), size))
 

@@ -17,7 +17,8 @@ RIVALS = 5  # earlier items that each is set beside
 RECENT = 50  # of the items with a word, only the latest so many are looked at
 # Both stay only if the editor gives that this chance.
 BOTH = 0.5
-CERTAIN = 0.85  # the chance that an unclear item needs, to put out a clear one
+# Only so sure may the editor let an unclear item put out a clear one, or two counts both stand.
+CERTAIN = 0.85
 
 
 def standing(model: Editor, groups: Sequence[Sequence[Item]]) -> list[dict[int, list[int]]]:
@@ -74,7 +75,7 @@ def _choice(earlier: Item, later: Item, chances: dict[str, float]) -> str:
     )
     if (earlier if choice == "earlier" else later).left_out and chances[choice] < CERTAIN:
         choice = "both"
-    if recounts := _recounts(earlier, later):
+    if chances["both"] < CERTAIN and (recounts := _recounts(earlier, later)):
         denied = {figure.value for figure in earlier.figures if "denied" in figure.marks}
         is_doubtful = all(new in denied or _is_lower(new, old) for old, new in recounts)
         return "earlier" if is_doubtful and choice == "earlier" else "later"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from copydesk.models.editor.answers import Answer, answers
-from copydesk.models.editor.checks import prose_faults, rewriting_faults
+from copydesk.models.editor.checks import prose_faults, rewriting_faults, stems
 from copydesk.models.editor.model import Editor
 from copydesk.models.editor.posts import Report, straightened, tidied
 from copydesk.models.rewriter import Rewriter
@@ -68,7 +68,8 @@ def _faults(post: str, line: str) -> list[str]:
 
 
 def _tweet_faults(text: str, tweet: str) -> list[str]:
-    return rewriting_faults(text, tidied(tweet), whole=True)
+    is_cut = len(stems(text) - stems(tweet)) > len(stems(text)) / 3
+    return rewriting_faults(text, tidied(tweet), whole=True) + ["loses too much"] * is_cut
 
 
 def _item(answer: Answer) -> Item:

@@ -92,6 +92,8 @@ def test_any_way_through_the_guide_is_a_cut_with_the_words_to_keep(words, rng, i
         ("The dam is not safe today.", "The dam is not safe.", True),
         ("The dam, which is not old, burst.", "The dam burst.", True),
         ("They found no bodies.", "They found bodies.", False),
+        ("It lost $3 million.", "It lost million.", False),
+        ("It was not, Lee said, safe.", "It was safe.", False),
         ("It cost 3 million euros.", "It cost 3 euros.", False),
         ("The No. 3 seed won.", "The seed won.", True),
     ],
@@ -114,6 +116,14 @@ def test_a_quotation_is_cut_only_if_part_of_it_stays():
         ("3k homeless in VALDERA", "3,000 people are homeless in Valdera.", []),
         ("120 dead in Valdera", "12 are dead in Valder.", ["adds 12", "adds Valder"]),
         ("4.5 quake", "A 4 quake killed ten.", ["adds 4", "adds ten"]),
+        ("3k homeless, 2 dead", "3 are homeless, 2m dead.", ["adds 3", "adds 2m"]),
+        ("$1.5m lost, 5m waves", "$1.5 million was lost in 5-metre waves.", []),
+        ("Bridge isnt shut", "The bridge is shut.", ["loses the negation of 'shut'"]),
+        (
+            "Dam not burst, none hurt",
+            "A dam burst, and none are hurt.",
+            ["loses the negation of 'burst'"],
+        ),
         ("Dam not safe", "The dam is safe.", ["loses the negation of 'safe'"]),
         ("Water 🚫 safe", "Water is safe.", ["loses the negation of 'safe'"]),
         ("Water 🚫 safe", "Water is not safe.", []),
@@ -164,6 +174,10 @@ def test_a_diff_marks_what_went_and_what_changed():
     assert marked(source, "An eel died.") == "[-On Monday,-] a [-large-] eel died."
     assert marked(source, "Eel dies") == "[-On Monday, a large-] eel [-died.-] {+dies+}"
     assert marked(source, source) == source
+    assert "{+" not in marked(
+        "A man was in the hut and was found dead in it.", "A man was found in it."
+    )
+    assert "{+" not in marked("It was in the hut, found in the hut.", "It was found in the hut.")
 
 
 @given(st.randoms(), st.integers(0, 5))

@@ -89,6 +89,12 @@ def test_words_to_keep_stay_or_are_refused(cli):
         copydesk.compress(LEAD, keep="grain", model="prune")
 
 
+def test_words_to_keep_are_found_in_compounds_and_late_in_a_long_line():
+    line = f"{LEAD} " * 5 + "A Red Cross-run camp opened."
+    (short,) = copydesk.compress(line, words=6, keep="red cross")
+    assert "Red Cross-run" in short and count_words(short) <= 6
+
+
 def test_a_diff_is_the_source_with_the_rest_of_it_marked(cli):
     out = cli("compress", "--diff", stdin=LEAD).out
     assert "[-" in out and out.replace("[-", "").replace("-]", "") == LEAD + "\n"

@@ -9,8 +9,8 @@ from copydesk.news.sentence import Item
 
 @pytest.fixture
 def standing(monkeypatch):
-    def run(items, choice):
-        chances = dict.fromkeys(["both", "earlier", "later"], 0.0) | {choice: 1.0}
+    def run(items, choice, chance=0.8):
+        chances = dict.fromkeys(["both", "earlier", "later"], (1 - chance) / 2) | {choice: chance}
         run.asked = []
         monkeypatch.setattr(
             choose, "choices", lambda _, t: run.asked.extend(t) or [chances] * len(t)
@@ -40,6 +40,10 @@ def test_a_new_count_of_the_same_thing_replaces_the_old(standing, earlier, later
     assert list(standing([earlier, later], choice)) == kept
 
 
+def test_counts_that_the_editor_is_sure_are_of_two_things_both_stand(standing):
+    assert list(standing([toll("12"), toll("3")], "both", 0.99)) == [0, 1]
+
+
 def test_copies_are_folded_without_the_editor(standing):
     assert standing([toll("12"), Item("", left_out="no fact"), toll("12")], "both") == {0: [2]}
     assert standing.asked == []
@@ -47,7 +51,8 @@ def test_copies_are_folded_without_the_editor(standing):
 
 def test_an_unclear_item_is_never_printed_but_can_debunk(standing):
     items = [Item("A dam burst."), Item("That dam is hoax.", left_out="unclear")]
-    assert standing(items, "later") == {}
+    assert standing(items, "later", 0.99) == {}
+    assert standing(items, "later") == {0: []}
     assert standing(items, "both") == {0: []}
 
 

@@ -79,9 +79,10 @@ def answers(
 def choices(model: Editor, texts: Sequence[str]) -> list[dict[str, float]]:
     """For each pair of items, the chance of each of `CHOICES`. One step of the decoder gives it."""
     columns = [ids[0] for ids in model.subwords.encode(CHOICES)]
-    sentences = [ids[: model.config.positions - 2] for ids in model.subwords.encode(texts)]
-    found: dict[int, list[float]] = {}
-    for batch in batches_by_length(dict(enumerate(map(len, sentences)))):
+    sentences = model.subwords.encode(texts)
+    lengths = {i: len(s) for i, s in enumerate(sentences) if len(s) <= model.config.positions - 2}
+    found = dict.fromkeys(range(len(texts)), [1.0, 0.0, 0.0])  # What cannot be read whole stays.
+    for batch in batches_by_length(lengths):
         with searching(model):
             drafts = Drafts(
                 model, [sentences[i] for i in batch], SOURCE_STYLE, model.style("choice"), None

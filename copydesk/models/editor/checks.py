@@ -12,32 +12,38 @@ import regex
 
 from copydesk.models.editor.deletion import Cut
 from copydesk.text.lexicon import shipped_lexicon
+from copydesk.text.roles import Role, role_of
 from copydesk.text.tokens import Token
 from copydesk.text.units import paired_marks
 
-_NEGATION = regex.compile(r"(?i)\b(?:not|no(?!\. ?\d)|never|neither|nor|none|cannot)\b|n't\b|'nt\b")
-# As people also type them, and as they draw them.
-_TYPED = r"\b(?:do|does|did|is|was|are|were|has|have|ca|wo|ai|could|would|should)nt\b"
-_ANY_DENIAL = regex.compile(rf"{_NEGATION.pattern}|{_TYPED}|[🚫❌⛔✖✗]")
-_DENIED = regex.compile(rf"(?:{_NEGATION.pattern}|[🚫❌✖✗])((?: ?\w+){{1,2}})")
-_MARKUP = regex.compile(r"[#@](?= ?\p{L})|\||\ufffd")
-_SENTENCES = regex.compile(r"(?!\p{Ll}+\b).*[.!?][\"')]*")
+_NEGATION = regex.compile(
+    r"(?i)\b(?:not|no(?!\. ?\d)|never|neither|nor|none|nobody|nothing|cannot)\b|n't\b|'nt\b"
+    r"|\b(?:do|does|did|is|was|are|were|has|have|ca|wo|ai|could|would|should)nt\b"
+)
+# A negation, which may be drawn, and the words that it reaches.
+_DENIED = regex.compile(rf"(?:{_NEGATION.pattern}|[🚫❌✖✗])((?: ?\w+){{0,2}})")
 _QUOTED = regex.compile(r'"([^"]+)"')
+_MARKUP = regex.compile(r"[#@](?= ?\p{L})|\||(?<!:)//|\ufffd")
+_SENTENCES = regex.compile(r"(?!\p{Ll}+\b).*[.!?][\"')]*")
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:\.\p{L}\b)*")
+_CLAUSE_ENDS = (",", ";", ":", "--", ".", "(", ")")
+
 _SPELLED = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
     ninety dozen dozens hundred hundreds thousand thousands million millions billion
     billions""".split()
-_SCALES = {"k": "thousand", "m": "million", "mil": "million", "b": "billion", "bn": "billion"}
-_NUMBER = regex.compile(r"(\d+(?:[.,:]\d+)*)(?: ?(k|m|mil|b|bn)\b)?")
-_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:\.\p{L}\b)*")
-_CLAUSE_ENDS = (",", ";", ":", "--", ".", "(", ")")
+_POWERS = {"k": 3, "thousand": 3, "lakh": 5, "crore": 7, "trillion": 12}
+_POWERS |= dict.fromkeys(["m", "mn", "mil", "mln", "million"], 6)
+_POWERS |= dict.fromkeys(["b", "bn", "billion"], 9)
+_NUMBER = regex.compile(rf"(?i)(\d+(?:[.,:]\d+)*)(?:[ -]?({'|'.join(_POWERS)})\b)?")
+_PART_OF_A_NUMBER = (*_SPELLED, *_POWERS, "%", "percent")
 
 
 def rewriting_faults(source: str, output: str, whole: bool = False) -> list[str]:
     """With `whole`, the output may leave out no name, number or negation either."""
     faults = [f"adds {word}" for word in invented(source, output)]
     faults += [f"loses the negation of {word!r}" for word in _affirmed(source, output)]
-    if len(_NEGATION.findall(output)) > len(_ANY_DENIAL.findall(source)):
+    if len(_NEGATION.findall(output)) > len(_DENIED.findall(source)):
         faults.append("adds a negation")
     if output.count('"') % 2 > source.count('"') % 2:
         faults.append("leaves a quotation open")
@@ -59,47 +65,24 @@ def prose_faults(source: str, output: str) -> list[str]:
     return faults + [f"repeats {run!r}" for run, n in written.items() if n > max(given[run], 1)]
 
 
-def _runs(text: str) -> Counter[str]:
-    """Each run of three words, and each word that follows itself."""
-    words = regex.findall(r"\w+", text.casefold())
-    runs = Counter(" ".join(words[i : i + 3]) for i in range(len(words) - 2))
-    return runs + Counter(a for a, b in pairwise(words) if a == b and a.isalpha() for _ in (a, b))
-
-
-def _affirmed(source: str, output: str) -> list[str]:
-    """The words that the source has only just after a negation, and the output with none at all."""
-    if _NEGATION.search(output):
-        return []
-    denied = " ".join(match[1] for match in _DENIED.finditer(source))
-    lost = (stems(denied) - stems(_DENIED.sub(" ", source))) & stems(output)
-    return [word for word in _WORD.findall(denied) if stems(word) & lost]
-
-
-def _plainly(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
-
-
 def invented(source: str, output: str) -> list[str]:
     """The output's names and numbers that the source does not hold whole. "3k" holds 3,000."""
     words = [_bare(word) for word in _WORD.findall(source)]
     # A hashtag may have been parted where the name is not: "Mc Allen".
     given = {*words, *(left + right for left, right in pairwise(words))}
-    for digits, scale in _NUMBER.findall(source.lower()):
-        given |= {number := digits.replace(",", ""), _SCALES.get(scale, "")}
-        if scale == "k" and regex.fullmatch(r"\d{1,9}(\.\d{1,3})?", number):
-            given.add(str(int(Decimal(number) * 1000)))
+    given |= {_value(digits, scale) for digits, scale in _NUMBER.findall(source)}
+    given |= {digits for digits, scale in _NUMBER.findall(source) if scale == "m"}  # metres
 
-    found = [n for n, _ in _NUMBER.findall(output) if n.replace(",", "") not in given]
-    for word in _WORD.findall(output):
-        key = _bare(word)
-        if (_is_name(word) or key in _SPELLED) and key not in given:
-            found.append(word)
-    return found
+    found = [m[0] for m in _NUMBER.finditer(output) if _value(m[1], m[2] or "") not in given]
+    rest = _WORD.findall(_NUMBER.sub(" ", output))
+    return found + [
+        w for w in rest if (_is_name(w) or _bare(w) in _SPELLED) and _bare(w) not in given
+    ]
 
 
 def numbers(text: str) -> set[str]:
-    spelled = {word for word in _WORD.findall(text.lower()) if word in _SPELLED}
-    return spelled | {digits.replace(",", "") for digits, _ in _NUMBER.findall(text)}
+    spelled = {word for word in _WORD.findall(_NUMBER.sub(" ", text.lower())) if word in _SPELLED}
+    return spelled | {_value(digits, scale) for digits, scale in _NUMBER.findall(text)}
 
 
 def names(text: str) -> set[str]:
@@ -107,8 +90,65 @@ def names(text: str) -> set[str]:
 
 
 def stems(text: str) -> set[str]:
-    """Its words of four letters or more, cut to four: enough to tell "killed" in "killing"."""
-    return {word[:4] for word in _WORD.findall(text.casefold()) if len(word) > 3}
+    """Its words that carry meaning, cut to four letters: enough to tell "killed" in "killing"."""
+    words = _WORD.findall(text.casefold())
+    return {word[:4] for word in words if len(word) > 2 and role_of(word) <= Role.VERB}
+
+
+def deletion_faults(units: Sequence[Token], cut: Cut) -> Iterator[str]:
+    """The search has seen to it that a cut only deletes, and keeps each word whole."""
+    kept = {place for place, _ in cut}
+    for i, unit in enumerate(units):
+        if i not in kept and _NEGATION.search(unit.key) and kept & set(_negated(units, i)):
+            yield f"loses the negation {unit.text!r}"
+    for i, (unit, following) in enumerate(pairwise(units)):
+        is_number = "#" in unit.key or unit.key in _SPELLED
+        if is_number and following.key in _PART_OF_A_NUMBER and (i in kept) != (i + 1 in kept):
+            yield f"cuts the number {unit.text!r}"
+
+
+def cuts_a_quotation(units: Sequence[Token], cut: Cut) -> bool:
+    kept = {place for place, _ in cut}
+    return any(
+        len({i in kept for i in range(opening + 1, closing) if units[i].is_word}) > 1
+        for opening, closing in paired_marks(units)
+        if units[opening].key in "\"'"
+    )
+
+
+def _negated(units: Sequence[Token], negation: int) -> Iterator[int]:
+    """The places that a negation belongs with: its auxiliary, and the next words of its clause."""
+    if negation and role_of(units[negation - 1].key) is Role.AUXILIARY:
+        yield negation - 1
+    for i in range(negation + 1, min(negation + 5, len(units))):
+        if units[i].key in _CLAUSE_ENDS:
+            return
+        yield i
+
+
+def _affirmed(source: str, output: str) -> list[str]:
+    """The words that the source has only just after a negation, and the output far from any."""
+    denied = " ".join(_DENIED.findall(source))
+    # A rewrite may move a negation within its clause: "No injuries", "Injuries were not".
+    clauses = regex.split(r"[,.;]| and | but ", output)
+    plain = " ".join(clause for clause in clauses if not _NEGATION.search(clause))
+    lost = (stems(denied) - stems(_DENIED.sub(" ", source))) & stems(plain)
+    return [word for word in _WORD.findall(denied) if stems(word) & lost]
+
+
+def _value(digits: str, scale: str) -> str:
+    """ "3,000", "" and "3", "k" both give "3000"."""
+    plain = regex.sub(r",(?=\d{3}\b|\d\d,)", "", digits)
+    if not scale or not regex.fullmatch(r"\d{1,15}(\.\d{1,9})?", plain):
+        return plain + scale
+    return f"{Decimal(plain).scaleb(_POWERS[scale.casefold()]).normalize():f}"
+
+
+def _runs(text: str) -> Counter[str]:
+    """Each run of three words, and each word that follows itself."""
+    words = regex.findall(r"\w+", text.casefold())
+    runs = Counter(" ".join(words[i : i + 3]) for i in range(len(words) - 2))
+    return runs + Counter(a for a, b in pairwise(words) if a == b and a.isalpha() for _ in (a, b))
 
 
 def _is_name(word: str) -> bool:
@@ -119,30 +159,5 @@ def _bare(word: str) -> str:
     return word.replace(".", "").casefold()
 
 
-def deletion_faults(units: Sequence[Token], cut: Cut) -> Iterator[str]:
-    """The search has seen to it that a cut only deletes, and keeps each word and number whole."""
-    kept = {place for place, _ in cut}
-    for i, unit in enumerate(units):
-        if i not in kept and _NEGATION.search(unit.key) and kept & set(_denied(units, i)):
-            yield f"loses the negation {unit.text!r}"
-        if i in kept and i + 1 < len(units) and i + 1 not in kept:
-            is_number = "#" in unit.key or unit.key in _SPELLED
-            if is_number and units[i + 1].key in (*_SPELLED, "%"):
-                yield f"cuts the number {unit.text!r}"
-
-
-def _denied(units: Sequence[Token], negation: int) -> Iterator[int]:
-    """The words that follow a negation in its clause; three are taken to reach what it denies."""
-    for i in range(negation + 1, min(negation + 4, len(units))):
-        if units[i].key in _CLAUSE_ENDS:
-            return
-        yield i
-
-
-def cuts_a_quotation(units: Sequence[Token], cut: Cut) -> bool:
-    kept = {place for place, _ in cut}
-    return any(
-        len({i in kept for i in range(opening + 1, closing) if units[i].is_word}) > 1
-        for opening, closing in paired_marks(units)
-        if units[opening].key in "\"'"
-    )
+def _plainly(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

@@ -165,7 +165,10 @@ class DeletionGuide:
     """
 
     def __init__(self, sentence: Spelled, style: str, keep: Collection[int] = ()):
-        self.spellings = [list(forms.values()) for forms in sentence.spellings(style)]
+        self.spellings = [
+            [sentence.pieces[i]] if i in keep else list(forms.values())
+            for i, forms in enumerate(sentence.spellings(style))
+        ]
         self.keep = keep
         self.tokens = {token for forms in self.spellings for form in forms for token in form}
         self.start: frozenset[_Place] = frozenset([(0, ())])

@@ -1,6 +1,7 @@
 """Shortening whole lines with the editor: their parts, and each part's share of a limit."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from itertools import islice
 
 from copydesk.models.budget import Compressed, Settings
@@ -11,8 +12,14 @@ from copydesk.models.editor.shortening import Short, shorten
 from copydesk.text.errors import InputError
 from copydesk.text.language import is_english
 from copydesk.text.lexicon import shipped_lexicon
-from copydesk.text.sentences import packed, share_budget, split_sentences, without_dateline
-from copydesk.text.tokens import Token, count_words, detokenize, fold, tokenize
+from copydesk.text.sentences import (
+    MIN_SHARE,
+    packed,
+    share_budget,
+    split_sentences,
+    without_dateline,
+)
+from copydesk.text.tokens import Token, count_words, detokenize, fold, tokenize, words_in
 from copydesk.text.words import words_of
 
 BEAM = 4
@@ -37,12 +44,15 @@ def _jobs(model: Editor, line: str, settings: Settings) -> list[Job]:
     if settings.is_limited and settings.truncated(line, line) == line:
         return []
     body = without_dateline(line)
-    body = body if count_words(body) and not _kept_in(line[: -len(body)], settings) else line
+    body = (
+        body
+        if count_words(body) and not _places_to_keep(settings.keep, tokenize(line[: -len(body)]))
+        else line
+    )
     parts = _parts(model, tokenize(body), settings.is_limited)
-    limits = _limits(line, parts, settings)
+    keeps = [_places_to_keep(settings.keep, part.units) for part in parts]
     jobs = []
-    for part, limit in zip(parts, limits, strict=True):
-        keep = frozenset(i for text in settings.keep for i in _places_of(text, part.units))
+    for part, keep, limit in zip(parts, keeps, _limits(line, parts, keeps, settings), strict=True):
         if limit is None or limit.words or keep:
             is_known = is_english(words_of(detokenize(part.units)), shipped_lexicon())
             jobs.append(Job(part, settings.style, limit, keep, is_known))
@@ -56,36 +66,48 @@ def _parts(model: Editor, tokens: Sequence[Token], is_limited: bool) -> list[Spe
     return [Spelled(units_of(part), model.subwords) for part in packed(tokens, TOGETHER)]
 
 
-def _limits(line: str, parts: Sequence[Spelled], settings: Settings) -> Sequence[Limit | None]:
+def _limits(
+    line: str, parts: Sequence[Spelled], keeps: Sequence[frozenset[int]], settings: Settings
+) -> Sequence[Limit | None]:
+    """By the parts' lengths; but if that starves words to keep, their parts take it all."""
     if not settings.is_limited:
         return [None] * len(parts)
     if not (length := count_words(line)):
         return [Limit(0)] * len(parts)
     chars = settings.chars
     words = max(round(length * chars / len(line)), 1) if chars else settings.budget(line)
+    owed = [words_in(part.units[i] for i in keep) for part, keep in zip(parts, keeps, strict=True)]
     shares = share_budget(words, [part.units for part in parts])
+    if any(share < max(own, MIN_SHARE) for share, own in zip(shares, owed, strict=True) if own):
+        shares = [words * own // sum(owed) for own in owed]
     # Each part pays for the space after it, which the last one does not need.
     return [Limit(share, chars and (chars + 1) * share // words - 1) for share in shares]
 
 
-def _kept_in(text: str, settings: Settings) -> bool:
-    return any(set(_places_of(wanted, tokenize(text))) for wanted in settings.keep)
+def _places_to_keep(texts: Sequence[str], units: Sequence[Token]) -> frozenset[int]:
+    """Wherever a text's words stand in a row, in any case. "Oban" is in "Oban-based"."""
+    if not texts:
+        return frozenset()
+    words = [(i, word) for i, unit in enumerate(units) for word in _words(unit.text)]
+    places: set[int] = set()
+    for wanted in map(_words, texts):
+        for start in range(len(words)):
+            run = words[start : start + len(wanted)]
+            if [word for _, word in run] == wanted:
+                places.update(range(run[0][0], run[-1][0] + 1))
+    return frozenset(places)
 
 
-def _places_of(text: str, units: Sequence[Token]) -> Iterator[int]:
-    """Wherever the words of `text` stand in a row, in any case. "Oban" is in "Oban's"."""
-    wanted = [fold(token.text) for token in tokenize(text)]
-    tokens = [(i, fold(t.text)) for i, unit in enumerate(units) for t in tokenize(unit.text)]
-    for start in range(len(tokens)):
-        run = tokens[start : start + len(wanted)]
-        if [key for _, key in run] == wanted:
-            yield from (i for i, _ in run)
+def _words(text: str) -> list[str]:
+    return re.findall(r"[\w#]+(?:[.,]\d+)*", fold(text))
 
 
 def _joined(line: str, jobs: Sequence[Job], shorts: list[Short], settings: Settings) -> Compressed:
     if not jobs:
         text = settings.truncated(line, line) if settings.is_limited else line
-        return Compressed(line, text if text.strip() else "")
+        return Compressed(
+            line, text if text.strip() else "", is_phrase=text.strip() != line.strip()
+        )
     if not settings.is_limited and all(short.is_whole for short in shorts):
         return Compressed(line, line)
     # A phrase among sentences would be debris. It stands alone, or for words that must stay.

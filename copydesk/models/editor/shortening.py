@@ -26,6 +26,7 @@ from copydesk.models.subwords import END
 from copydesk.nn.taps import tell
 from copydesk.text.tokens import detokenize, words_in
 
+JUDGED = 128  # cuts at a time
 FILLED = 2.0  # the doubt that is added to a cut for putting runs back, in nats
 
 
@@ -38,7 +39,7 @@ class Short(NamedTuple):
 def shorten(model: Editor, jobs: Sequence[Job], beam: int) -> list[Short]:
     shorts = [_without_the_model(job) for job in jobs]
     lengths = {i: len(job.sentence.ids) for i, job in enumerate(jobs) if _needs_model(model, job)}
-    for batch in batches_by_length(lengths):
+    for batch in batches_by_length(lengths, beam):
         with searching(model):
             found = _Desk(model, [jobs[i] for i in batch]).shorten(beam)
         for i, short in zip(batch, found, strict=True):
@@ -162,14 +163,14 @@ class _Desk:
 
     def _judge(self, cases: Sequence[Case]) -> None:
         new = [(c, cut, p) for c in cases for cut, p in c.proposals.items() if not p.unprintable]
-        if not new:
-            return
-        candidates = [
-            Candidate(case.number, case.job.sentence.fates(cut), case.job.style == "headline")
-            for case, cut, _ in new
-        ]
-        model = self.model
-        hazards = model.critic(self.encoded, self.source.segments, candidates, model.backend)
-        for (_, _, proposal), totals in zip(new, hazards.sum(dim=1).tolist(), strict=True):
-            proposal.false, proposal.unprintable = totals
-        tell("judged", [proposal for _, _, proposal in new])
+        for start in range(0, len(new), JUDGED):
+            some = new[start : start + JUDGED]
+            candidates = [
+                Candidate(case.number, case.job.sentence.fates(cut), case.job.style == "headline")
+                for case, cut, _ in some
+            ]
+            model = self.model
+            hazards = model.critic(self.encoded, self.source.segments, candidates, model.backend)
+            for (_, _, proposal), totals in zip(some, hazards.sum(dim=1).tolist(), strict=True):
+                proposal.false, proposal.unprintable = totals
+            tell("judged", None)
