@@ -9,14 +9,15 @@ from collections.abc import Iterator, Sequence
 
 from copydesk.eval.figures import count_of
 from copydesk.models.editor.answers import choices
-from copydesk.models.editor.checks import names, stems
+from copydesk.models.editor.checks import names, numbers, stems
 from copydesk.models.editor.model import BETWEEN_ITEMS, Editor
+from copydesk.models.editor.posts import Figure
 from copydesk.news.sentence import Item
 
 RIVALS = 5  # earlier items that each is set beside
 RECENT = 50  # of the items with a word, only the latest so many are looked at
 # Both stay only if the editor gives that this chance.
-BOTH = 0.5
+BOTH = 0.4
 # Only so sure may the editor let an unclear item put out a clear one, or two counts both stand.
 CERTAIN = 0.85
 
@@ -69,26 +70,43 @@ def _rivals(items: Sequence[Item]) -> Iterator[tuple[int, int]]:
 
 
 def _choice(earlier: Item, later: Item, chances: dict[str, float]) -> str:
-    """A new count replaces an old one. The editor may take a lower one for old news."""
-    choice = (
-        "both" if chances["both"] >= BOTH else max(("earlier", "later"), key=chances.__getitem__)
-    )
-    if (earlier if choice == "earlier" else later).left_out and chances[choice] < CERTAIN:
+    """The editor's, within what can be told exactly from names and counts."""
+    choice = max(("earlier", "later"), key=chances.__getitem__)
+    is_unclear = (earlier if choice == "earlier" else later).left_out
+    if chances["both"] >= BOTH or (is_unclear and chances[choice] < CERTAIN):
         choice = "both"
-    if chances["both"] < CERTAIN and (recounts := _recounts(earlier, later)):
+    here, there = _identifiers(earlier), _identifiers(later)
+    if here - there and there - here:  # They may be of two places.
+        return choice if chances[choice] >= CERTAIN and not _is_alike(earlier, later) else "both"
+
+    old, new = ({f.measure: f.value for f in i.figures if _is_a_toll(f)} for i in (earlier, later))
+    recounts = [(old[m], new[m]) for m in old.keys() & new if old[m].lower() != new[m].lower()]
+    if recounts and (chances["both"] < CERTAIN or _is_alike(earlier, later)):
+        # A new count replaces an old one, but the editor may take a lower one for old news.
         denied = {figure.value for figure in earlier.figures if "denied" in figure.marks}
-        is_doubtful = all(new in denied or _is_lower(new, old) for old, new in recounts)
+        is_doubtful = all(now in denied or _is_lower(now, before) for before, now in recounts)
         return "earlier" if is_doubtful and choice == "earlier" else "later"
+    brings_a_count = new.keys() - {figure.measure for figure in earlier.figures}
+    if choice == "earlier" and brings_a_count and numbers(later.text) - numbers(earlier.text):
+        return max(("both", "later"), key=chances.__getitem__)
     return choice
 
 
-def _recounts(earlier: Item, later: Item) -> list[tuple[str, str]]:
-    """The values that differ between two whole counts of one thing, with no sign of two places."""
-    here, there = names(earlier.text), names(later.text)
-    if here - there and there - here:
-        return []
-    old, new = ({f.measure: f.value for f in i.figures if not f.marks} for i in (earlier, later))
-    return [(old[m], new[m]) for m in old.keys() & new if old[m].lower() != new[m].lower()]
+def _identifiers(item: Item) -> set[str]:
+    """Its names, and the numbers that count nothing: "Oban", "ward 5"."""
+    counts = numbers(" ".join(figure.value for figure in item.figures))
+    return names(item.text) | (numbers(item.text) - counts)
+
+
+def _is_alike(earlier: Item, later: Item) -> bool:
+    """Whether, but for names and numbers, one has no word that the other lacks."""
+    a, b = (stems(item.text) - stems(" ".join(names(item.text))) for item in (earlier, later))
+    return a <= b or b <= a
+
+
+def _is_a_toll(figure: Figure) -> bool:
+    """Another magnitude is as likely another quake."""
+    return not figure.marks and figure.measure != "magnitude"
 
 
 def _is_lower(new: str, old: str) -> bool:

@@ -45,7 +45,8 @@ def _faults(source: str, paragraph: str) -> list[str]:
     items, sentences = source.split(BETWEEN_ITEMS), _sentences(paragraph) or [""]
     for item in items:
         own = stems(item).difference(*(stems(other) for other in items if other != item))
-        if len(own - stems(paragraph)) > len(own) / 5:
+        # With no word of its own, only the item itself can show that it is still there.
+        if len(own - stems(paragraph)) > len(own) / 5 or not (own or item in paragraph):
             faults.append(f"loses {item!r}")
         for claim in _sentences(item):
             home = max(sentences, key=lambda sentence: len(stems(sentence) & stems(claim)))

@@ -12,13 +12,14 @@ from copydesk.news.choose import standing
 from copydesk.news.plain import plain_restyled
 from copydesk.news.reader import Reader, check_length
 from copydesk.news.sentence import Item
+from copydesk.text.cues import DENIALS, NEGATIONS
 from copydesk.text.errors import InputError
 from copydesk.text.sentences import passages
-from copydesk.text.tokens import count_words
+from copydesk.text.tokens import count_words, fold, tokenize
 
 PASSAGE_TOKENS = 72  # A longer post is read in parts of whole sentences.
 # In nats. The editor is seldom so unsure of a text that can be printed. Chosen on dev posts.
-MOST_DOUBT = 5.0
+MOST_DOUBT = 3.5
 
 
 def restyle_texts(
@@ -78,7 +79,10 @@ def _item(answer: Answer) -> Item:
     kind, text, figures = Report.parse(answer.text)
     if not count_words(text):
         return Item("", kind, left_out="not English" if kind == "foreign" else "no fact")
-    is_unclear = answer.doubt > MOST_DOUBT
+    # The editor contradicts itself if it holds every figure denied, and denies nothing in words.
+    is_denied = bool(figures) and all("denied" in figure.marks for figure in figures)
+    says_so = not (NEGATIONS | DENIALS).isdisjoint(fold(token.text) for token in tokenize(text))
+    is_unclear = answer.doubt > MOST_DOUBT or (is_denied and not says_so)
     return Item(text, kind, figures, answer.faults, answer.doubt, "unclear" if is_unclear else "")
 
 

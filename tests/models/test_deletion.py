@@ -92,6 +92,7 @@ def test_any_way_through_the_guide_is_a_cut_with_the_words_to_keep(words, rng, i
         ("The dam is not safe today.", "The dam is not safe.", True),
         ("The dam, which is not old, burst.", "The dam burst.", True),
         ("They found no bodies.", "They found bodies.", False),
+        ("They took cash but no gold.", "They took cash but no.", False),
         ("It lost $3 million.", "It lost million.", False),
         ("It was not, Lee said, safe.", "It was safe.", False),
         ("It cost 3 million euros.", "It cost 3 euros.", False),
@@ -118,6 +119,10 @@ def test_a_quotation_is_cut_only_if_part_of_it_stays():
         ("4.5 quake", "A 4 quake killed ten.", ["adds 4", "adds ten"]),
         ("3k homeless, 2 dead", "3 are homeless, 2m dead.", ["adds 3", "adds 2m"]),
         ("$1.5m lost, 5m waves", "$1.5 million was lost in 5-metre waves.", []),
+        ("❌ 1,500 dead", "1,500 people died.", ["loses the negation of '1500'"]),
+        ("Ferry sinks, killing 1...", "A ferry sank, killing 1.", ["adds 1"]),
+        ("Coroner lowers count to 40", "The coroner's count rose to 40.", ["replaces 'lowers'"]),
+        ("Coroner lowers count to 40", "The coroner lowered the count to 40, Police said.", []),
         ("Bridge isnt shut", "The bridge is shut.", ["loses the negation of 'shut'"]),
         (
             "Dam not burst, none hurt",

@@ -33,6 +33,8 @@ def toll(value, place="Lima", *marks):
         (toll("42"), toll("40"), "later", [1]),
         (toll("42"), toll("12"), "earlier", [0]),
         (toll("12"), toll("30", "Quito"), "both", [0, 1]),
+        (toll("12"), toll("30", "Quito"), "later", [0, 1]),
+        (Item("None died in Lima."), toll("4"), "earlier", [0, 1]),
         (toll("30"), toll("2", "Lima", "partial"), "both", [0, 1]),
     ],
 )
@@ -41,7 +43,11 @@ def test_a_new_count_of_the_same_thing_replaces_the_old(standing, earlier, later
 
 
 def test_counts_that_the_editor_is_sure_are_of_two_things_both_stand(standing):
-    assert list(standing([toll("12"), toll("3")], "both", 0.99)) == [0, 1]
+    flood, crash = (
+        toll(n)._replace(text=f"A {w} killed {n}.") for n, w in (("12", "flood"), ("3", "crash"))
+    )
+    assert list(standing([flood, crash], "both", 0.99)) == [0, 1]
+    assert list(standing([toll("12"), toll("30")], "both", 0.99)) == [1]
 
 
 def test_copies_are_folded_without_the_editor(standing):
@@ -57,5 +63,5 @@ def test_an_unclear_item_is_never_printed_but_can_debunk(standing):
 
 
 def test_the_work_grows_in_step_with_the_items(standing):
-    assert len(standing([Item(f"Road {n} is closed.") for n in range(300)], "both")) == 300
+    assert len(standing([Item(f"Road {n} is closed.") for n in range(300)], "later")) == 300
     assert len(standing.asked) <= 300 * choose.RIVALS

@@ -11,7 +11,8 @@ from itertools import pairwise
 import regex
 
 from copydesk.models.editor.deletion import Cut
-from copydesk.text.lexicon import shipped_lexicon
+from copydesk.text.cues import SAYING
+from copydesk.text.lexicon import VERB, shipped_lexicon
 from copydesk.text.roles import Role, role_of
 from copydesk.text.tokens import Token
 from copydesk.text.units import paired_marks
@@ -21,7 +22,7 @@ _NEGATION = regex.compile(
     r"|\b(?:do|does|did|is|was|are|were|has|have|ca|wo|ai|could|would|should)nt\b"
 )
 # A negation, which may be drawn, and the words that it reaches.
-_DENIED = regex.compile(rf"(?:{_NEGATION.pattern}|[🚫❌✖✗])((?: ?\w+){{0,2}})")
+_DENIED = regex.compile(rf"(?:{_NEGATION.pattern}|[🚫❌✖✗])((?: ?\w+(?:[.,]\d+)*){{0,2}})")
 _QUOTED = regex.compile(r'"([^"]+)"')
 _MARKUP = regex.compile(r"[#@](?= ?\p{L})|\||(?<!:)//|\ufffd")
 _SENTENCES = regex.compile(r"(?!\p{Ll}+\b).*[.!?][\"')]*")
@@ -36,6 +37,7 @@ _POWERS = {"k": 3, "thousand": 3, "lakh": 5, "crore": 7, "trillion": 12}
 _POWERS |= dict.fromkeys(["m", "mn", "mil", "mln", "million"], 6)
 _POWERS |= dict.fromkeys(["b", "bn", "billion"], 9)
 _NUMBER = regex.compile(rf"(?i)(\d+(?:[.,:]\d+)*)(?:[ -]?({'|'.join(_POWERS)})\b)?")
+_CUT_OFF = regex.compile(r"(?<![\d,.])\d[\d,]*\.\.\.(?= \||$)")
 _PART_OF_A_NUMBER = (*_SPELLED, *_POWERS, "%", "percent")
 
 
@@ -45,6 +47,7 @@ def rewriting_faults(source: str, output: str, whole: bool = False) -> list[str]
     faults += [f"loses the negation of {word!r}" for word in _affirmed(source, output)]
     if len(_NEGATION.findall(output)) > len(_DENIED.findall(source)):
         faults.append("adds a negation")
+    faults += [f"replaces {verb!r}" for verb in swapped_verbs(source, output)]
     if output.count('"') % 2 > source.count('"') % 2:
         faults.append("leaves a quotation open")
     said = _plainly(source)
@@ -65,13 +68,28 @@ def prose_faults(source: str, output: str) -> list[str]:
     return faults + [f"repeats {run!r}" for run, n in written.items() if n > max(given[run], 1)]
 
 
+def swapped_verbs(source: str, output: str) -> list[str]:
+    """The source's verbs that have gone from beside a kept word, if a new verb has come.
+
+    The decoder may turn "lowers" into "rose", which it has seen more often before a count.
+    """
+    lexicon = shipped_lexicon()
+    given, written = (_WORD.findall(text.casefold()) for text in (source, output))
+    old, new = (lexicon.relatives(words) | set(words) for words in (given, written))
+    added = (word for word in written if word not in old and word not in SAYING)
+    if not any(role_of(word) is Role.VERB or lexicon.has(word, VERB) for word in added):
+        return []
+    beside = zip(given, given[1:], given[2:], strict=False)
+    return [b for a, b, c in beside if lexicon.has(b, VERB) and b not in new and {a, c} <= new]
+
+
 def invented(source: str, output: str) -> list[str]:
     """The output's names and numbers that the source does not hold whole. "3k" holds 3,000."""
     words = [_bare(word) for word in _WORD.findall(source)]
     # A hashtag may have been parted where the name is not: "Mc Allen".
     given = {*words, *(left + right for left, right in pairwise(words))}
-    given |= {_value(digits, scale) for digits, scale in _NUMBER.findall(source)}
-    given |= {digits for digits, scale in _NUMBER.findall(source) if scale == "m"}  # metres
+    for digits, scale in _NUMBER.findall(_CUT_OFF.sub("", source)):
+        given |= {_value(digits, scale), digits if scale == "m" else ""}  # It may be metres.
 
     found = [m[0] for m in _NUMBER.finditer(output) if _value(m[1], m[2] or "") not in given]
     rest = _WORD.findall(_NUMBER.sub(" ", output))
@@ -99,8 +117,11 @@ def deletion_faults(units: Sequence[Token], cut: Cut) -> Iterator[str]:
     """The search has seen to it that a cut only deletes, and keeps each word whole."""
     kept = {place for place, _ in cut}
     for i, unit in enumerate(units):
-        if i not in kept and _NEGATION.search(unit.key) and kept & set(_negated(units, i)):
+        reach = set(_negated(units, i)) if _NEGATION.search(unit.key) else set()
+        if i not in kept and kept & reach:
             yield f"loses the negation {unit.text!r}"
+        if i in kept and i + 1 in reach and not any(j > i and units[j].is_word for j in kept):
+            yield f"ends on the negation {unit.text!r}"
     for i, (unit, following) in enumerate(pairwise(units)):
         is_number = "#" in unit.key or unit.key in _SPELLED
         if is_number and following.key in _PART_OF_A_NUMBER and (i in kept) != (i + 1 in kept):
@@ -127,13 +148,14 @@ def _negated(units: Sequence[Token], negation: int) -> Iterator[int]:
 
 
 def _affirmed(source: str, output: str) -> list[str]:
-    """The words that the source has only just after a negation, and the output far from any."""
+    """What the source has only just after a negation, and the output far from any."""
     denied = " ".join(_DENIED.findall(source))
     # A rewrite may move a negation within its clause: "No injuries", "Injuries were not".
-    clauses = regex.split(r"[,.;]| and | but ", output)
+    clauses = regex.split(r"[,.;](?!\d)| and | but ", output)
     plain = " ".join(clause for clause in clauses if not _NEGATION.search(clause))
     lost = (stems(denied) - stems(_DENIED.sub(" ", source))) & stems(plain)
-    return [word for word in _WORD.findall(denied) if stems(word) & lost]
+    counts = (numbers(denied) - numbers(_DENIED.sub(" ", source))) & numbers(plain)
+    return [word for word in _WORD.findall(denied) if stems(word) & lost] + sorted(counts)
 
 
 def _value(digits: str, scale: str) -> str:

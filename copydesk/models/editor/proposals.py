@@ -9,11 +9,12 @@ from copydesk.models.editor.rendering import rendered, with_paired_marks
 from copydesk.text.tokens import count_words, is_word, words_in
 
 # Hazards and doubts are in nats. These were chosen on marked outputs for held-out sentences.
+TRAP_WEIGHT = 0.6  # of the chance that a deleted word is a trap, within the hazard of false
 FALSE_WEIGHT = 3  # A cut's risk is its hazard of being unprintable, plus this times that of false,
-DOUBT_WEIGHT = 0.1  # plus this times the decoder's own doubt.
-SURE = 0.5  # A greedy cut with less risk is taken at once.
-LENGTH_WEIGHT = 2.5  # With no limit, the risk that is worth running to delete the whole sentence.
-MOST_FALSE, MOST_RISK = 0.35, 3.5  # Past either, a cut is never printed.
+DOUBT_WEIGHT = 0.02  # plus this times the decoder's own doubt.
+SURE = 0.25  # A greedy cut with less risk is taken at once.
+LENGTH_WEIGHT = 1.5  # With no limit, the risk that is worth running to delete the whole sentence.
+MOST_FALSE, MOST_RISK = 0.5, 3.0  # Past either, a cut is never printed.
 
 
 class Limit(NamedTuple):

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from torch import Tensor
 
-from copydesk.models.editor.critic import Candidate
+from copydesk.models.editor.critic import TRAP, Candidate
 from copydesk.models.editor.deletion import Cut, DeletionGuide
 from copydesk.models.editor.model import SOURCE_STYLE, Editor
 from copydesk.models.editor.neighbours import shortcuts, with_gaps_filled
-from copydesk.models.editor.proposals import Case, Job
+from copydesk.models.editor.proposals import TRAP_WEIGHT, Case, Job
 from copydesk.models.generation import batches_by_length, searching
 from copydesk.models.rewriter_drafts import Drafts
 from copydesk.models.search import ranking
@@ -94,6 +94,8 @@ class _Desk:
         text = model.framed([job.sentence.ids for job in jobs], [SOURCE_STYLE] * len(jobs))
         self.encoded = model.encode(text)
         self.source = model.remember(text, self.encoded)
+        self.starts = text.segments.starts.tolist()
+        self.traps = model.critic.roles(self.encoded).softmax(dim=1)[:, TRAP].tolist()
 
     def shorten(self, beam: int) -> list[Short | None]:
         english = [case for case in self.cases if case.job.is_english]
@@ -161,6 +163,15 @@ class _Desk:
             found.append([(doubt, cut) for doubt, cut in cuts if cut])
         return drafts, found
 
+    def _worst_trap(self, case: Case, cut: Cut) -> float:
+        """The highest chance, among the deleted words, that the truth needs one."""
+        sentence, kept = case.job.sentence, {place for place, _ in cut}
+        rows = accumulate(map(len, sentence.pieces), initial=self.starts[case.number] + 1)
+        units = enumerate(zip(sentence.units, rows, strict=False))
+        return max(
+            (self.traps[row] for i, (u, row) in units if u.is_word and i not in kept), default=0
+        )
+
     def _judge(self, cases: Sequence[Case]) -> None:
         new = [(c, cut, p) for c in cases for cut, p in c.proposals.items() if not p.unprintable]
         for start in range(0, len(new), JUDGED):
@@ -171,6 +182,9 @@ class _Desk:
             ]
             model = self.model
             hazards = model.critic(self.encoded, self.source.segments, candidates, model.backend)
-            for (_, _, proposal), totals in zip(some, hazards.sum(dim=1).tolist(), strict=True):
+            for (case, cut, proposal), totals in zip(
+                some, hazards.sum(dim=1).tolist(), strict=True
+            ):
                 proposal.false, proposal.unprintable = totals
+                proposal.false += TRAP_WEIGHT * self._worst_trap(case, cut)
             tell("judged", None)
