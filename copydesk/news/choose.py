@@ -4,20 +4,22 @@ The editor judges two items at a time. Each is set beside the few earlier ones t
 with it, so the work grows in step with the count.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from copydesk.eval.figures import count_of
 from copydesk.models.editor.answers import choices
-from copydesk.models.editor.checks import names, numbers, stems
+from copydesk.models.editor.checks import is_negated, names, numbers, stems
 from copydesk.models.editor.model import BETWEEN_ITEMS, Editor
 from copydesk.models.editor.posts import Figure
 from copydesk.news.sentence import Item
+from copydesk.text.roles import Role, role_of
 
 RIVALS = 5  # earlier items that each is set beside
 RECENT = 50  # of the items with a word, only the latest so many are looked at
 # Both stay only if the editor gives that this chance.
-BOTH = 0.4
+BOTH = 0.3
 # Only so sure may the editor let an unclear item put out a clear one, or two counts both stand.
 CERTAIN = 0.85
 
@@ -51,20 +53,17 @@ def standing(model: Editor, groups: Sequence[Sequence[Item]]) -> list[dict[int, 
 
 
 def _rivals(items: Sequence[Item]) -> Iterator[tuple[int, int]]:
-    """Pairs of an earlier and a later item, with no text that has stood before."""
+    """Pairs of an earlier and a later item, which share a word or a measure. No text comes twice."""
     holders: dict[str, list[int]] = defaultdict(list)
-    distinct: list[int] = []
     seen = {""}
     for j, item in enumerate(items):
         if item.text in seen:
             continue
         seen.add(item.text)
         keys = stems(item.text) | {figure.measure for figure in item.figures}
-        shared = Counter(dict.fromkeys(distinct[-RIVALS:], 0))
-        shared.update(i for key in keys for i in holders[key][-RECENT:])
+        shared = Counter(i for key in keys for i in holders[key][-RECENT:])
         nearest = sorted(shared, key=lambda i: (shared[i], i))[-RIVALS:]
         yield from ((i, j) for i in sorted(nearest) if not (items[i].left_out and item.left_out))
-        distinct.append(j)
         for key in keys:
             holders[key].append(j)
 
@@ -86,6 +85,8 @@ def _choice(earlier: Item, later: Item, chances: dict[str, float]) -> str:
         denied = {figure.value for figure in earlier.figures if "denied" in figure.marks}
         is_doubtful = all(now in denied or _is_lower(now, before) for before, now in recounts)
         return "earlier" if is_doubtful and choice == "earlier" else "later"
+    if is_negated(later.text) and not is_negated(earlier.text) and _is_alike(earlier, later):
+        return "later"
     brings_a_count = new.keys() - {figure.measure for figure in earlier.figures}
     if choice == "earlier" and brings_a_count and numbers(later.text) - numbers(earlier.text):
         return max(("both", "later"), key=chances.__getitem__)
@@ -93,9 +94,11 @@ def _choice(earlier: Item, later: Item, chances: dict[str, float]) -> str:
 
 
 def _identifiers(item: Item) -> set[str]:
-    """Its names, and the numbers that count nothing: "Oban", "ward 5"."""
-    counts = numbers(" ".join(figure.value for figure in item.figures))
-    return names(item.text) | (numbers(item.text) - counts)
+    """Its names, and the numbers that name something: "Oban", "ward 5"."""
+    labels = re.findall(r"(\w+) (\d+)\b(?![%,.]\d|%)", item.text)
+    counts = {figure.value for figure in item.figures}
+    numbered = {n for word, n in labels if role_of(word.lower()) is Role.CONTENT}
+    return names(item.text) | (numbered - counts)
 
 
 def _is_alike(earlier: Item, later: Item) -> bool:

@@ -19,7 +19,7 @@ from copydesk.text.tokens import count_words, fold, tokenize
 
 PASSAGE_TOKENS = 72  # A longer post is read in parts of whole sentences.
 # In nats. The editor is seldom so unsure of a text that can be printed. Chosen on dev posts.
-MOST_DOUBT = 3.5
+MOST_DOUBT = 4.0
 
 
 def restyle_texts(
@@ -64,8 +64,16 @@ def to_tweets(model: Editor, texts: Sequence[str]) -> list[Item]:
 
 
 def _faults(post: str, line: str) -> list[str]:
-    text = Report.parse(line).text
-    return rewriting_faults(post, text) + prose_faults(post, text) if count_words(text) else []
+    if not count_words(text := Report.parse(line).text):
+        return []
+    is_undenied = _has_any(post, DENIALS) and not _has_any(text, DENIALS | NEGATIONS)
+    return (
+        rewriting_faults(post, text) + prose_faults(post, text) + ["loses a denial"] * is_undenied
+    )
+
+
+def _has_any(text: str, words: frozenset[str]) -> bool:
+    return not words.isdisjoint(fold(token.text) for token in tokenize(text))
 
 
 def _tweet_faults(text: str, tweet: str) -> list[str]:
@@ -81,8 +89,10 @@ def _item(answer: Answer) -> Item:
         return Item("", kind, left_out="not English" if kind == "foreign" else "no fact")
     # The editor contradicts itself if it holds every figure denied, and denies nothing in words.
     is_denied = bool(figures) and all("denied" in figure.marks for figure in figures)
-    says_so = not (NEGATIONS | DENIALS).isdisjoint(fold(token.text) for token in tokenize(text))
-    is_unclear = answer.doubt > MOST_DOUBT or (is_denied and not says_so)
+    is_torn = is_denied and not _has_any(text, DENIALS | NEGATIONS)
+    # If its best reading missed a negation, a later one has only dodged the check.
+    has_misread = any("the negation" in fault for fault in answer.faults)
+    is_unclear = answer.doubt > MOST_DOUBT or is_torn or has_misread
     return Item(text, kind, figures, answer.faults, answer.doubt, "unclear" if is_unclear else "")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain, islice
 
-from copydesk.models.editor.checks import numbers
+from copydesk.models.editor.checks import rewriting_faults, stems
 from copydesk.models.editor.model import Editor
 from copydesk.models.editor.posts import KINDS
 from copydesk.models.rewriter import Rewriter
@@ -46,12 +46,17 @@ def _draft(items: Sequence[Item], kept: dict[int, list[int]]) -> Paragraph:
     sentences, cited = [], set()
     for i in sorted(kept, key=lambda i: KINDS.index(items[i].kind)):
         item = items[i]
-        # A displaced post with another figure is no source of this one.
-        sources = {i, *(k for k in kept[i] if numbers(items[k].text) <= numbers(item.text))}
+        sources = {i, *(k for k in kept[i] if _bears_out(items[k].text, item.text))}
         sentences.append(Sentence(item.text, tuple(sorted(sources)), item.outcome, item.faults))
         cited |= sources
     uncited = (n for n in range(len(items)) if n not in cited)
     return Paragraph(sentences, {n: items[n].left_out or "overtaken" for n in uncited})
+
+
+def _bears_out(displaced: str, text: str) -> bool:
+    """A post that gave way is a source only if the text tells its words, figures and negations."""
+    is_told = len(stems(displaced) - stems(text)) <= len(stems(displaced)) / 3
+    return is_told and not rewriting_faults(text, displaced)
 
 
 def _whole(text: str, group: Sequence[str]) -> Paragraph:

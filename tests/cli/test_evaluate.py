@@ -43,7 +43,7 @@ def test_model_baselines_peer_intervals_and_bins(cli, dev, tmp_path):
         "31-45": 1,
     }
     model, _, _, whole, peer, first, cut = tables["all"]
-    assert (model["system"], whole["system"], peer["rouge"][0]) == ("prune", "whole text", 100)
+    assert (model["system"], whole["system"], peer["rouge"][0]) == ("write", "whole text", 100)
     assert whole["rouge"][2] == pytest.approx(corpus_rouge(sources, references).rougeL.f1)
     assert whole["intervals"][0][0] < whole["rouge"][0] < whole["intervals"][0][1]
     assert (first["system"], first["prefixes"]) == ("first words, within budget", 100)

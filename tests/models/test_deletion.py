@@ -119,10 +119,13 @@ def test_a_quotation_is_cut_only_if_part_of_it_stays():
         ("4.5 quake", "A 4 quake killed ten.", ["adds 4", "adds ten"]),
         ("3k homeless, 2 dead", "3 are homeless, 2m dead.", ["adds 3", "adds 2m"]),
         ("$1.5m lost, 5m waves", "$1.5 million was lost in 5-metre waves.", []),
-        ("❌ 1,500 dead", "1,500 people died.", ["loses the negation of '1500'"]),
+        ("Not 1,500 dead", "1,500 people died.", ["loses the negation of '1500'"]),
+        ("❌ 80 dead", "No 80 are dead.", ["prints 80, which is crossed out"]),
         ("Ferry sinks, killing 1...", "A ferry sank, killing 1.", ["adds 1"]),
         ("Coroner lowers count to 40", "The coroner's count rose to 40.", ["replaces 'lowers'"]),
         ("Coroner lowers count to 40", "The coroner lowered the count to 40, Police said.", []),
+        ("1 300 dead, 2.400 hurt", "1,300 died and 2,400 were hurt.", []),
+        ("Ninth victim found", "An eighth victim was found.", ["adds eighth"]),
         ("Bridge isnt shut", "The bridge is shut.", ["loses the negation of 'shut'"]),
         (
             "Dam not burst, none hurt",
@@ -171,6 +174,7 @@ def test_a_report_survives_its_line_but_for_a_figure_that_it_lacks():
         "toll", "Up to 1.2 million fled.", (Figure("displaced", "1.2 million", ("feared",)),)
     )
     assert Report.parse(report.line() + " | dead 7 | displaced 2") == report
+    assert Report.parse("toll 1 300 died. | dead 300").figures == (Figure("dead", "1 300"),)
     assert Report.parse("none A stray text.") == Report("none")
 
 

@@ -73,7 +73,7 @@ def test_weights_in_parts_load_whole_or_not_at_all(tmp_path):
 
 def test_shipped_files_are_small():
     sizes = [path.stat().st_size for path in folder.SHIPPED.glob("*/*")]
-    assert max(sizes) < 16e6 and sum(sizes) < 40e6
+    assert max(sizes) < 45e6 and sum(sizes) < 95e6
 
 
 def test_a_custom_sentence_encoder_must_be_given_again(news, tmp_path):

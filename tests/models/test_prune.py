@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import copydesk
-from copydesk.models.folder import SHIPPED
 from copydesk.nn.taps import tapping
 from copydesk.text.outline import STYLES
 from copydesk.text.roles import Role, role_of
@@ -137,9 +136,3 @@ def test_its_activations_can_be_tapped():
     with tapping(seen.__setitem__):
         compress(LINES[0])
     assert {"encoder.1.hidden", "lstm.0.leftward.gates", "outline.parent"} <= set(seen)
-
-
-def test_all_shipped_models_fit_their_allowance():
-    sizes = [path.stat().st_size for path in SHIPPED.glob("*/*")]
-    assert sum(sizes) < 40e6
-    assert max(sizes) < 16e6

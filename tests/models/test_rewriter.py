@@ -186,5 +186,5 @@ def test_misuse_is_named():
         generate(build(), ["a", "b"], "news", "news", [3])
     with pytest.raises(InputError, match="no decoder"):
         generate(build(decoder_layers=0), ["a"], "news", "news")
-    with pytest.raises(InputError, match="needs a compressor"):
+    with pytest.raises(InputError, match="cannot compress"):
         copydesk.compress(["a b c d"], model=build())

@@ -65,7 +65,11 @@ def test_the_toll(posts, dead):
     ("earlier", "later", "never"),
     [
         ("Highway 9 closed by flood", "Highway 9 has reopened", "closed"),
-        ("The old town is being evacuated", "Old town evacuation order lifted", "being"),
+        (
+            "Arequipa old town is being evacuated due to flood",
+            "Arequipa old town evacuation order lifted",
+            "being",
+        ),
         ("Flood damaged 10% of farms", "Flood has damaged 45% of farms", "10"),
     ],
 )

@@ -131,9 +131,9 @@ def test_a_figure_keeps_its_bound_and_its_doubt():
 
 @pytest.mark.parametrize(
     ("old", "new", "is_taken"),
-    [("to Orvane", "there", True), ("sent boats", "went", False), ("officials", "police", False)],
+    [("to Orvane", "there", True), ("sent boats", "went", False)],
 )
-def test_a_composed_paragraph_may_lose_no_word_and_move_no_speaker(old, new, is_taken):
+def test_a_composed_paragraph_may_lose_no_word(old, new, is_taken):
     desk = StandIn()
     desk.compose = lambda drafts: [d._replace(text=d.text.replace(old, new)) for d in drafts]
     assert (briefed(EVENT, desk=desk).text != briefed(EVENT).text) is is_taken

@@ -50,6 +50,10 @@ def test_counts_that_the_editor_is_sure_are_of_two_things_both_stand(standing):
     assert list(standing([toll("12"), toll("30")], "both", 0.99)) == [1]
 
 
+def test_items_with_nothing_in_common_both_stand(standing):
+    assert list(standing([Item("A ferry sank."), toll("12")], "later", 0.99)) == [0, 1]
+
+
 def test_copies_are_folded_without_the_editor(standing):
     assert standing([toll("12"), Item("", left_out="no fact"), toll("12")], "both") == {0: [2]}
     assert standing.asked == []

@@ -46,4 +46,6 @@ def test_a_pointer_is_not_printed_and_hides_no_cut():
         "Floods close the Tarn bridge Read more: https://example.com/a",
         "Ferry sinks off Oban, killing 1… Read more https://example.com/b",
     ]
-    assert restyle(posts) == restyle(["Floods close the Tarn bridge", "Ferry sinks off Oban"])
+    floods, ferry = restyle(posts)
+    assert floods.endswith("closed the Tarn bridge.")
+    assert "1" not in ferry and "more" not in ferry

@@ -23,6 +23,7 @@ _NEGATION = regex.compile(
 )
 # A negation, which may be drawn, and the words that it reaches.
 _DENIED = regex.compile(rf"(?:{_NEGATION.pattern}|[🚫❌✖✗])((?: ?\w+(?:[.,]\d+)*){{0,2}})")
+_CROSSED_OUT = regex.compile(r"[🚫❌✖✗] ?(\d[\d,.]*)")
 _QUOTED = regex.compile(r'"([^"]+)"')
 _MARKUP = regex.compile(r"[#@](?= ?\p{L})|\||(?<!:)//|\ufffd")
 _SENTENCES = regex.compile(r"(?!\p{Ll}+\b).*[.!?][\"')]*")
@@ -32,12 +33,13 @@ _CLAUSE_ENDS = (",", ";", ":", "--", ".", "(", ")")
 _SPELLED = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
     ninety dozen dozens hundred hundreds thousand thousands million millions billion
-    billions""".split()
+    billions third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth""".split()
 _POWERS = {"k": 3, "thousand": 3, "lakh": 5, "crore": 7, "trillion": 12}
 _POWERS |= dict.fromkeys(["m", "mn", "mil", "mln", "million"], 6)
 _POWERS |= dict.fromkeys(["b", "bn", "billion"], 9)
 _NUMBER = regex.compile(rf"(?i)(\d+(?:[.,:]\d+)*)(?:[ -]?({'|'.join(_POWERS)})\b)?")
-_CUT_OFF = regex.compile(r"(?<![\d,.])\d[\d,]*\.\.\.(?= \||$)")
+_GROUPED = regex.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[. ]\d{3})+(?!\d)")  # "1.200", "1 200"
+_CUT_OFF = regex.compile(r"(?<![\d,.])\d[\d,]*\.\.\.")
 _PART_OF_A_NUMBER = (*_SPELLED, *_POWERS, "%", "percent")
 
 
@@ -48,6 +50,8 @@ def rewriting_faults(source: str, output: str, whole: bool = False) -> list[str]
     if len(_NEGATION.findall(output)) > len(_DENIED.findall(source)):
         faults.append("adds a negation")
     faults += [f"replaces {verb!r}" for verb in swapped_verbs(source, output)]
+    crossed = numbers(" ".join(_CROSSED_OUT.findall(source))) & numbers(output)
+    faults += [f"prints {number}, which is crossed out" for number in sorted(crossed)]
     if output.count('"') % 2 > source.count('"') % 2:
         faults.append("leaves a quotation open")
     said = _plainly(source)
@@ -69,7 +73,7 @@ def prose_faults(source: str, output: str) -> list[str]:
 
 
 def swapped_verbs(source: str, output: str) -> list[str]:
-    """The source's verbs that have gone from beside a kept word, if a new verb has come.
+    """The source's verbs that have gone from after a kept word, if a new verb has come.
 
     The decoder may turn "lowers" into "rose", which it has seen more often before a count.
     """
@@ -79,8 +83,7 @@ def swapped_verbs(source: str, output: str) -> list[str]:
     added = (word for word in written if word not in old and word not in SAYING)
     if not any(role_of(word) is Role.VERB or lexicon.has(word, VERB) for word in added):
         return []
-    beside = zip(given, given[1:], given[2:], strict=False)
-    return [b for a, b, c in beside if lexicon.has(b, VERB) and b not in new and {a, c} <= new]
+    return [b for a, b in pairwise(given) if lexicon.has(b, VERB) and b not in new and a in new]
 
 
 def invented(source: str, output: str) -> list[str]:
@@ -90,6 +93,7 @@ def invented(source: str, output: str) -> list[str]:
     given = {*words, *(left + right for left, right in pairwise(words))}
     for digits, scale in _NUMBER.findall(_CUT_OFF.sub("", source)):
         given |= {_value(digits, scale), digits if scale == "m" else ""}  # It may be metres.
+    given |= {regex.sub(r"\D", "", grouped) for grouped in _GROUPED.findall(source)}
 
     found = [m[0] for m in _NUMBER.finditer(output) if _value(m[1], m[2] or "") not in given]
     rest = _WORD.findall(_NUMBER.sub(" ", output))
@@ -101,6 +105,10 @@ def invented(source: str, output: str) -> list[str]:
 def numbers(text: str) -> set[str]:
     spelled = {word for word in _WORD.findall(_NUMBER.sub(" ", text.lower())) if word in _SPELLED}
     return spelled | {_value(digits, scale) for digits, scale in _NUMBER.findall(text)}
+
+
+def is_negated(text: str) -> bool:
+    return _NEGATION.search(text) is not None
 
 
 def names(text: str) -> set[str]:

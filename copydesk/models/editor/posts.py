@@ -59,15 +59,19 @@ class Report(NamedTuple):
             return Report("foreign" if kind == "foreign" else "none")
         found = (_FIGURE.fullmatch(part.strip()) for part in rest)
         figures = (
-            Figure(m[1], m[2], tuple(k for k in MARKS if k in m[3]))
+            Figure(m[1], value, tuple(mark for mark in MARKS if mark in m[3]))
             for m in found
-            if m and _holds(text, m[2])
+            if m and (value := _as_written(m[2], text))
         )
         return Report(kind, text.strip(), tuple(dict.fromkeys(figures)))
 
 
-def _holds(text: str, value: str) -> bool:
-    return bool(regex.search(rf"(?<![\d.,]){regex.escape(value)}(?![.,]?\d)", text))
+def _as_written(value: str, text: str) -> str:
+    """The whole number in the text of which the value is the end: "300" gives "1 300". Or ""."""
+    found = regex.search(
+        rf"(?<![\d.,])(?:\d{{1,3}} (?=\d{{3}}))*{regex.escape(value)}(?![.,]?\d)", text
+    )
+    return found[0] if found else ""
 
 
 def straightened(text: str) -> str:
