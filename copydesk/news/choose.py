@@ -53,7 +53,7 @@ def standing(model: Editor, groups: Sequence[Sequence[Item]]) -> list[dict[int, 
 
 
 def _rivals(items: Sequence[Item]) -> Iterator[tuple[int, int]]:
-    """Pairs of an earlier and a later item, which share a word or a measure. No text comes twice."""
+    """Pairs of an earlier and a later item that share a word or a measure. No text comes twice."""
     holders: dict[str, list[int]] = defaultdict(list)
     seen = {""}
     for j, item in enumerate(items):
