@@ -75,17 +75,20 @@ def _choice(earlier: Item, later: Item, chances: dict[str, float]) -> str:
     if chances["both"] >= BOTH or (is_unclear and chances[choice] < CERTAIN):
         choice = "both"
     here, there = _identifiers(earlier), _identifiers(later)
-    if here - there and there - here:  # They may be of two places.
-        return choice if chances[choice] >= CERTAIN and not _is_alike(earlier, later) else "both"
+    is_alike, may_be_apart = _is_alike(earlier, later), bool(here - there and there - here)
+    if may_be_apart and is_alike:  # The same news of two places.
+        return "both"
 
     old, new = ({f.measure: f.value for f in i.figures if _is_a_toll(f)} for i in (earlier, later))
     recounts = [(old[m], new[m]) for m in old.keys() & new if old[m].lower() != new[m].lower()]
-    if recounts and (chances["both"] < CERTAIN or _is_alike(earlier, later)):
-        # A new count replaces an old one, but the editor may take a lower one for old news.
+    if recounts and (chances["both"] < CERTAIN or is_alike):
+        # A new count replaces an old one. A lower one is old news, unless it reads as a correction.
         denied = {figure.value for figure in earlier.figures if "denied" in figure.marks}
         is_doubtful = all(now in denied or _is_lower(now, before) for before, now in recounts)
-        return "earlier" if is_doubtful and choice == "earlier" else "later"
-    if is_negated(later.text) and not is_negated(earlier.text) and _is_alike(earlier, later):
+        return "earlier" if is_doubtful and choice != "later" else "later"
+    if may_be_apart and chances[choice] < CERTAIN:
+        return "both"
+    if is_negated(later.text) and not is_negated(earlier.text) and is_alike:
         return "later"
     brings_a_count = new.keys() - {figure.measure for figure in earlier.figures}
     if choice == "earlier" and brings_a_count and numbers(later.text) - numbers(earlier.text):

@@ -85,6 +85,8 @@ def _item(answer: Answer) -> Item:
     if not answer.text:
         return Item("", faults=answer.faults, left_out="unclear")
     kind, text, figures = Report.parse(answer.text)
+    if _has_any(text, DENIALS) and not any("denied" in figure.marks for figure in figures):
+        figures = ()  # There is no telling which of them is denied.
     if not count_words(text):
         return Item("", kind, left_out="not English" if kind == "foreign" else "no fact")
     # The editor contradicts itself if it holds every figure denied, and denies nothing in words.

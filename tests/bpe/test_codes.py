@@ -72,7 +72,7 @@ def test_a_file_cut_anywhere_is_refused(tmp_path):
     ("old", "new", "message"),
     [
         ("bpe 1", "bpe 2", "line 1: this release reads 'copydesk-bpe 1', not 'copydesk-bpe 2'"),
-        ("\n", "\r", "line 1: lines have run together"),
+        ("1\nmerges", "1 merges", "line 1: lines have run together"),
         ("▁ 42\n", "", "line 2: expected 'merges 15'"),
         ("th e\n", "th e x\n", "line 4: expected two tokens, found 3"),
         ("th e\n", "ht e\n", "line 4: no earlier line makes the token 'ht'"),
@@ -83,6 +83,11 @@ def test_damage_is_named_with_its_line(tmp_path, old, new, message):
     (tmp_path / "codes").write_text(FORMAT_1.read_text("utf-8").replace(old, new), "utf-8")
     with pytest.raises(InputError, match=f"codes, {message}"):
         BPE.load(tmp_path / "codes")
+
+
+def test_carriage_returns_end_lines_too(tmp_path):
+    (tmp_path / "codes").write_bytes(FORMAT_1.read_bytes().replace(b"\n", b"\r"))
+    assert BPE.load(tmp_path / "codes").merges == BPE.load(FORMAT_1).merges
 
 
 def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):

@@ -148,7 +148,10 @@ def test_learning_stops_early_and_says_so(size):
     assert bpe.tokens[256:] == [b"ab"]
 
 
-def test_memory_follows_the_distinct_words():
+def test_memory_follows_the_distinct_words(monkeypatch):
+    # With several, the peak depends on whether their batches happen to overlap.
+    monkeypatch.setattr("copydesk.text.workers.WORKERS", 1)
+
     def peak(times):
         tracemalloc.start()
         try:

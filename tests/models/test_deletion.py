@@ -126,6 +126,7 @@ def test_a_quotation_is_cut_only_if_part_of_it_stays():
         ("Coroner lowers count to 40", "The coroner lowered the count to 40, Police said.", []),
         ("1 300 dead, 2.400 hurt", "1,300 died and 2,400 were hurt.", []),
         ("Ninth victim found", "An eighth victim was found.", ["adds eighth"]),
+        ("P2M given", "$2 million was given.", ["adds $"]),
         ("Bridge isnt shut", "The bridge is shut.", ["loses the negation of 'shut'"]),
         (
             "Dam not burst, none hurt",

@@ -35,6 +35,7 @@ def toll(value, place="Lima", *marks):
         (toll("12"), toll("30", "Quito"), "both", [0, 1]),
         (toll("12"), toll("30", "Quito"), "later", [0, 1]),
         (Item("None died in Lima."), toll("4"), "earlier", [0, 1]),
+        (toll("30"), toll("20"), "both", [0]),
         (toll("30"), toll("2", "Lima", "partial"), "both", [0, 1]),
     ],
 )

@@ -96,6 +96,7 @@ def invented(source: str, output: str) -> list[str]:
     given |= {regex.sub(r"\D", "", grouped) for grouped in _GROUPED.findall(source)}
 
     found = [m[0] for m in _NUMBER.finditer(output) if _value(m[1], m[2] or "") not in given]
+    found += [sign for sign in regex.findall(r"\p{Sc}", output) if sign not in source]
     rest = _WORD.findall(_NUMBER.sub(" ", output))
     return found + [
         w for w in rest if (_is_name(w) or _bare(w) in _SPELLED) and _bare(w) not in given
