@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from copydesk.models.editor.answers import Answer, answers
-from copydesk.models.editor.checks import prose_faults, rewriting_faults, stems
+from copydesk.models.editor.checks import loses_a_third, prose_faults, rewriting_faults
 from copydesk.models.editor.model import Editor
 from copydesk.models.editor.posts import Report, straightened, tidied
 from copydesk.models.rewriter import Rewriter
@@ -77,7 +77,7 @@ def _has_any(text: str, words: frozenset[str]) -> bool:
 
 
 def _tweet_faults(text: str, tweet: str) -> list[str]:
-    is_cut = len(stems(text) - stems(tweet)) > len(stems(text)) / 3
+    is_cut = loses_a_third(text, tweet)
     return rewriting_faults(text, tidied(tweet), whole=True) + ["loses too much"] * is_cut
 
 

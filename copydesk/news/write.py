@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain, islice
 
-from copydesk.models.editor.checks import rewriting_faults, stems
+from copydesk.models.editor.checks import loses_a_third, rewriting_faults
 from copydesk.models.editor.model import Editor
 from copydesk.models.editor.posts import KINDS
 from copydesk.models.rewriter import Rewriter
@@ -55,8 +55,7 @@ def _draft(items: Sequence[Item], kept: dict[int, list[int]]) -> Paragraph:
 
 def _bears_out(displaced: str, text: str) -> bool:
     """A post that gave way is a source only if the text tells its words, figures and negations."""
-    is_told = len(stems(displaced) - stems(text)) <= len(stems(displaced)) / 3
-    return is_told and not rewriting_faults(text, displaced)
+    return not loses_a_third(displaced, text) and not rewriting_faults(text, displaced)
 
 
 def _whole(text: str, group: Sequence[str]) -> Paragraph:

@@ -43,11 +43,6 @@ def without_marks(keys: Sequence[str], source: Collection[str], lexicon: Lexicon
     ]
 
 
-def marks_for(key: str, lexicon: Lexicon) -> str:
-    """Those that would change it."""
-    return "".join(mark for mark in MARKS if _changed(key, mark, lexicon) != key)
-
-
 def _changed(key: str, mark: str, lexicon: Lexicon) -> str:
     if mark == _IN_FULL:
         return LONG_FORMS.get(key, [key])[0]

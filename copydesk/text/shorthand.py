@@ -1,9 +1,5 @@
 """How posts shorten words. Noise applies the table, and the rewriter learns to undo it."""
 
-from collections.abc import Sequence
-
-from copydesk.text.words import Word
-
 _TABLE = """
     about abt; administration admin; and &; approximately approx; at @;
     avenue ave; because bc b/c cos cuz; before b4; between btwn; building bldg; buildings bldgs;
@@ -25,19 +21,3 @@ LONG_FORMS = {
     for shorts in SHORT_FORMS.values()
     for short in shorts
 }
-_STREETS, _TITLES = ("rd", "ave", "hwy", "dept", "univ", "ctr", "hosp"), ("gov", "pres")
-_ALSO_WORDS = ("wed", "mon", "thu", "fri", "tue")  # They are days only with a capital.
-
-
-def is_shorthand(words: Sequence[Word], i: int) -> bool:
-    """Whether a word of the table is short for something here: "Mill Rd", but not "Ft Collins"."""
-    word = words[i]
-    before, after = (words[j].text if 0 <= j < len(words) else " " for j in (i - 1, i + 1))
-    if word.key in ("m", "ft"):  # "M 6.1" is a magnitude, and "100 m" is not.
-        return "." in after[1:2] and after[0].isdigit() if word.key == "m" else before[-1].isdigit()
-    if not word.text[0].isupper():
-        return word.key not in _ALSO_WORDS
-    if word.text.isupper():
-        return False
-    is_apart = not (before[0].isupper() or after[0].isupper())
-    return is_apart or word.key in (_TITLES if after[0].isupper() else _STREETS)

@@ -122,6 +122,12 @@ def stems(text: str) -> set[str]:
     return {word[:4] for word in words if len(word) > 2 and role_of(word) <= Role.VERB}
 
 
+def loses_a_third(source: str, output: str) -> bool:
+    """Whether over a third of the source's words that carry meaning are not in the output."""
+    given = stems(source)
+    return len(given - stems(output)) > len(given) / 3
+
+
 def deletion_faults(units: Sequence[Token], cut: Cut) -> Iterator[str]:
     """The search has seen to it that a cut only deletes, and keeps each word whole."""
     kept = {place for place, _ in cut}
