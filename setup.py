@@ -7,7 +7,11 @@ setup(
     license="MIT",
     python_requires=">=3.11",
     packages=find_packages(include=["copydesk", "copydesk.*"]),
-    package_data={"copydesk": ["py.typed"], "copydesk.models": ["shipped/*/*"]},
+    package_data={
+        "copydesk": ["py.typed"],
+        "copydesk.english": ["shipped/*"],
+        "copydesk.models": ["shipped/*/*"],
+    },
     install_requires=[
         "torch>=2.11",
         "triton>=3.6; sys_platform == 'linux'",

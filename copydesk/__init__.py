@@ -10,15 +10,15 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 
 if TYPE_CHECKING:
     from datetime import datetime
     from pathlib import Path
 
-    from copydesk.models.compressor import SentenceEncoder
+    from copydesk.briefing.brief import Brief
+    from copydesk.dae.model import SentenceEncoder
     from copydesk.models.folder import Model
-    from copydesk.news.briefing.brief import Brief
     from copydesk.nn.taps import Hook
     from copydesk.study.tracing import Trace
     from copydesk.text.exports import Posted
@@ -59,8 +59,8 @@ def compress(
     from the paper's model, "dae", for which a longer budget is a length to aim for. A single string
     counts as a list of one.
     """
-    from copydesk.models.budget import Settings
     from copydesk.models.compress import compress_lines
+    from copydesk.text.budget import Settings
 
     settings = Settings(words, ratio, style, beam, chars=chars, keep=tuple(_strings(keep, "keep")))
     lines = _strings(sentences, "sentences")
@@ -84,8 +84,8 @@ def restyle(
 
 def merge(sentences: Iterable[str] | str, model: Model | str | Path | None = None) -> str:
     """The sentences as one line, fused where they belong together."""
+    from copydesk.english.posts.reader import check_group
     from copydesk.news.plain import as_rewriter
-    from copydesk.news.reader import check_group
     from copydesk.news.write import merge_lines
 
     check_group(lines := _strings(sentences, "sentences"), "sentences")
@@ -97,8 +97,8 @@ def write(
     tweets: Iterable[str | Posted] | str | Path, model: Model | str | Path | None = None
 ) -> str:
     """One news paragraph from up to 100,000 tweets; "" if none states a fact in English."""
+    from copydesk.english.posts.reader import check_group
     from copydesk.news.plain import as_rewriter
-    from copydesk.news.reader import check_group
     from copydesk.news.write import write_paragraphs
     from copydesk.text.exports.given import texts_by_time
 
@@ -119,10 +119,10 @@ def brief(
     A Path or a DataFrame is read as the command reads a file; for its options, pass
     `copydesk.text.exports.read_export(path, column, time_column).posts`.
     """
-    from copydesk.news.briefing.desk import Desk
-    from copydesk.news.briefing.report import report
+    from copydesk.briefing.desk import Desk
+    from copydesk.briefing.report import report
+    from copydesk.english.posts.reader import Reader, check_length
     from copydesk.news.plain import as_rewriter
-    from copydesk.news.reader import Reader, check_length
     from copydesk.text.exports.given import as_posts
     from copydesk.text.exports.times import parse_limit
 
@@ -149,8 +149,8 @@ def trace(
     An editor such as "write" restyles, unless it is given a budget, a style or `to="shorter"`.
     `hook(name, value)` sees each as it is computed, and may return a tensor to take its place.
     """
-    from copydesk.models.budget import Settings
     from copydesk.study import tracing
+    from copydesk.text.budget import Settings
 
     if not isinstance(text, str):
         raise TypeError(f"text is {type(text).__name__}, not str")

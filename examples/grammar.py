@@ -12,9 +12,9 @@ import sys
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from copydesk.english.lexicon import shipped_lexicon
+from copydesk.english.roles import Role, role_of
 from copydesk.text.files import read_lines
-from copydesk.text.lexicon import shipped_lexicon
-from copydesk.text.roles import Role, role_of
 from copydesk.text.tokens import tokenize
 from copydesk.text.words import as_prose
 

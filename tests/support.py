@@ -9,10 +9,10 @@ import torch
 from hypothesis import settings
 
 from copydesk.bpe import counting
-from copydesk.models.compressor import Compressor
+from copydesk.dae import corpus, recipes
+from copydesk.dae.examples import Batches
+from copydesk.dae.model import Compressor
 from copydesk.text.vocabulary import Vocabulary
-from copydesk.train import corpus, recipes
-from copydesk.train.batches import Batches
 
 # The norm of the error, as a share of the norm of the float64 result.
 TOLERANCE = {

@@ -4,7 +4,7 @@ import random
 
 from hypothesis import strategies as st
 
-from copydesk.text.lexicon import shipped_lexicon
+from copydesk.english.lexicon import shipped_lexicon
 from copydesk.text.tree import Tree
 
 LEXICON = shipped_lexicon()

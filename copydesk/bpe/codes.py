@@ -15,7 +15,7 @@ line expose a file that was cut short, which would otherwise load as a smaller v
 import re
 from collections.abc import Sequence
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 
 MAGIC = "copydesk-bpe"
 FORMAT = 1

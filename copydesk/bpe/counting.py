@@ -8,7 +8,7 @@ import numpy as np
 from copydesk.bpe.jit import kernel
 from copydesk.bpe.lookup import distinct
 from copydesk.bpe.words import KEY, SIZE, START, batches, pack, split
-from copydesk.text.workers import overlapped
+from copydesk.workers import overlapped
 
 
 class Counts(NamedTuple):

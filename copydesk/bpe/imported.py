@@ -13,7 +13,7 @@ import numpy as np
 
 from copydesk.bpe.merging import merge_table, merge_words
 from copydesk.bpe.words import bounds_of
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 
 END = "</w>"
 # With no header to go by, this tells codes from other text: a first merge joins two characters.

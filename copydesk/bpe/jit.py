@@ -1,6 +1,6 @@
 """The two ways in which this package compiles a function."""
 
-from copydesk.text.compiling import compiler
+from copydesk.jit import compiler
 
 # A loop over a whole buffer.
 kernel = compiler()

@@ -17,9 +17,9 @@ from copydesk.bpe.encoding import Encoder
 from copydesk.bpe.imported import END, Segmenter
 from copydesk.bpe.learning import learn_merges
 from copydesk.bpe.words import batches, pack, to_bytes
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.files import name_of, stream_lines, write_atomically
-from copydesk.text.workers import overlapped
+from copydesk.workers import overlapped
 
 
 class BPE:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from copydesk.cli import options
 from copydesk.cli.output import print_table, say
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.files import read_lines
 
 

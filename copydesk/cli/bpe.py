@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from copydesk.cli import options
 from copydesk.cli.output import print_text
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.files import STDIN, name_of, read_lines
 
 if TYPE_CHECKING:

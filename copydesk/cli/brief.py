@@ -37,9 +37,9 @@ def run(args: Namespace) -> None:
     posts, notes = read_export(args.files, args.column, args.time_column, args.date_order)
     for line in notes:
         note(line)
-    from copydesk.news.briefing.desk import Desk
-    from copydesk.news.briefing.report import report
-    from copydesk.news.reader import Reader
+    from copydesk.briefing.desk import Desk
+    from copydesk.briefing.report import report
+    from copydesk.english.posts.reader import Reader
     from copydesk.pages.brief import brief_page
     from copydesk.pages.brief_text import brief_text
 

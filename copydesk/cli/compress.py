@@ -32,9 +32,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     typed = options.is_typed(args.file)  # Someone is waiting after each line.
     lines = (row.text for row in read_texts(args.file, args.column, typed, note, any_length=True))
-    from copydesk.models.budget import Settings
+    from copydesk.editor.model import Editor
     from copydesk.models.compress import WINDOW_CHARACTERS, compress_stream
-    from copydesk.models.editor.model import Editor
+    from copydesk.text.budget import Settings
 
     keep = tuple(args.keep)
     settings = Settings(args.words, args.ratio, args.style, args.beam, chars=args.chars, keep=keep)

@@ -11,7 +11,7 @@ from copydesk import DEFAULT_MODEL, load
 from copydesk.cli import options
 from copydesk.cli.evaluate_writing import SEPARATOR, Peers, evaluate_merging, evaluate_tweets
 from copydesk.cli.output import note, print_table
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.exports.pairs import text_rows
 from copydesk.text.files import name_of, read_lines
 from copydesk.text.groups import is_json
@@ -52,11 +52,11 @@ def run(args: Namespace) -> None:
 def _evaluate_compression(args: Namespace, lines: Sequence[str], read_peers: Peers) -> None:
     sources, references = _read_set(lines, args.file)
     peers = read_peers(len(sources))
+    from copydesk.dae.model import Compressor
     from copydesk.eval import corpus_rouge
     from copydesk.eval.compression import baselines, f1_of, judge
-    from copydesk.models.budget import Settings
     from copydesk.models.compress import compress_lines
-    from copydesk.models.compressor import Compressor
+    from copydesk.text.budget import Settings
 
     name = args.model or DEFAULT_MODEL
     model = load(name, args.device, args.backend)

@@ -10,7 +10,7 @@ from typing import Any
 from copydesk import DEFAULT_MODEL
 from copydesk.cli.output import note, print_table
 from copydesk.cli.rewriting import load_rewriter
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.exports.pairs import text_rows
 from copydesk.text.files import name_of
 from copydesk.text.groups import json_groups

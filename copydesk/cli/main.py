@@ -10,7 +10,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.visible import visible
 
 COMMANDS = {

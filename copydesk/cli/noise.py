@@ -7,7 +7,7 @@ from itertools import groupby, islice
 
 from copydesk.cli import options
 from copydesk.cli.output import print_text
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.files import name_of, read_lines
 from copydesk.text.tokens import key_of, tokenize
 from copydesk.text.tree import read_trees
@@ -62,7 +62,7 @@ def run(args: Namespace) -> None:
 
     share = () if args.rate is None else (args.rate,)
     if args.name in ("headline", "split"):
-        from copydesk.text.lexicon import shipped_lexicon
+        from copydesk.english.lexicon import shipped_lexicon
 
         for tree in read_trees(read_lines(args.file), name_of(args.file)):
             if args.name == "headline":

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import NamedTuple
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.files import STDIN
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from copydesk.cli import options
 from copydesk.cli.output import note, print_text, progress, say
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.exports import read_texts
 from copydesk.text.files import name_of, read_lines, write_lines
 from copydesk.text.tree import Tree, read_trees
@@ -67,8 +67,8 @@ def run(args: Namespace) -> None:
 
 def classifier(args: Namespace) -> None:
     """train the classifier of posts, on tab-separated columns `label` and `text`"""
-    from copydesk.text.lexicon import shipped_lexicon
-    from copydesk.train.prepare.classify import labelled_posts, train_classifier
+    from copydesk.english.lexicon import shipped_lexicon
+    from copydesk.prepare.classify import labelled_posts, train_classifier
 
     labelled = labelled_posts(_lines(args.file), name_of(args.file))
     write_lines(args.out, train_classifier(labelled, _lines(*args.news), shipped_lexicon()).lines())
@@ -76,8 +76,8 @@ def classifier(args: Namespace) -> None:
 
 def posts(args: Namespace) -> None:
     """keep the informative English posts about disasters"""
-    from copydesk.news.reader import Reader
-    from copydesk.text.tags import untagged
+    from copydesk.english.posts.reader import Reader
+    from copydesk.english.posts.tags import untagged
     from copydesk.text.words import as_sentences
 
     reader, kept = Reader.load(args.classifier), Counter[bool]()
@@ -93,7 +93,7 @@ def posts(args: Namespace) -> None:
 
 def select(args: Namespace) -> None:
     """keep the news sentences that are most like the posts, by TF-IDF"""
-    from copydesk.train.prepare.select import nearest
+    from copydesk.prepare.select import nearest
 
     if args.count < 1:
         raise InputError(f"--count must be 1 or more, not {args.count}")
@@ -103,7 +103,7 @@ def select(args: Namespace) -> None:
 
 def parse(args: Namespace) -> None:
     """give each sentence its dependency tree and named entities; resumes"""
-    from copydesk.train.prepare.parse import Parser
+    from copydesk.data.parser import Parser
 
     parser = Parser(args.parser)
     _job(args, f"parse {args.parser}", lambda lines: map(Tree.json, parser(lines)), 1000)
@@ -111,7 +111,7 @@ def parse(args: Namespace) -> None:
 
 def salience(args: Namespace) -> None:
     """add to each tree how much each word gives to the sentence's embedding; resumes"""
-    from copydesk.train.prepare.salience import Weigher
+    from copydesk.pruner.teacher.salience import Weigher
 
     weigh = Weigher(args.sentence_model, args.device)
 
@@ -123,8 +123,8 @@ def salience(args: Namespace) -> None:
 
 def targets(args: Namespace) -> None:
     """keep the trees that are whole statements"""
-    from copydesk.text.lexicon import shipped_lexicon
-    from copydesk.train.prepare.targets import PastTense, is_statement, reads_as_news
+    from copydesk.english.lexicon import shipped_lexicon
+    from copydesk.prepare.targets import PastTense, is_statement, reads_as_news
 
     past = PastTense(_trees(*args.past_like), shipped_lexicon()) if args.past_like else None
     for tree in filter(is_statement, _trees(args.file)):
@@ -134,8 +134,8 @@ def targets(args: Namespace) -> None:
 
 def paraphrase(args: Namespace) -> None:
     """add to each tree a paraphrase, translated there and back; resumes"""
+    from copydesk.prepare.paraphrase import Translator
     from copydesk.text.words import as_prose
-    from copydesk.train.prepare.paraphrase import Translator
 
     models = {name: Translator(name, args.device) for name in {args.there, args.back}}
 
@@ -167,7 +167,7 @@ def propositions(args: Namespace) -> None:
 
 def words(args: Namespace) -> None:
     """print text as the rewriter reads it, to learn a BPE or a masked LM on"""
-    from copydesk.news.reader import Reader
+    from copydesk.english.posts.reader import Reader
     from copydesk.text.words import words_of
 
     reader = Reader.load()
@@ -178,7 +178,7 @@ def words(args: Namespace) -> None:
 
 def lexicon(args: Namespace) -> None:
     """count words, their case and verbs' forms in news sentences"""
-    from copydesk.train.prepare.count import count_lexicon
+    from copydesk.prepare.count import count_lexicon
 
     write_lines(args.out, count_lexicon(_lines(args.file), _trees(*args.trees)).lines())
 
@@ -196,7 +196,7 @@ def _trees(*paths: str) -> Iterator[Tree]:
 def _job(
     args: Namespace, name: str, convert: Callable[[Sequence[str]], Iterable[str]], block: int
 ) -> None:
-    from copydesk.train.prepare.jobs import run_job
+    from copydesk.prepare.jobs import run_job
 
     count, resumed = run_job(name, convert, read_lines(args.file), args.out, block)
     say(f"{count:,} lines are in {args.out}" + f"; {resumed:,} were done before" * bool(resumed))

@@ -11,7 +11,7 @@ from typing import Any
 from copydesk import DEFAULT_MODEL
 from copydesk.cli import options
 from copydesk.cli.output import print_table, say
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.files import write_atomically
 
 SHOWN = 15  # kernels; the rest share a row

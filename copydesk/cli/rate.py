@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from copydesk.cli import options
 from copydesk.cli.output import print_table, say
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.files import read_lines, write_atomically
 
 if TYPE_CHECKING:

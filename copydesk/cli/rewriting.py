@@ -16,9 +16,9 @@ from copydesk.text.files import name_of
 from copydesk.text.groups import Group
 
 if TYPE_CHECKING:
-    from copydesk.models.rewriter import Rewriter
-    from copydesk.news.reader import Reader
+    from copydesk.english.posts.reader import Reader
     from copydesk.news.sentence import Sentence
+    from copydesk.rewriter.model import Rewriter
 
 # Texts that are rewritten together. Memory follows this, not the file.
 WINDOW = 2048
@@ -43,14 +43,14 @@ def load_rewriter(args: Namespace, *styles: str) -> Rewriter:
 
 def own_reader(args: Namespace) -> Reader | None:
     """The user's own filter of posts, if there is one."""
-    from copydesk.news.reader import Reader
+    from copydesk.english.posts.reader import Reader
 
     return Reader.load(args.classifier) if args.classifier else None
 
 
 def windows(groups: Iterable[Group], path: str) -> Iterator[list[list[str]]]:
     """The groups' texts, some at a time. Someone who is typing gets each answer at once."""
-    from copydesk.news.reader import check_group, check_length
+    from copydesk.english.posts.reader import check_group, check_length
 
     size = 1 if options.is_typed(path) else WINDOW
     window: list[list[str]] = []

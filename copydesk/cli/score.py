@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from copydesk.errors import InputError
 from copydesk.eval.bleu import BLEU_MODES, BLEU_TOKENIZERS, corpus_bleu
 from copydesk.eval.rouge import ROUGE_TOKENIZERS, RougeScore, corpus_rouge
 from copydesk.eval.significance import Score, paired_bootstrap, paired_t_test
-from copydesk.text.errors import InputError
 from copydesk.text.files import STDIN, name_of, read_lines
 
 _ROUGE_NAMES = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from copydesk import load
 from copydesk.cli import options
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.files import name_of, read_lines, write_atomically
 from copydesk.text.tokens import count_words
 from copydesk.text.visible import visible
@@ -46,10 +46,10 @@ def run(args: Namespace) -> None:
     lines = list(islice(filter(str.strip, read_lines(args.file)), wanted))
     if len(lines) != 1:
         raise InputError(f"{name_of(args.file)}: a trace takes exactly one line of text")
-    from copydesk.models.budget import Settings
-    from copydesk.models.rewriter import Rewriter
     from copydesk.pages.trace import trace_page
+    from copydesk.rewriter.model import Rewriter
     from copydesk.study import tracing, views
+    from copydesk.text.budget import Settings
 
     text, model = lines[0], load(args.model, args.device, args.backend)
     settings = Settings(args.words, args.ratio, args.style, args.beam, chars=args.chars)

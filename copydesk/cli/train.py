@@ -6,7 +6,7 @@ from pathlib import Path
 
 from copydesk.cli import options
 from copydesk.cli.output import say
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from copydesk.errors import InputError
 from copydesk.eval.corpus import References, Tokens, describe_reference_count, encode, line_up
 from copydesk.eval.overlap import shared_ngrams
 from copydesk.eval.tokenizers import (
@@ -19,7 +20,6 @@ from copydesk.eval.tokenizers import (
     tokenizer_needed,
     undo_markup,
 )
-from copydesk.text.errors import InputError
 
 BLEU_MODES = ("sacrebleu", "multi-bleu")
 BLEU_TOKENIZERS = ("13a", "zh", "char")

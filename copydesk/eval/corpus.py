@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from copydesk.eval.hot_loop import hot_loop
-from copydesk.text.errors import InputError
-from copydesk.text.workers import WORKERS, overlapped
+from copydesk.errors import InputError
+from copydesk.hot_loop import hot_loop
+from copydesk.workers import WORKERS, overlapped
 
 References = Sequence[str | Sequence[str]]
 # From UTF-8 with one piece on each line, to the same lines with spaces between their tokens.

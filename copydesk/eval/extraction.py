@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.tokens import is_word
 
 Triple = tuple[str, str, str]  # subject, relation, arguments

@@ -5,9 +5,9 @@ Texts are named by their index in a `Tokens`.
 
 import numpy as np
 
+from copydesk.errors import InputError
 from copydesk.eval.corpus import Tokens
-from copydesk.eval.hot_loop import hot_loop
-from copydesk.text.errors import InputError
+from copydesk.hot_loop import hot_loop
 
 # No exact method for subsequences beats the product of the lengths by much, so a pair that would
 # run for minutes is refused. Two lines of one-letter words, a megabyte each, just fit.

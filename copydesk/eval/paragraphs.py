@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from copydesk.eval.figures import is_number
+from copydesk.english.figures import is_number
 
 _MARKUP = re.compile(r"https?://\S*|\bRT\b|@\w+:?|#")
 _LINK = re.compile(r"https?://\S*")

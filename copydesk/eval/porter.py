@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from copydesk.eval.hot_loop import hot_loop
+from copydesk.hot_loop import hot_loop
 
 Rules = tuple[tuple[bytes, bytes], ...]
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from copydesk.errors import InputError
 from copydesk.eval.corpus import References, describe_reference_count, encode, line_up
 from copydesk.eval.overlap import lcs_lengths, shared_ngrams
 from copydesk.eval.porter import stem_words
 from copydesk.eval.tokenizers import LOWER_AND_DROP_PUNCTUATION, ascii_words, unicode_words
-from copydesk.text.errors import InputError
 
 ROUGE_TOKENIZERS = {"unicode": unicode_words, "ascii": ascii_words}
 _SHORTEST_STEMMED = 4

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.visible import visible
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 
 # From means of rows [samples, ...] to scores [samples, ...].
 Score = Callable[[np.ndarray], np.ndarray]

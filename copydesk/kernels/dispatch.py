@@ -10,7 +10,7 @@ from types import ModuleType
 import torch
 from torch import Tensor
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 
 # The cpu backend, with float32 products computed in 16-bit integers (see `linear/int16.py`).
 INT16 = "cpu-int16"

@@ -13,7 +13,7 @@ import torch
 from numba.extending import overload
 from torch import Tensor
 
-from copydesk.text.compiling import compiler
+from copydesk.jit import compiler
 
 # Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy"}

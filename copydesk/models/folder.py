@@ -17,21 +17,21 @@ from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
 from copydesk.bpe import BPE
+from copydesk.dae.model import Compressor, CompressorConfig, SentenceEncoder
+from copydesk.data.tensor_files import CHECKSUM, read_tensors, sha256, write_tensors
+from copydesk.editor.model import Editor, EditorConfig
+from copydesk.errors import InputError
 from copydesk.kernels.dispatch import (
     choose_backend,
     choose_device,
     choose_precision,
     with_fastest_products,
 )
-from copydesk.models.compressor import Compressor, CompressorConfig, SentenceEncoder
-from copydesk.models.editor.model import Editor, EditorConfig
-from copydesk.models.pruner import Pruner, PrunerConfig
 from copydesk.models.quantising import quantised, restored
-from copydesk.models.rewriter import Rewriter, RewriterConfig
-from copydesk.models.sentence_encoder import FrozenEncoder
-from copydesk.models.subwords import Subwords
-from copydesk.models.tensor_files import CHECKSUM, read_tensors, sha256, write_tensors
-from copydesk.text.errors import InputError
+from copydesk.nn.subwords import Subwords
+from copydesk.pruner.model import Pruner, PrunerConfig
+from copydesk.rewriter.model import Rewriter, RewriterConfig
+from copydesk.rewriter.sentence_encoder import FrozenEncoder
 from copydesk.text.files import write_atomically
 from copydesk.text.vocabulary import Vocabulary
 

@@ -8,13 +8,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from copydesk.eval.figures import count_of
-from copydesk.models.editor.answers import choices
-from copydesk.models.editor.checks import is_negated, names, numbers, stems
-from copydesk.models.editor.model import BETWEEN_ITEMS, Editor
-from copydesk.models.editor.posts import Figure
+from copydesk.editor.answers import choices
+from copydesk.editor.checks import is_negated, names, numbers, stems
+from copydesk.editor.model import BETWEEN_ITEMS, Editor
+from copydesk.editor.posts import Figure
+from copydesk.english.figures import count_of
+from copydesk.english.roles import Role, role_of
 from copydesk.news.sentence import Item
-from copydesk.text.roles import Role, role_of
 
 RIVALS = 5  # earlier items that each is set beside
 RECENT = 50  # of the items with a word, only the latest so many are looked at

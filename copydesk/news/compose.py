@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from copydesk.models.editor.answers import Answer, answers
-from copydesk.models.editor.checks import prose_faults, rewriting_faults, stems
-from copydesk.models.editor.model import BETWEEN_ITEMS, Editor
-from copydesk.models.editor.posts import straightened
+from copydesk.editor.answers import Answer, answers
+from copydesk.editor.checks import prose_faults, rewriting_faults, stems
+from copydesk.editor.model import BETWEEN_ITEMS, Editor
+from copydesk.editor.posts import straightened
+from copydesk.english.sentences import split_sentences
 from copydesk.news.sentence import Outcome, Sentence
 from copydesk.news.sources import speakers
-from copydesk.text.sentences import split_sentences
 from copydesk.text.tokens import count_words, detokenize, tokenize
 
 AT_A_TIME, MOST_WORDS = 5, 90  # as in the paragraphs that it learned from

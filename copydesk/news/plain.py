@@ -6,16 +6,17 @@ It runs every rewriter that learned from unpaired text. These read cleaned, lowe
 from collections.abc import Sequence
 from itertools import chain, islice
 
-from copydesk.models.editor.answers import answers
-from copydesk.models.editor.model import BETWEEN_ITEMS, Editor
-from copydesk.models.editor.posts import Report, tidied
+from copydesk.editor.answers import answers
+from copydesk.editor.model import BETWEEN_ITEMS, Editor
+from copydesk.editor.posts import Report, tidied
+from copydesk.english.lexicon import shipped_lexicon
+from copydesk.english.posts.sentences import edited_sentences, sentences_of
+from copydesk.errors import InputError
 from copydesk.models.folder import Model
-from copydesk.models.generation import batches_by_length, generate
-from copydesk.models.rewriter import Rewriter
-from copydesk.news.polish import in_words
-from copydesk.text.errors import InputError
-from copydesk.text.lexicon import shipped_lexicon
-from copydesk.text.posts import edited_sentences, sentences_of
+from copydesk.models.generation import generate
+from copydesk.rewriter.decoding import batches_by_length
+from copydesk.rewriter.model import Rewriter
+from copydesk.rewriter.polish import in_words
 from copydesk.text.words import FULL_STOP, JOINT, Word, as_sentences
 
 Groups = Sequence[Sequence[str]]

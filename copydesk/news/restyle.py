@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from copydesk.models.editor.answers import Answer, answers
-from copydesk.models.editor.checks import loses_a_third, prose_faults, rewriting_faults
-from copydesk.models.editor.model import Editor
-from copydesk.models.editor.posts import Report, straightened, tidied
-from copydesk.models.rewriter import Rewriter
+from copydesk.editor.answers import Answer, answers
+from copydesk.editor.checks import loses_a_third, prose_faults, rewriting_faults
+from copydesk.editor.model import Editor
+from copydesk.editor.posts import Report, straightened, tidied
+from copydesk.english.cues import DENIALS, NEGATIONS
+from copydesk.english.posts.reader import Reader, check_length
+from copydesk.english.sentences import passages
+from copydesk.errors import InputError
 from copydesk.news.choose import standing
 from copydesk.news.plain import plain_restyled
-from copydesk.news.reader import Reader, check_length
 from copydesk.news.sentence import Item
-from copydesk.text.cues import DENIALS, NEGATIONS
-from copydesk.text.errors import InputError
-from copydesk.text.sentences import passages
+from copydesk.rewriter.model import Rewriter
 from copydesk.text.tokens import count_words, fold, tokenize
 
 PASSAGE_TOKENS = 72  # A longer post is read in parts of whole sentences.

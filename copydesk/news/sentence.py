@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from copydesk.models.editor.posts import Figure
+from copydesk.editor.posts import Figure
 
 Outcome = Literal["first candidate", "later candidate"]
 Reason = Literal["", "empty", "not English", "no fact", "unclear", "overtaken"]

@@ -11,12 +11,12 @@ from functools import cache
 
 import numpy as np
 
-from copydesk.models.editor.model import Editor
+from copydesk.editor.model import Editor
+from copydesk.english.hashtags import split_hashtag
+from copydesk.english.lexicon import SHIPPED, shipped_lexicon
+from copydesk.english.roles import Role, role_of
 from copydesk.text.exports import Posted
 from copydesk.text.files import stream_lines
-from copydesk.text.hashtags import split_hashtag
-from copydesk.text.lexicon import SHIPPED, shipped_lexicon
-from copydesk.text.roles import Role, role_of
 
 EXAMPLES = SHIPPED / "sources.txt"
 RIDGE = 0.5

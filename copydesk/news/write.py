@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from itertools import chain, islice
 
-from copydesk.models.editor.checks import loses_a_third, rewriting_faults
-from copydesk.models.editor.model import Editor
-from copydesk.models.editor.posts import KINDS
-from copydesk.models.rewriter import Rewriter
+from copydesk.editor.checks import loses_a_third, rewriting_faults
+from copydesk.editor.model import Editor
+from copydesk.editor.posts import KINDS
+from copydesk.english.posts.reader import Reader
 from copydesk.news.choose import standing
 from copydesk.news.compose import composed
 from copydesk.news.plain import plain_merged, plain_paragraphs
-from copydesk.news.reader import Reader
 from copydesk.news.restyle import restyle_texts
 from copydesk.news.sentence import Item, Paragraph, Sentence
+from copydesk.rewriter.model import Rewriter
 
 
 def write_paragraphs(

@@ -15,10 +15,10 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from copydesk.errors import InputError
 from copydesk.kernels.dispatch import choose_backend, kernel
 from copydesk.kernels.graphs import Graphed
 from copydesk.nn.taps import changed, is_tapped
-from copydesk.text.errors import InputError
 
 
 class Inputs(NamedTuple):

@@ -11,7 +11,7 @@ from typing import Any
 
 from torch import Tensor
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 
 Hook = Callable[[str, Tensor], Tensor | None]
 # It is told what is no activation: where a sentence's pass ends, and what a search chose.

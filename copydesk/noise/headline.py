@@ -8,8 +8,8 @@ Each habit is a small function that edits slots, one for each word of the tree.
 
 from numpy.random import Generator
 
-from copydesk.text.cues import SPEAKERS
-from copydesk.text.lexicon import Lexicon
+from copydesk.english.cues import SPEAKERS
+from copydesk.english.lexicon import Lexicon
 from copydesk.text.tree import AUXILIARIES, Tree
 
 Slots = list[list[str]]

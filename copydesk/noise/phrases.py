@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 from numpy.random import Generator
 
+from copydesk.english.phrases import Gap, gaps, optional_spans
 from copydesk.noise.additive import draw_amount
-from copydesk.text.phrases import Gap, gaps, optional_spans
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from numpy.random import Generator
 
-from copydesk.text.lexicon import Lexicon
+from copydesk.english.lexicon import Lexicon
 from copydesk.text.tree import AUXILIARIES, SUBJECTS, Tree
 
 Sentence = list[str]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from numpy.random import Generator
 
-from copydesk.text.shorthand import SHORT_FORMS
+from copydesk.english.shorthand import SHORT_FORMS
 from copydesk.text.words import JOINT, TAG
 
 

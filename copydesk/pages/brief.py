@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from copydesk.news.briefing.brief import Brief, Cited, Figure, OtherIncident
+from copydesk.briefing.brief import Brief, Cited, Figure, OtherIncident
 from copydesk.pages import brief_text as phrases
 from copydesk.pages.brief_charts import toll_chart, topic_chart
 from copydesk.pages.frame import as_html, page

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from copydesk.news.briefing.brief import Brief, Figure, Topic
+from copydesk.briefing.brief import Brief, Figure, Topic
 from copydesk.pages.brief_text import STANDINGS, posts
 
 WIDTH, HEIGHT = 320, 150  # so that its text is full size on the narrowest screen

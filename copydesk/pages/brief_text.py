@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
-from copydesk.news.briefing.brief import Brief, Cited, Figure, OtherIncident
+from copydesk.briefing.brief import Brief, Cited, Figure, OtherIncident
 from copydesk.text.exports import Posted
 from copydesk.text.visible import visible
 

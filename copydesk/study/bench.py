@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from copydesk.errors import InputError
 from copydesk.models.folder import VOCABULARY, find
 from copydesk.study.race import Arena, NoPeer, Row, WrongResult
 from copydesk.study.races import kernels, lstm, text, transformer
-from copydesk.text.errors import InputError
 
 RACES: dict[str, Callable[[Arena], Iterator[Row]]] = {
     "bpe-learn": text.bpe_learning,

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.files import write_atomically
 from copydesk.text.visible import visible
 from copydesk.train.metrics import Rows, latest

@@ -7,16 +7,16 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from copydesk.models.budget import Settings
+from copydesk.editor.model import Editor
+from copydesk.errors import InputError
 from copydesk.models.compress import compress_lines
-from copydesk.models.editor.model import Editor
 from copydesk.models.folder import Model
 from copydesk.models.generation import generate
-from copydesk.models.rewriter import Rewriter
 from copydesk.news.restyle import restyle_texts
 from copydesk.nn.taps import Hook, tapping, tell
+from copydesk.rewriter.model import Rewriter
 from copydesk.study.recorder import Pass, Recorder
-from copydesk.text.errors import InputError
+from copydesk.text.budget import Settings
 
 # Every activation of every step is kept, so memory grows with the square of the length.
 MAX_CHARACTERS = 1000

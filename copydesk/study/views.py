@@ -7,12 +7,12 @@ from numpy.random import default_rng
 from torch import Tensor
 
 from copydesk import noise
-from copydesk.models.compressor import Compressor
+from copydesk.dae import toy
+from copydesk.dae.model import Compressor
 from copydesk.models.folder import Model
-from copydesk.models.rewriter import Rewriter
+from copydesk.rewriter.model import Rewriter
 from copydesk.study.recorder import Pass
-from copydesk.text import toy
-from copydesk.text.outline import STYLES
+from copydesk.text.budget import STYLES
 from copydesk.text.tokens import key_of, tokenize
 
 GATES = ("input", "forget", "candidate", "output")

@@ -6,18 +6,18 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from copydesk.dae import toy
+from copydesk.errors import InputError
 from copydesk.kernels.dispatch import choose_device, with_fastest_products
 from copydesk.models import folder as model_folder
-from copydesk.models.budget import Settings
 from copydesk.models.folder import Model
 from copydesk.study.gauges import Work
 from copydesk.study.tracing import outputs
-from copydesk.text import toy
-from copydesk.text.errors import InputError
+from copydesk.text.budget import Settings
 from copydesk.text.files import read_lines, write_lines
 from copydesk.train import loop, tasks
+from copydesk.train.distributed import Learner
 from copydesk.train.recipes import recipe_named
-from copydesk.train.team import Learner
 
 LINES = 64
 

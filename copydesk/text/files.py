@@ -23,7 +23,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 
 STDIN = "-"
 MAX_LINE_BYTES = 1 << 24

@@ -15,7 +15,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from copydesk.text.stops import is_abbreviation, with_missing_spaces
+from copydesk.english.stops import is_abbreviation, with_missing_spaces
 
 # What keyboards, phones and word processors give for an apostrophe.
 _APOSTROPHES = "'’‘‛`´′‵ʼʹʻ＇\x92"

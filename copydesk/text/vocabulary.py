@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.files import read_lines
 from copydesk.text.tokens import key_of
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from copydesk.text.cues import DENIALS, NEGATIONS, word_set
+from copydesk.english.cues import DENIALS, NEGATIONS, word_set
 
 NARROWEST, WIDEST = 25, 132  # the widths at which editors and mail programs wrap
 PASSAGE_LINES = 50  # that are judged together

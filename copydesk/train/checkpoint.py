@@ -9,8 +9,8 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from copydesk.models.tensor_files import read_tensors, write_tensors
-from copydesk.text.errors import InputError
+from copydesk.data.tensor_files import read_tensors, write_tensors
+from copydesk.errors import InputError
 
 CHECKPOINT = "checkpoint.safetensors"
 

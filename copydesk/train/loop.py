@@ -13,39 +13,21 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import torch
 from tqdm import tqdm
 
+from copydesk.data.examples import Batch, Examples
+from copydesk.data.recipe import Recipe
+from copydesk.errors import InputError
 from copydesk.kernels.dispatch import choose_precision
 from copydesk.models import folder as model_folder
-from copydesk.text.errors import InputError
 from copydesk.train import checkpoint, metrics
 from copydesk.train.checkpoint import Progress
-from copydesk.train.settings import Recipe
-from copydesk.train.team import ALONE, Learner, Objective, Team
+from copydesk.train.distributed import ALONE, Learner, Objective, Team
 
 LOG_EVERY = 50
-SAMPLES = 32  # held-out texts that the model rewrites at each validation
-
-
-class Batch(Protocol):
-    @property
-    def tokens(self) -> int:
-        """How many its loss is the mean of."""
-
-
-class Examples(Protocol):
-    size: int  # in an epoch
-
-    def training(self, step: int, rank: int = 0, processes: int = 1) -> Sequence[Batch]: ...
-
-    def validation(self) -> Mapping[str, Sequence[Batch]]: ...
-
-    def samples(self, model: Any) -> list[tuple[str, str]]:
-        """Held-out texts, each with what the model makes of it. A language model has none."""
-        return []
 
 
 def make_optimizer(model: torch.nn.Module, recipe: Recipe) -> torch.optim.Optimizer:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.files import write_atomically
 from copydesk.text.tokens import key_of
 

@@ -12,19 +12,19 @@ from typing import Any
 import torch
 from filelock import FileLock, Timeout
 
+from copydesk.data.recipe import Recipe
+from copydesk.data.store import Store, fingerprint
+from copydesk.errors import InputError
 from copydesk.kernels.dispatch import choose_device, choose_precision, with_fastest_products
 from copydesk.models import folder as model_folder
-from copydesk.text.errors import InputError
 from copydesk.text.files import write_atomically
 from copydesk.train import tasks
 from copydesk.train.checkpoint import CHECKPOINT, Progress, has_learned
+from copydesk.train.distributed import joined
 from copydesk.train.loop import save_start, train
 from copydesk.train.metrics import METRICS
 from copydesk.train.recipes import recipe_named
-from copydesk.train.settings import Recipe
-from copydesk.train.store import Store, fingerprint
 from copydesk.train.tasks import Materials
-from copydesk.train.team import joined
 
 RUN, CORPUS, LOCK = "run.json", "corpus", ".lock"
 # What may change when a run is taken up again. The last two, only so that their product stays.

@@ -8,44 +8,41 @@ from typing import Any
 import torch
 
 from copydesk.bpe import BPE
+from copydesk.dae import corpus as corpora
+from copydesk.dae.examples import Batches
+from copydesk.dae.loss import reconstruction
+from copydesk.dae.model import Compressor
+from copydesk.dae.recipes import CompressorRecipe
+from copydesk.data.examples import Examples
+from copydesk.data.recipe import Recipe
+from copydesk.data.store import Store, by_style
+from copydesk.editor.model import Editor
+from copydesk.editor.training.examples import EditorBatches
+from copydesk.editor.training.objective import editing
+from copydesk.editor.training.recipes import EditorRecipe
+from copydesk.errors import InputError
 from copydesk.models import folder as model_folder
-from copydesk.models.compressor import Compressor
-from copydesk.models.editor.model import Editor
 from copydesk.models.folder import Model
-from copydesk.models.pretrained import Checkpoint
-from copydesk.models.pruner import UPPER, Pruner
-from copydesk.models.rewriter import Rewriter, grown
-from copydesk.models.sentence_encoder import FrozenEncoder
-from copydesk.models.subwords import END, Subwords
+from copydesk.nn.subwords import END, Subwords
 from copydesk.nn.transformer import Shape
-from copydesk.text.errors import InputError
+from copydesk.pruner.corpus import KINDS, TreeSpool
+from copydesk.pruner.examples import OutlineBatches, outlining
+from copydesk.pruner.model import UPPER, Pruner
+from copydesk.pruner.recipes import PrunerRecipe
+from copydesk.rewriter.corpus import TweetSpool
+from copydesk.rewriter.examples import TweetBatches
+from copydesk.rewriter.loss import language_model, translation
+from copydesk.rewriter.model import Rewriter, grown
+from copydesk.rewriter.objectives import take_turn
+from copydesk.rewriter.pretrained import Checkpoint
+from copydesk.rewriter.pretraining.corpus import Spool
+from copydesk.rewriter.pretraining.examples import StyledBatches
+from copydesk.rewriter.recipes import RewriterRecipe, TransformerRecipe, WriterRecipe
+from copydesk.rewriter.sentence_encoder import FrozenEncoder
 from copydesk.text.files import STDIN
 from copydesk.text.vocabulary import Vocabulary, read_vectors
-from copydesk.train import corpus as corpora
-from copydesk.train import objectives
-from copydesk.train.batches import Batches
-from copydesk.train.editing.batches import EditorBatches
-from copydesk.train.editing.objective import editing
-from copydesk.train.editing.start import begin_editor, labelled_files
-from copydesk.train.loop import Examples
-from copydesk.train.pruning.batches import OutlineBatches, outlining
-from copydesk.train.pruning.corpus import KINDS, TreeSpool
-from copydesk.train.recipes import (
-    CompressorRecipe,
-    EditorRecipe,
-    PrunerRecipe,
-    RewriterRecipe,
-    TransformerRecipe,
-    WriterRecipe,
-)
-from copydesk.train.settings import Recipe
-from copydesk.train.store import Store
-from copydesk.train.styled_batches import StyledBatches
-from copydesk.train.styled_corpus import Spool, by_style
-from copydesk.train.team import Objective
-from copydesk.train.tweet_batches import TweetBatches
-from copydesk.train.tweet_corpus import TweetSpool
-from copydesk.train.tweet_objectives import take_turn
+from copydesk.train.distributed import Objective
+from copydesk.train.editor_start import begin_editor, labelled_files
 
 # What a run may change in the model that it starts from. The rest fixes the shape of its weights.
 _FREE_IN_COMPRESSOR = "beam new_words keep_order".split()
@@ -126,7 +123,7 @@ def labelled(recipe: Recipe, data: Sequence[str]) -> list[tuple[str, str]]:
 def work(recipe: Recipe, model: Model, corpus: Path) -> tuple[Examples, Objective]:
     if isinstance(model, Compressor):
         assert isinstance(recipe, CompressorRecipe)
-        return Batches(corpora.Corpus(corpus), model.vocabulary, recipe), objectives.reconstruction
+        return Batches(corpora.Corpus(corpus), model.vocabulary, recipe), reconstruction
     if isinstance(model, Pruner):
         assert isinstance(recipe, PrunerRecipe)
         return OutlineBatches(Store(corpus), recipe), outlining
@@ -136,9 +133,7 @@ def work(recipe: Recipe, model: Model, corpus: Path) -> tuple[Examples, Objectiv
     if isinstance(recipe, WriterRecipe):
         return TweetBatches(corpus, model, recipe), take_turn
     assert isinstance(recipe, TransformerRecipe)
-    objective = (
-        objectives.translation if recipe.objective == "denoise" else objectives.language_model
-    )
+    objective = translation if recipe.objective == "denoise" else language_model
     return StyledBatches(Store(corpus), model, recipe), objective
 
 

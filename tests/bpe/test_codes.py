@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from copydesk.bpe import BPE
 from copydesk.bpe.codes import spell, unspell
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from tests.support import count_words
 
 pytestmark = pytest.mark.filterwarnings("ignore:stopped early")

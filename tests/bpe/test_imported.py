@@ -9,7 +9,7 @@ from subword_nmt.apply_bpe import BPE as SubwordNMT
 from subword_nmt.learn_bpe import learn_bpe
 
 from copydesk.bpe import BPE, ImportedBPE
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 
 FASTBPE = ["l o 9", "lo w 7", "e s 6", "es t</w> 6", "lo w</w> 2"]
 TEXT = st.lists(st.sampled_from([*"aaabb  é\t\u2028🦩", "</w>", "@@"]), max_size=30).map("".join)

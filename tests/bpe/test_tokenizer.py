@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from copydesk.bpe import BPE, tokenizer
 from copydesk.bpe.learning import MAX_TOKEN_BYTES
 from copydesk.bpe.words import BATCH_CHARACTERS, word_pattern
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from tests.support import count_words
 
 pytestmark = pytest.mark.filterwarnings("ignore:stopped early")
@@ -150,7 +150,7 @@ def test_learning_stops_early_and_says_so(size):
 
 def test_memory_follows_the_distinct_words(monkeypatch):
     # With several, the peak depends on whether their batches happen to overlap.
-    monkeypatch.setattr("copydesk.text.workers.WORKERS", 1)
+    monkeypatch.setattr("copydesk.workers.WORKERS", 1)
 
     def peak(times):
         tracemalloc.start()

@@ -8,16 +8,16 @@ import pytest
 import torch
 
 from copydesk.bpe import BPE
-from copydesk.models.generation import generate_ids
-from copydesk.models.rewriter import RewriterConfig
-from copydesk.models.subwords import Subwords
+from copydesk.dae import recipes
+from copydesk.nn.subwords import Subwords
+from copydesk.rewriter.decoding import generate_ids
+from copydesk.rewriter.loss import translation
+from copydesk.rewriter.model import RewriterConfig
+from copydesk.rewriter.pretraining.examples import Pairs
 from copydesk.study import bench, race
 from copydesk.study.peers.stock_transformer import StockRewriter
 from copydesk.study.peers.transformer import Bart
 from copydesk.study.races import kernels, lstm, transformer
-from copydesk.train import recipes
-from copydesk.train.objectives import translation
-from copydesk.train.styled_batches import Pairs
 from tests.support import assert_near, made_up_news
 
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 from copydesk import InputError
-from copydesk.text.lexicon import Lexicon
+from copydesk.english.lexicon import Lexicon
+from copydesk.prepare import paraphrase
+from copydesk.prepare.jobs import run_job
 from copydesk.text.tree import Tree
-from copydesk.train.prepare import paraphrase
-from copydesk.train.prepare.jobs import run_job
 from tests.trees import CRASH, STORM, typed
 
 

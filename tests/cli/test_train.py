@@ -13,7 +13,7 @@ import torch
 from filelock import FileLock
 
 import copydesk
-from copydesk.models.tensor_files import read_tensors
+from copydesk.data.tensor_files import read_tensors
 from copydesk.text.tokens import count_words
 from copydesk.train import loop
 from tests.support import PAPER_LIKE, made_up_news

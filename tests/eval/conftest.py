@@ -3,7 +3,7 @@ import math
 import pytest
 
 from copydesk.eval import corpus, overlap, porter
-from copydesk.eval.hot_loop import HotLoop
+from copydesk.hot_loop import HotLoop
 
 LOOPS = [
     value

@@ -8,9 +8,9 @@ from sacrebleu.metrics import BLEU
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
 
+from copydesk.errors import InputError
 from copydesk.eval import corpus_bleu, sentence_bleu
 from copydesk.eval.tokenizers import chinese_tokens, mteval_tokens, undo_markup
-from copydesk.text.errors import InputError
 from tests.support import examples
 
 ODDITIES = [*"a1.,-' \n\t$é٣\u00a0\u2028\x1cΣ", "&amp;", "&QUOT;", "lt;", "&gt;", "<skipped>"]

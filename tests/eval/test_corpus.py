@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from copydesk.errors import InputError
 from copydesk.eval import corpus, corpus_bleu, corpus_rouge
-from copydesk.text.errors import InputError
 
 
 def ids_by_text(tokens):

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
+from copydesk.errors import InputError
 from copydesk.eval import corpus_rouge, overlap, sentence_rouge
 from copydesk.eval.tokenizers import unicode_words
-from copydesk.text.errors import InputError
 from tests.support import examples
 
 MEASURES = ["rouge1", "rouge2", "rougeL"]

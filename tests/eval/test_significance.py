@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from copydesk.errors import InputError
 from copydesk.eval import bootstrap_interval, paired_bootstrap, paired_t_test
-from copydesk.text.errors import InputError
 
 
 def noise(*shape, seed=1):

@@ -8,14 +8,15 @@ import torch
 
 import copydesk
 from copydesk.bpe import BPE
-from copydesk.models.generation import generate_ids
-from copydesk.models.rewriter import Rewriter, RewriterConfig
-from copydesk.models.subwords import Subwords
+from copydesk.dae.loss import reconstruction
 from copydesk.nn import recurrence
+from copydesk.nn.subwords import Subwords
+from copydesk.rewriter.decoding import generate_ids
+from copydesk.rewriter.loss import translation
+from copydesk.rewriter.model import Rewriter, RewriterConfig
+from copydesk.rewriter.pretraining.examples import Pairs
+from copydesk.train.distributed import Learner
 from copydesk.train.loop import mean_loss
-from copydesk.train.objectives import reconstruction, translation
-from copydesk.train.styled_batches import Pairs
-from copydesk.train.team import Learner
 from tests.support import PAPER_LIKE, assert_near, made_up_news, untrained
 
 pytestmark = pytest.mark.gpu

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import torch
 from torch.utils._pytree import tree_leaves
 
+from copydesk.dae.loss import reconstruction
 from copydesk.kernels import graphs
 from copydesk.kernels.graphs import Graphed
 from copydesk.nn import recurrence
 from copydesk.nn.packing import Packing
-from copydesk.train.objectives import reconstruction
 from tests.support import assert_near, untrained
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from copydesk.models.editor.posts import Figure
+from copydesk.editor.posts import Figure
 from copydesk.news import choose
 from copydesk.news.sentence import Item
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from copydesk.models.editor.answers import Answer
+from copydesk.editor.answers import Answer
 from copydesk.news import compose
 from copydesk.news.sentence import Sentence
 

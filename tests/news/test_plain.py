@@ -1,9 +1,9 @@
 from types import SimpleNamespace
 
 from copydesk.bpe import BPE
-from copydesk.models.rewriter import RewriterConfig
-from copydesk.models.subwords import Subwords
 from copydesk.news import plain
+from copydesk.nn.subwords import Subwords
+from copydesk.rewriter.model import RewriterConfig
 
 
 def rewriter(*styles):

@@ -6,14 +6,14 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from copydesk.dae.loss import reconstruction
 from copydesk.nn.lstm import Decoder, Memory, State
 from copydesk.nn.packing import Packing
 from copydesk.nn.recurrence import Inputs, recur
 from copydesk.nn.taps import tapping
 from copydesk.study.peers.lstm import StockCompressor
+from copydesk.train.distributed import Learner
 from copydesk.train.loop import mean_loss
-from copydesk.train.objectives import reconstruction
-from copydesk.train.team import Learner
 from tests.support import PAPER_LIKE, assert_near, untrained
 
 CPU = torch.device("cpu")

@@ -1,8 +1,8 @@
 import torch
 
 from copydesk.kernels.dispatch import INT16
-from copydesk.models.search import inferring
 from copydesk.nn.projection import project
+from copydesk.nn.search import inferring
 from copydesk.nn.taps import tapping
 
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from numpy.random import default_rng
 
 from copydesk import noise
+from copydesk.english.shorthand import LONG_FORMS
 from copydesk.noise.debris import Debris
 from copydesk.noise.splitting import mention
 from copydesk.noise.tweetish import drop_letter, drop_vowels, swap_letters
-from copydesk.text.shorthand import LONG_FORMS
 from tests.trees import CRASH, LEXICON, STORM, trees, typed
 
 seeds = st.integers(0, 2**32)

@@ -9,7 +9,7 @@ from html import escape, unescape
 import pytest
 
 from copydesk.pages.brief import brief_page
-from tests.news.stand_in import START, briefed, stamped
+from tests.briefing.stand_in import START, briefed, stamped
 
 POSTS = [
     "A flood hit Orvane",

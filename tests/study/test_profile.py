@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from copydesk.kernels.dispatch import INT16, kernel
-from copydesk.models.rewriter import Rewriter, RewriterConfig
+from copydesk.rewriter.model import Rewriter, RewriterConfig
 from copydesk.study.profiling import profile
-from tests.models.test_rewriter import SUBWORDS
+from tests.rewriter.test_model import SUBWORDS
 
 
 @pytest.mark.parametrize("backend", ["reference", "cpu", INT16])

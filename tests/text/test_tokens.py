@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from copydesk.text.sentences import (
+from copydesk.english.sentences import (
     MAX_SENTENCE_TOKENS,
     share_budget,
     split_long,
@@ -10,9 +10,9 @@ from copydesk.text.sentences import (
     with_shorter_quotation,
     without_dateline,
 )
-from copydesk.text.stops import with_missing_spaces
+from copydesk.english.stops import with_missing_spaces
+from copydesk.english.units import balance, tied_gaps
 from copydesk.text.tokens import count_words, detokenize, tokenize, words_in
-from copydesk.text.units import balance, tied_gaps
 
 tricky = st.lists(
     st.sampled_from([*"ab1#.,'\"()’ \t$-", "n't", "'s", "``", "''", "Mr", "é", "中", "  "])

@@ -1,7 +1,8 @@
 import pytest
 
 from copydesk import InputError
-from copydesk.train.recipes import RECIPES, paper
+from copydesk.dae.recipes import paper
+from copydesk.train.recipes import RECIPES
 
 
 def test_the_papers_size_and_schedule():

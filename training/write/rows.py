@@ -15,10 +15,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from copydesk.models.editor.checks import stems
-from copydesk.models.editor.posts import straightened
+from copydesk.editor.checks import stems
+from copydesk.editor.posts import straightened
+from copydesk.editor.training.brackets import Bracketed
 from copydesk.text.files import stream_lines, write_lines
-from copydesk.train.editing.brackets import Bracketed
 
 HERE = Path(__file__).parent
 FIGURE_MARKS = {"?": "feared", "!": "denied", "~": "partial"}

@@ -12,10 +12,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from copydesk.models.compressor import Compressor, Sources
+from copydesk.dae.collating import Batch
+from copydesk.dae.model import Compressor, Sources
 from copydesk.text.tokens import is_word
 from copydesk.text.vocabulary import END, START, UNKNOWN
-from copydesk.train.collating import Batch
 
 States = list[tuple[Tensor, Tensor]]
 Memory = tuple[Tensor, Tensor, Tensor]  # keys, values, and where they are padding

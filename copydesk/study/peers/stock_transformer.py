@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from copydesk.models.compressor import padded
-from copydesk.models.rewriter import Rewriter
-from copydesk.models.subwords import END, START
+from copydesk.dae.model import padded
 from copydesk.nn.loss import IGNORED
+from copydesk.nn.subwords import END, START
+from copydesk.rewriter.model import Rewriter
 from copydesk.study.peers.transformer import Sentences
 
 Pairs = list[tuple[Tensor, Tensor]]  # each layer's keys and values [B, H, length, D]

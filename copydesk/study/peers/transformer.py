@@ -14,10 +14,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from copydesk.models.compressor import padded
-from copydesk.models.rewriter import Rewriter
-from copydesk.models.subwords import END, MASK, START
+from copydesk.dae.model import padded
 from copydesk.nn.loss import IGNORED
+from copydesk.nn.subwords import END, MASK, START
+from copydesk.rewriter.model import Rewriter
 
 Sentences = Sequence[Sequence[int]]
 Greedy = Callable[[Sentences, int], list[list[int]]]  # sources and a limit -> outputs

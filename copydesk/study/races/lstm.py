@@ -15,25 +15,25 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from copydesk.dae import corpus as corpora
+from copydesk.dae import recipes
+from copydesk.dae.collating import Batch
+from copydesk.dae.decoding import Choice, rewrite, sources_of
+from copydesk.dae.examples import Batches
+from copydesk.dae.loss import reconstruction
+from copydesk.dae.model import Compressor
+from copydesk.errors import InputError
 from copydesk.kernels.dispatch import choose_precision
 from copydesk.kernels.graphs import Graphed
-from copydesk.models.compressor import Compressor
-from copydesk.models.decoding import Choice, rewrite, sources_of
 from copydesk.nn.lstm import Memory, State
 from copydesk.study.gauges import Cost, Work
 from copydesk.study.peers.lstm import StockCompressor
 from copydesk.study.race import Arena, Row, are_near, begin_alike, check_outputs, named
 from copydesk.study.races.models import as_shipped, modes, stock_update
-from copydesk.text.errors import InputError
 from copydesk.text.tokens import Token, is_word, tokenize, words_in
 from copydesk.text.vocabulary import END, Vocabulary
-from copydesk.train import corpus as corpora
-from copydesk.train import recipes
-from copydesk.train.batches import Batches
-from copydesk.train.collating import Batch
+from copydesk.train.distributed import Learner
 from copydesk.train.loop import make_optimizer, update
-from copydesk.train.objectives import reconstruction
-from copydesk.train.team import Learner
 
 # Tokens in a sentence: the mean of Gigaword's sources.
 LENGTH = 31

@@ -8,11 +8,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from copydesk.data.recipe import Recipe
 from copydesk.kernels.dispatch import choose_precision
 from copydesk.models import folder
 from copydesk.study.race import Arena, named
 from copydesk.train.loop import make_optimizer
-from copydesk.train.settings import Recipe
 
 
 def as_shipped(model: folder.Model, arena: Arena) -> tuple[Any, Any]:

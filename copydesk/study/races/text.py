@@ -14,11 +14,11 @@ import torch
 
 from copydesk.bpe import BPE
 from copydesk.bpe.words import word_pattern
+from copydesk.errors import InputError
 from copydesk.eval import corpus_bleu, sentence_rouge
-from copydesk.eval.hot_loop import compile_all
+from copydesk.hot_loop import compile_all
 from copydesk.study.gauges import Work
 from copydesk.study.race import Arena, Row
-from copydesk.text.errors import InputError
 
 VOCABULARY = 16_000
 CHARACTERS = (1_000_000, 10_000_000)

@@ -16,24 +16,24 @@ from typing import Any
 import torch
 
 from copydesk.bpe import BPE
+from copydesk.errors import InputError
 from copydesk.kernels.dispatch import choose_precision
 from copydesk.models import folder
-from copydesk.models.generation import generate_ids
-from copydesk.models.rewriter import Rewriter, RewriterConfig
-from copydesk.models.subwords import END, MASK, START, Subwords
 from copydesk.news.plain import as_rewriter
+from copydesk.nn.subwords import END, MASK, START, Subwords
+from copydesk.rewriter.decoding import generate_ids
+from copydesk.rewriter.loss import translation
+from copydesk.rewriter.model import Rewriter, RewriterConfig
+from copydesk.rewriter.objectives import Unpaired, back_translation
+from copydesk.rewriter.pretraining.examples import Pairs
+from copydesk.rewriter.recipes import WriterRecipe
 from copydesk.study.gauges import Work
 from copydesk.study.peers.stock_transformer import StockRewriter
 from copydesk.study.peers.transformer import Bart, CTranslate2, Greedy, Sentences
 from copydesk.study.race import Arena, Row, are_near, begin_alike, check_outputs, named
 from copydesk.study.races.models import as_shipped, modes, stock_update
-from copydesk.text.errors import InputError
+from copydesk.train.distributed import Learner
 from copydesk.train.loop import make_optimizer, update
-from copydesk.train.objectives import translation
-from copydesk.train.recipes import WriterRecipe
-from copydesk.train.styled_batches import Pairs
-from copydesk.train.team import Learner
-from copydesk.train.tweet_objectives import Unpaired, back_translation
 
 # The shape of the recipe `write` and, for a GPU, the paper's.
 SMALL = RewriterConfig(384, 12, 1536, decoder_layers=2)

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.exports.archives import MAX_BYTES, Part, parts_of
 from copydesk.text.exports.feeds import feed_records, is_feed
 from copydesk.text.exports.fields import Record, narrowed

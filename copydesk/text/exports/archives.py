@@ -6,7 +6,7 @@ import zipfile
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.exports.tables import Row
 from copydesk.text.files import Source, is_file, read_bytes
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.exports.fields import Record
 from copydesk.text.exports.services import mended
 from copydesk.text.groups import is_json

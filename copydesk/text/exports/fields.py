@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 
 T = TypeVar("T")
 Keys = tuple[str, ...]

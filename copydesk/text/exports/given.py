@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.exports import Choices, Export, Posted, line_posts, read_export, read_texts
 from copydesk.text.exports.fields import Record
 from copydesk.text.exports.posted import Reading

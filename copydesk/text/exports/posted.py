@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple, TypeVar
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 
 MAX_POST_CHARACTERS = 10_000
 

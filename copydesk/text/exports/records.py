@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.exports import columns
 from copydesk.text.exports.fields import SAMPLE, Field, Record, fields_of, listed, rows_along
 from copydesk.text.exports.posted import Posted, Reading

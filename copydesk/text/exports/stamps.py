@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.exports.columns import OF_ANOTHER_POST, nearness, path_from, stands_in_for
 from copydesk.text.exports.fields import Field, is_called, listed, narrowed
 from copydesk.text.exports.posted import Reading

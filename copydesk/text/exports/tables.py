@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, takewhile
 from statistics import median_low
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.exports.columns import PROSE_WORDS, TEXT_NAMES
 from copydesk.text.exports.fields import Record, is_called, steps_of
 from copydesk.text.exports.posted import NoText, Reading

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
-from copydesk.text.errors import InputError
+from copydesk.errors import InputError
 from copydesk.text.exports.posted import Posted
 
 ADVICE = "write times as 2024-03-31 18:30"

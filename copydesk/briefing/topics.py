@@ -1,0 +1,87 @@
+"""Topics by k-means over TF-IDF vectors (section IV-A), and who else has a sentence's words."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from copydesk.briefing.wordings import NOT, Wording
+from copydesk.news.sources import unit
+
+MAX_TOPICS, TERMS, SAMPLE, ROUNDS = 21, 600, 4000, 12
+RARE = 0.04  # the share of the wordings below which a root is rare
+ECHOES = 0.7  # A post echoes a sentence if it has this share of its words, by their weight.
+
+
+class Terms:
+    """The wordings that hold each root."""
+
+    def __init__(self, wordings: Sequence[Wording]):
+        holders = defaultdict(list)
+        for i, wording in enumerate(wordings):
+            for root in wording.roots:
+                holders[root].append(i)
+        self.wordings, self.holders = wordings, {r: np.array(h) for r, h in holders.items()}
+
+    def count(self, root: str) -> int:
+        return len(self.holders.get(root, ()))
+
+    def weight(self, root: str) -> float:
+        return math.log(1 + len(self.wordings) / max(self.count(root), 1))
+
+    def typicality(self, roots: Collection[str]) -> float:
+        """Each common root counts for it, and each rare one against."""
+        rare = max(RARE * len(self.wordings), 1)
+        return sum(math.log(self.count(root) / rare) for root in roots)
+
+    def sharing(self, roots: Collection[str], share: float) -> list[Wording]:
+        """Those that hold this share of the roots, by their weight."""
+        held = np.zeros(len(self.wordings))
+        for root in roots:
+            held[self.holders.get(root, [])] += self.weight(root)
+        enough = share * sum(map(self.weight, roots)) or math.inf
+        return [self.wordings[i] for i in np.flatnonzero(held >= enough).tolist()]
+
+    def echoes(self, roots: Collection[str]) -> list[Wording]:
+        return [w for w in self.sharing(roots, ECHOES) if may_agree(roots, w.roots)]
+
+
+def may_agree(roots: Collection[str], others: Collection[str]) -> bool:
+    """Whether the others hold every number among the roots, and deny only if those do."""
+    has_numbers = all(root in others for root in roots if root[0].isdigit())
+    return has_numbers and (NOT in roots) == (NOT in others)
+
+
+def cluster(terms: Terms) -> list[list[Wording]]:
+    """The topics, largest first, each with its most typical and informative wordings first.
+
+    This is k-means on the unit sphere. It is written out because importing scikit-learn would
+    take a tenth of the time of a whole report.
+    """
+    size, roots = len(terms.wordings), sorted(terms.holders, key=terms.count, reverse=True)[:TERMS]
+    step = -(-size // SAMPLE)
+    sample = np.zeros((len(range(0, size, step)), len(roots)), np.float32)
+    for column, root in enumerate(roots):
+        held = terms.holders[root]
+        sample[held[held % step == 0] // step, column] = terms.weight(root)
+    sample = unit(sample)
+
+    # Each new centre is the post that most others are like, among those unlike the centres so far.
+    typical, nearest, chosen = sample @ sample.mean(axis=0), np.zeros(len(sample)), []
+    for _ in range(min(MAX_TOPICS, math.isqrt(2 * size))):
+        chosen.append(int(np.argmax(typical * (1 - nearest).clip(0) ** 4)))
+        nearest = np.maximum(nearest, sample @ sample[chosen[-1]])
+    centres = sample[chosen]
+    for _ in range(ROUNDS):
+        members = (sample @ centres.T).argmax(axis=1) == np.arange(len(centres))[:, None]
+        centres = unit(members.astype(np.float32) @ sample)
+
+    scores = np.zeros((size, len(centres)), np.float32)
+    for column, root in enumerate(roots):
+        scores[terms.holders[root]] += terms.weight(root) * centres[:, column]
+    merits = scores.max(axis=1) * [w.chance / math.sqrt(len(w.roots) + 1) for w in terms.wordings]
+    topics = defaultdict(list)
+    for i in np.argsort(-merits, kind="stable"):
+        topics[scores[i].argmax()].append(terms.wordings[i])
+    return sorted(topics.values(), key=len, reverse=True)

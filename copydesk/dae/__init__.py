@@ -1,0 +1,1 @@
+"""Paper A: the denoising auto-encoder that shortens sentences."""

@@ -1,0 +1,1 @@
+"""Stored corpora, the order of examples, and the base of every recipe."""

@@ -1,0 +1,1 @@
+"""Cleaning posts by rule, for models that learn from unpaired text."""

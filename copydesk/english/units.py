@@ -1,0 +1,103 @@
+"""What a deletion must not break: names, numbers, negations, and pairs of quotes or brackets."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from copydesk.english.cues import NEGATIONS, word_set
+from copydesk.english.roles import Role, role_of
+from copydesk.text.tokens import Token
+
+_QUALIFIERS = NEGATIONS | word_set(
+    "allegedly alleged reportedly suspected possibly may might could would former"
+)
+_BEFORE_NUMBER = frozenset("$ least most than about around nearly almost over under".split())
+_NUMBER_WORDS = frozenset(
+    """one two three four five six seven eight nine ten eleven twelve dozen hundred thousand
+    million billion trillion""".split()
+)
+_PAIRS = {"(": ")", "[": "]", '"': '"', "'": "'"}
+
+
+def tied_gaps(tokens: Sequence[Token]) -> list[bool]:
+    """For the gap before each token and the one after the last: no cut may start or end there."""
+    words = [token.text for token in tokens if token.is_word]
+    # In A Title Or IN CAPITALS, case says nothing about names.
+    cased = any(word[0].islower() and role_of(word) <= Role.VERB for word in words)
+    tied = [False, *(_tied(left, right, cased) for left, right in pairwise(tokens)), False]
+    for i, link in enumerate(tokens[1:-1], 1):  # "9% to 4%", "Bank of Ghana"
+        left, right = tokens[i - 1], tokens[i + 1]
+        named = cased and link.key == "of" and left.text[0].isupper() and right.text[0].isupper()
+        if left.key == ("a" if right.key[0] in "aeiou" else "an"):  # Never "an [old] man".
+            tied[i] = True
+        if named or (link.key == "to" and is_number(left.key) and is_number(right.key)):
+            tied[i] = tied[i + 1] = True
+    for i in inner_stops(tokens):
+        tied[i] = tied[i + 1] = True
+    return tied
+
+
+def inner_stops(tokens: Sequence[Token]) -> list[int]:
+    """The full stops that a sentence goes on after. Each belongs to its word: "Fig. 3"."""
+    last = max((i for i, token in enumerate(tokens) if token.is_word), default=0)
+    return [i for i in range(1, last) if tokens[i].key == "." and tokens[i].clings == "left"]
+
+
+def is_filler(key: str) -> bool:
+    """Whether a word can pad a sentence without adding a name, an event, a denial or a doubt."""
+    return key.isalpha() and role_of(key) > Role.VERB and key not in _QUALIFIERS
+
+
+def is_number(key: str) -> bool:
+    return "#" in key or key in _NUMBER_WORDS
+
+
+def _tied(left: Token, right: Token, cased: bool) -> bool:
+    if right.key in ("n't", "'s", "'re", "'ve", "'ll", "'d", "'m", "%", "et", "al."):
+        return True
+    if not right.is_word or not (left.is_word or left.key in ("n't", "$")):
+        return False
+    if left.key in _QUALIFIERS or (right.key in _QUALIFIERS and right.key != "without"):
+        return True
+    if (left.key, right.key) in (("at", "least"), ("at", "most")) or right.key == "than":
+        return True
+    if is_number(right.key) and left.key in _BEFORE_NUMBER:
+        return True
+    if is_number(left.key) and role_of(right.key) is Role.CONTENT:
+        return True
+    named = cased and left.text[0].isupper() and role_of(left.key) <= Role.VERB
+    return named and (right.text[0].isupper() or "#" in right.key)
+
+
+def balance(tokens: Sequence[Token], kept: Sequence[int]) -> list[int]:
+    """`kept`, with each pair of marks whole if it encloses a kept word, and gone if not.
+
+    In a selection that keeps the source's order, a missing mark is put back. In any other, there
+    is no right place for it, and its partner goes.
+    """
+    chosen, ordered = set(kept), all(a < b for a, b in pairwise(kept))
+    kept_before = list(
+        accumulate((t.is_word and i in chosen for i, t in enumerate(tokens)), initial=0)
+    )
+    for pair in paired_marks(tokens):
+        encloses = kept_before[pair[1]] > kept_before[pair[0] + 1]
+        # A mark such as -lrb- counts as a word, so adding one could overrun the budget.
+        free = ordered and not any(tokens[i].is_word for i in pair)
+        if encloses and (free or chosen.issuperset(pair)):
+            chosen.update(pair)
+        else:
+            chosen.difference_update(pair)
+    return sorted(chosen) if ordered else [i for i in kept if i in chosen]
+
+
+def paired_marks(tokens: Sequence[Token]) -> list[tuple[int, int]]:
+    """Where each closed pair of quotes or brackets opens and closes."""
+    pairs: list[tuple[int, int]] = []
+    opened: dict[str, list[int]] = {closer: [] for closer in _PAIRS.values()}
+    for i, token in enumerate(tokens):
+        if opened.get(token.key) and token.clings != "right" and token.text[0] != "`":
+            pairs.append((opened[token.key].pop(), i))
+        elif token.key in _PAIRS and token.clings != "left" and token.text not in ("'", "''"):
+            opened[_PAIRS[token.key]].append(i)
+        elif token.key == "'" and token.clings == "right":
+            opened["'"].append(i)
+    return pairs

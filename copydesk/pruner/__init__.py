@@ -1,0 +1,1 @@
+"""The fast compressor: one pass and a knapsack."""

@@ -1,0 +1,91 @@
+"""The pruner's batches, and its objective: to predict the outlines that the parses gave."""
+
+from collections.abc import Iterable
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.random import default_rng
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from copydesk.data.examples import SAMPLES, Examples
+from copydesk.data.order import Split
+from copydesk.data.store import Store
+from copydesk.pruner.corpus import unpack
+from copydesk.pruner.lines import shorten_lines
+from copydesk.pruner.model import CASELESS, Pruner, Sentence
+from copydesk.pruner.outline import Outline
+from copydesk.pruner.recipes import PrunerRecipe
+from copydesk.text.budget import STYLES, Settings
+
+CASELESS_SHARE = 0.3  # of sentences are shown without their case
+# An outline's chances have far less to learn than its parents, and matter as much.
+CHANCES_WEIGHT = 2
+
+
+class Outlined(NamedTuple):
+    sentences: list[Sentence]
+    outlines: Tensor  # [style, field, N] of all tokens, one sentence after another
+
+    @property
+    def tokens(self) -> int:
+        return self.outlines.shape[2]
+
+
+class OutlineBatches(Examples):
+    def __init__(self, store: Store, recipe: PrunerRecipe):
+        self.store, self.recipe, self.split = store, recipe, Split(len(store))
+        self.size = len(store) - self.split.held_out
+
+    def training(self, step: int, rank: int = 0, processes: int = 1) -> list[Outlined]:
+        numbers = self.recipe.example_numbers(step, rank, processes)
+        return [self._batch(map(self._drawn, batch)) for batch in numbers]
+
+    def validation(self) -> dict[str, list[Outlined]]:
+        held_out = [unpack(self.store[self.split[i]]) for i in range(self.split.held_out)]
+        size = self.recipe.batch
+        return {"all": [self._batch(held_out[i : i + size]) for i in range(0, len(held_out), size)]}
+
+    def samples(self, model: Pruner) -> list[tuple[str, str]]:
+        numbers = (self.split[pick] for pick in range(min(self.split.held_out, SAMPLES)))
+        texts = [model.subwords.decode(chain(*unpack(self.store[n])[0].pieces)) for n in numbers]
+        return [one[:2] for one in shorten_lines(model, texts, Settings())]
+
+    def _drawn(self, number: int) -> tuple[Sentence, np.ndarray]:
+        (pick,) = self.split.picks([0, self.recipe.seed], [number])
+        sentence, outlines = unpack(self.store[self.split[pick]])
+        caseless, stopless = default_rng([1, self.recipe.seed, number]).random(2)
+        if caseless < CASELESS_SHARE:
+            sentence = sentence._replace(cases=[CASELESS] * len(sentence.cases))
+        last = len(sentence.cases) - 1
+        # People leave the full stop off. Of an outline's fields, 0 is the parent and 3 the worth.
+        if stopless < 0.1 and not outlines[:, 3, last].any() and (outlines[:, 0] != last).all():
+            return Sentence(*(column[:last] for column in sentence)), outlines[..., :last]  # type: ignore[arg-type]
+        return sentence, outlines
+
+    @staticmethod
+    def _batch(examples: Iterable[tuple[Sentence, np.ndarray]]) -> Outlined:
+        sentences, outlines = zip(*examples, strict=True)
+        return Outlined(list(sentences), torch.from_numpy(np.concatenate(outlines, axis=2)).float())
+
+
+def outlining(model: Pruner, batch: Outlined) -> Tensor:
+    """The cross-entropy of every field of the outlines, in nats a token and style."""
+    lengths = torch.tensor([len(sentence.cases) for sentence in batch.sentences])
+    b, i = (torch.arange(int(lengths.max())) < lengths[:, None]).to(model.device).nonzero().T
+    losses = []
+    for field, logits, wanted in zip(
+        Outline._fields,
+        model(batch.sentences),
+        batch.outlines.to(model.device).permute(1, 2, 0),
+        strict=True,
+    ):
+        if field in ("parent", "form"):
+            rows = logits[b, :, i].reshape(batch.tokens * len(STYLES), -1)
+            losses.append(cross_entropy(rows, wanted.flatten().long()))
+        else:
+            loss = binary_cross_entropy_with_logits(logits[b, :, i], wanted)
+            losses.append(CHANCES_WEIGHT * loss)
+    return torch.stack(losses).sum()

@@ -1,0 +1,1 @@
+"""Paper B: the transformer that turns tweets into news."""

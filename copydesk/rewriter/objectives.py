@@ -1,0 +1,88 @@
+"""The tweets paper's objectives (section III-B and C), and ours, which take turns.
+
+Those that only turn a given source into a given target are `translation` on different pairs:
+
+    denoise     L_rec, equation 1   a noised sentence -> itself, in each style
+    synthetic   L_syn, equation 5   a synthetic tweet -> its news sentence
+    merge       L_m, equation 6     propositions -> their sentence
+    headline, post, fuse            ours: see `tweet_pairs`
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from copydesk.rewriter.decoding import generate_ids
+from copydesk.rewriter.loss import translation
+from copydesk.rewriter.model import Rewriter
+from copydesk.rewriter.pretraining.examples import Pairs
+
+
+class Unpaired(NamedTuple):
+    news: Sequence[Sequence[int]]
+    tweets: Sequence[Sequence[int]]
+
+    @property
+    def tokens(self) -> int:
+        return sum(len(sentence) + 1 for side in self for sentence in side)
+
+    def across(self, model: Rewriter) -> Pairs:
+        """Each sentence, to be put into the other style. It stands in for the unknown target."""
+        news, tweet, sentences = (
+            model.style("news"),
+            model.style("tweet"),
+            [*self.news, *self.tweets],
+        )
+        own = [news] * len(self.news) + [tweet] * len(self.tweets)
+        return Pairs(sentences, own, sentences, [news + tweet - s for s in own], [False] * len(own))
+
+
+class Turn(NamedTuple):
+    objective: Callable[[Rewriter, Any], Tensor]
+    batch: Pairs | Unpaired
+    weight: float = 1
+
+    @property
+    def tokens(self) -> int:
+        """How many its loss is the mean of: for the discriminator's, sentences."""
+        is_judged = self.objective in (discrimination, adversarial)
+        return sum(map(len, self.batch)) if is_judged else self.batch.tokens
+
+
+def take_turn(model: Rewriter, turn: Turn) -> Tensor:
+    return turn.weight * turn.objective(model, turn.batch)
+
+
+def crossed(model: Rewriter, batch: Unpaired) -> Pairs:
+    """Each sentence after the model's own version of it in the other style. No gradient."""
+    sentences, own, _, others, budgeted = batch.across(model)
+    return Pairs(generate_ids(model, sentences, own, others), others, sentences, own, budgeted)
+
+
+def back_translation(model: Rewriter, batch: Unpaired) -> Tensor:
+    """L_bt, equation 2: both ways, on the fly."""
+    return translation(model, crossed(model, batch))
+
+
+def discrimination(model: Rewriter, batch: Unpaired) -> Tensor:
+    """L_D, equation 3. It updates the discriminator alone."""
+    return _style_loss(model, batch, fooling=False)
+
+
+def adversarial(model: Rewriter, batch: Unpaired) -> Tensor:
+    """L_adv = -L_D, equation 4. It updates the encoder and its embeddings alone."""
+    return -_style_loss(model, batch, fooling=True)
+
+
+def _style_loss(model: Rewriter, batch: Unpaired, fooling: bool) -> Tensor:
+    assert model.discriminator is not None
+    is_tweet = [False] * len(batch.news) + [True] * len(batch.tweets)
+    text = model.framed(*batch.across(model)[:2])
+    with torch.set_grad_enabled(fooling and torch.is_grad_enabled()):
+        encoded = model.encode(text)
+    weights = {n: p.detach() if fooling else p for n, p in model.discriminator.named_parameters()}
+    logits = torch.func.functional_call(model.discriminator, weights, (encoded, text.segments))
+    return binary_cross_entropy_with_logits(logits.float(), logits.new_tensor(is_tweet).float())

@@ -1,0 +1,149 @@
+"""Paper B's recipes: pretraining the encoder, then restyling and merging."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from copydesk.data.recipe import Recipe
+from copydesk.rewriter.model import RewriterConfig
+
+
+@dataclass(frozen=True)
+class RewriterRecipe(Recipe):
+    """What the transformer's recipes share. The defaults are the tweets paper's (section IV-C)."""
+
+    model: RewriterConfig = RewriterConfig(decoder_layers=0)
+    vocabulary: int = 16_000  # of a BPE learned for the run
+    max_tokens: int = 128  # in a line
+    batch: int = 8
+    learning_rate: float = 1e-5
+    schedule: Literal["staircase", "linear", "constant"] = "constant"
+    clip: float = 5.0
+
+    def rules(self) -> Iterator[tuple[object, str]]:
+        model, styles = self.model, self.model.styles.split(",")
+        yield model.width % model.heads, "width must be a multiple of heads"
+        yield model.dropout >= 1, "dropout is a share of 1"
+        yield self.max_tokens + 2 > model.positions, f"max_tokens must fit in {model.positions}"
+        yield not model.encoder_layers, "encoder_layers must be above 0"
+        yield model.follow and not model.copy, "follow=true needs copy=true"
+        yield 0 < model.short_list < 259, "short_list must hold the specials and bytes: 259 or more"
+        yield not all(styles) or len(set(styles)) < len(styles), "styles are names parted by commas"
+
+
+@dataclass(frozen=True)
+class TransformerRecipe(RewriterRecipe):
+    """The masked LM."""
+
+    # The masked, causal or translation LM of section III-A; or the decoder restores masked lines.
+    objective: Literal["mlm", "clm", "tlm", "denoise"] = "mlm"
+    stream: int = 256
+    mask_rate: float = 0.15
+
+    def rules(self) -> Iterator[tuple[object, str]]:
+        yield from super().rules()
+        model, styles = self.model, self.model.styles.split(",")
+        too_long = self.stream > model.positions and self.objective in ("mlm", "clm")
+        yield too_long, f"stream must fit in {model.positions}"
+        yield self.mask_rate > 1, "mask_rate is a share of 1"
+        yield not self.mask_rate and self.objective in ("mlm", "tlm"), "mask_rate must be above 0"
+        yield self.stream < 2, "stream must be 2 or more"
+        yield self.objective == "tlm" and len(styles) < 2, "objective=tlm needs two styles"
+        yield (
+            self.objective == "denoise" and not model.decoder_layers,
+            "denoise needs decoder_layers",
+        )
+
+
+# Each objective of `tweet_objectives`, and the style that it needs besides "news".
+OBJECTIVES = {
+    **dict.fromkeys(
+        "denoise back discriminator adversarial synthetic headline post".split(), "tweet"
+    ),
+    **dict.fromkeys(["merge", "fuse"], "clauses"),
+}
+
+
+@dataclass(frozen=True)
+class WriterRecipe(RewriterRecipe):
+    """Restyling and merging. The default is the paper's XLM-STY-DIS + SYN."""
+
+    model: RewriterConfig = RewriterConfig(discriminator=1024)
+    # They take turns, one batch and one update each. A name may stand several times.
+    objectives: str = "denoise,back,discriminator,adversarial,synthetic"
+    batch: int = 4
+    epochs: float = 20
+
+    @property
+    def turns(self) -> list[str]:
+        return [name.strip() for name in self.objectives.split(",")]
+
+    def denoising_weight(self, step: int, total: int) -> float:
+        """As in XLM: from 1 to 0.1 over the first third of the run, and then to 0."""
+        done = 3 * step / total
+        return 1 - 0.9 * done if done < 1 else 0.05 * (3 - done)
+
+    def rules(self) -> Iterator[tuple[object, str]]:
+        yield from super().rules()
+        model, turns = self.model, set(self.turns)
+        yield turns - set(OBJECTIVES), f"the objectives are {', '.join(OBJECTIVES)}"
+        needed = sorted({"news", *(OBJECTIVES.get(name, "news") for name in turns)})
+        yield set(needed) - set(model.styles.split(",")), f"styles must have {','.join(needed)}"
+        yield not model.decoder_layers, "rewriting needs decoder_layers"
+        judged = turns & {"discriminator", "adversarial"}
+        yield judged and not model.discriminator, "discriminator must be above 0 for its objectives"
+        yield judged == turns, "one objective must train the decoder"
+
+
+def mlm_paper() -> TransformerRecipe:
+    """The tweets paper's size: 6 layers, 1024 wide."""
+    return TransformerRecipe()
+
+
+def mlm() -> TransformerRecipe:
+    """MiniLM's size, and a schedule for adapting it on a CPU."""
+    model = RewriterConfig(width=384, heads=12, feed_forward=1536, decoder_layers=0)
+    return TransformerRecipe(model, steps=6000, learning_rate=4e-4, schedule="linear", warmup=200)
+
+
+def mlm_tiny() -> TransformerRecipe:
+    """Seconds of training, for tests."""
+    model = RewriterConfig(32, 2, 64, positions=64, encoder_layers=1, decoder_layers=0)
+    sizes = {"vocabulary": 400, "max_tokens": 48, "stream": 48, "epochs": 100, "steps": 100}
+    return replace(mlm(), model=model, learning_rate=5e-3).with_settings(sizes)
+
+
+def restyle_paper() -> WriterRecipe:
+    """The paper's first part, at its size."""
+    return WriterRecipe()
+
+
+def merge_paper() -> WriterRecipe:
+    """The paper's second part, XLM-MERGE, which is a model of its own."""
+    return WriterRecipe(RewriterConfig(styles="news,clauses"), objectives="merge")
+
+
+def write() -> WriterRecipe:
+    """One rewriter for both parts, from unpaired text: MiniLM's size, for 90 minutes on a CPU."""
+    model = replace(
+        mlm().model,
+        decoder_layers=2,
+        dropout=0,
+        styles="news,tweet,clauses",
+        copy=True,
+        follow=True,
+        short_list=4096,
+    )
+    turns = ",".join(["headline,headline,fuse"] * 3 + ["headline,headline,post"])
+    schedule = {"batch": 32, "steps": 11_000, "learning_rate": 4e-4, "schedule": "linear"}
+    return WriterRecipe(
+        model, vocabulary=14_000, objectives=turns, warmup=200, int8=True
+    ).with_settings(schedule | {"clip": 1.0})
+
+
+def write_tiny() -> WriterRecipe:
+    """Seconds of training with every objective, for tests."""
+    shape = {"width": 32, "heads": 2, "feed_forward": 64, "encoder_layers": 1, "decoder_layers": 1}
+    sizes = {"vocabulary": 400, "batch": 8, "epochs": 100, "steps": 90, "discriminator": 8}
+    rest = {"objectives": ",".join(OBJECTIVES), "learning_rate": 5e-3, "int8": False}
+    return write().with_settings(shape | sizes | rest)

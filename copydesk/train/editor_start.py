@@ -1,0 +1,56 @@
+"""An editor at step 0: from BART, from another editor, or from nothing."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+
+from copydesk.bpe import BPE
+from copydesk.data.store import Reading, by_style
+from copydesk.editor.bart import Bart
+from copydesk.editor.model import STYLES, Editor
+from copydesk.editor.training.examples import write_corpus
+from copydesk.editor.training.lessons import ROWS, read_lessons
+from copydesk.editor.training.recipes import EditorRecipe
+from copydesk.errors import InputError
+from copydesk.models import folder as model_folder
+from copydesk.nn.subwords import Subwords
+
+
+def labelled_files(data: Sequence[str]) -> list[tuple[str, str]]:
+    return by_style(data, [ROWS, *STYLES])
+
+
+def begin_editor(
+    recipe: EditorRecipe, assignments: Sequence[str], data: Sequence[str], start: str, folder: Path
+) -> tuple[EditorRecipe, Editor]:
+    """Prepares the corpus too. With no `start`, the weights are random."""
+    source: Editor | Bart | None = None
+    fixed = {}
+    if start and model_folder.is_ours(start):
+        loaded = model_folder.load(start, "cpu", dtype=torch.float32)
+        if not isinstance(loaded, Editor):
+            raise InputError(f"{start}: not an editor like write")
+        source, fixed = loaded, asdict(loaded.config)
+        del fixed["dropout"]
+    elif start:
+        source = Bart(start)
+        fixed = source.shape
+    recipe = recipe.with_settings(fixed).change(assignments)
+    if recipe != recipe.with_settings(fixed):
+        raise InputError("--set cannot change the shape of the model that --from names")
+
+    reading = Reading()
+    lessons = [one for file in labelled_files(data) for one in read_lessons(reading, *file)]
+    lines = (" " + text for source, (first, *_) in lessons for text in (source, first.text))
+    torch.manual_seed(recipe.seed)
+    if isinstance(source, Bart):
+        model = source.editor(recipe.model, source.subwords(lines, recipe.vocabulary))
+    elif isinstance(source, Editor):
+        model = Editor(recipe.model, source.subwords)
+        model.load_state_dict(source.state_dict())
+    else:
+        model = Editor(recipe.model, Subwords(BPE.learn(lines, recipe.vocabulary)))
+    write_corpus(folder, lessons, reading, model.subwords, recipe.max_tokens)
+    return recipe, model
