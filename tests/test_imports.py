@@ -37,8 +37,8 @@ def test_a_package_imports_only_those_above_it(package):
 
 
 def is_a_list(name):
-    """Lists of words import nothing, so even `text` may use them."""
-    return name[1:3] in (["english", "cues"], ["english", "stops"])
+    """Lists of words import only each other, so even `text` may use them."""
+    return name[1] == "english" and name[2] in ("cues", "function_words", "stops")
 
 
 @pytest.mark.parametrize("package", ["text", "bpe", "noise", "eval"])

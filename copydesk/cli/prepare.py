@@ -76,8 +76,8 @@ def classifier(args: Namespace) -> None:
 
 def posts(args: Namespace) -> None:
     """keep the informative English posts about disasters"""
+    from copydesk.english.posts.cleaning import untagged
     from copydesk.english.posts.reader import Reader
-    from copydesk.english.posts.tags import untagged
     from copydesk.text.words import as_sentences
 
     reader, kept = Reader.load(args.classifier), Counter[bool]()

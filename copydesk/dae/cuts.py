@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from copydesk.english.phrases import CONDITIONS, Gap, gaps, main_verb, optional_spans
+from copydesk.english.function_words import CONDITIONS
+from copydesk.english.phrases import Gap, gaps, main_verb, optional_spans
 from copydesk.english.roles import Role, role_of
 from copydesk.english.units import tied_gaps
 from copydesk.text.tokens import Token

@@ -6,6 +6,7 @@ The guesses are generous: many such spans cannot go. Choosing among them is what
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
+from copydesk.english.function_words import CONDITIONS, RELATIVE_PRONOUNS, word_set
 from copydesk.english.roles import OPENS_PHRASE, Role, role_of
 
 
@@ -20,11 +21,8 @@ class Gap(IntEnum):
 _LONGEST_INNER_PHRASE = 14
 _VERBS = (Role.VERB, Role.AUXILIARY)
 # These hang on the word just before them. After a deletion they would hang on another.
-_BOUND = frozenset("of and or than to that who whom whose which where".split())
-_RELATIVE = frozenset("who whom whose which".split())
+_BOUND = RELATIVE_PRONOUNS | word_set("of and or than to that where")
 _BEFORE_ADJECTIVE = (Role.DETERMINER, Role.PREPOSITION)
-# A claim without its condition is another claim.
-CONDITIONS = frozenset("if unless".split())
 
 
 def gaps(keys: Sequence[str]) -> list[tuple[int, Gap]]:
@@ -51,7 +49,7 @@ def main_verb(keys: Sequence[str]) -> int | None:
     opens = roles[0] in OPENS_PHRASE and Role.COMMA in roles
     in_relative = False
     for i in range(roles.index(Role.COMMA) + 1 if opens else 1, len(keys)):
-        if keys[i] in _RELATIVE:
+        if keys[i] in RELATIVE_PRONOUNS:
             in_relative = True
         elif roles[i] is Role.LINK and keys[i] not in ("and", "or", "(", "--"):
             return None  # A clause opens, so the main verb was one that no ending gives away.

@@ -2,8 +2,13 @@
 
 from enum import IntEnum
 
+from copydesk.english import function_words as words
+from copydesk.english.function_words import word_set
+
 
 class Role(IntEnum):
+    """A rough part of speech. Those after VERB are function words and marks."""
+
     CONTENT = 0
     VERB = 1  # a past form, by its ending, or a verb of saying
     AUXILIARY = 2
@@ -18,24 +23,29 @@ class Role(IntEnum):
 OPENS_PHRASE = (Role.PREPOSITION, Role.LINK, Role.COMMA)
 
 _WORDS = {
-    Role.VERB: "said says told won took made left became began fell rose lost gave met found",
-    Role.AUXILIARY: """is are was were be been being has have had will would can could may might
-        must should do does did ca wo 're 've 'll 'd 'm""",
-    Role.PREPOSITION: """of in on at by for from with without into onto over under near between
-        among during against through across about around amid despite outside inside within along
-        behind toward towards via per including following according than""",
-    Role.LINK: """and or but to that who which whose whom where when while after before as because
-        if although though since until unless whether ( -- ; :""",
-    Role.COMMA: ",",
-    Role.STOP: ". ! ?",
-    Role.DETERMINER: "the a an this these those his her its their our my your 's",
-    Role.FUNCTION: """he she they we i you not n't no never some any each every both such more most
-        least very also $ \" '""",
+    Role.VERB: word_set(
+        "said says told won took made left became began fell rose lost gave met found"
+    ),
+    Role.AUXILIARY: words.FINITE_AUXILIARIES | words.NONFINITE_BE | words.CONTRACTED_AUXILIARIES,
+    Role.PREPOSITION: words.PREPOSITIONS,
+    Role.LINK: words.COORDINATORS
+    | words.SUBORDINATORS
+    | words.RELATIVE_PRONOUNS
+    | word_set("( -- ; :"),
+    Role.COMMA: word_set(","),
+    Role.STOP: word_set(". ! ?"),
+    Role.DETERMINER: words.ARTICLES
+    | words.DEMONSTRATIVES
+    | words.POSSESSIVES
+    | word_set("our my your 's"),
+    Role.FUNCTION: words.QUANTIFIERS
+    | word_set("he she they we i you not n't never very also $ \" '"),
 }
-_ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
+_ROLES = {word: role for role, listed in _WORDS.items() for word in listed}
 
 
 def role_of(key: str) -> Role:
+    """The role of a lower-case token: "of" is a PREPOSITION, "flooded" a VERB, "dam" CONTENT."""
     if key in _ROLES:
         return _ROLES[key]
     return Role.VERB if len(key) > 3 and key.endswith("ed") and key.isalpha() else Role.CONTENT

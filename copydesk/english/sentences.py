@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from copydesk.english.cues import PRONOUNS
+from copydesk.english.function_words import PRONOUNS
 from copydesk.english.roles import Role, role_of
 from copydesk.english.stops import TITLES, is_abbreviation
 from copydesk.english.units import paired_marks

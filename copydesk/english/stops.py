@@ -7,9 +7,14 @@ TITLES = frozenset(
     """mr mrs ms messrs dr prof rev hon pres sen rep gov atty gen brig col maj capt lt sgt cpl pvt
     adm cmdr supt insp det vs""".split()
 )
-_ABBREVIATIONS = TITLES | frozenset(
-    """st mt ft jr sr inc corp co ltd bros dept univ assn ave blvd jan feb apr aug sep sept oct nov
+COMPANY_FORMS = frozenset("inc corp co ltd".split())
+_ABBREVIATIONS = (
+    TITLES
+    | COMPANY_FORMS
+    | frozenset(
+        """st mt ft jr sr bros dept univ assn ave blvd jan feb apr aug sep sept oct nov
     dec calif fla govt natl intl approx cf al""".split()
+    )
 )
 _INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.){2,5}|[^\W\d_]\.")
 # "Rd", "Bldg", "Pkwy". In "Sky" and "Lynn" the "y" is a vowel, but no syllable is "hwy".

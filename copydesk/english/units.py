@@ -3,23 +3,21 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from copydesk.english.cues import NEGATIONS, word_set
+from copydesk.english.cues import BOUNDS, QUALIFIERS
+from copydesk.english.figures import is_number_key
+from copydesk.english.function_words import CONTRACTED_AUXILIARIES
 from copydesk.english.roles import Role, role_of
 from copydesk.text.tokens import Token
 
-_QUALIFIERS = NEGATIONS | word_set(
-    "allegedly alleged reportedly suspected possibly may might could would former"
-)
-_BEFORE_NUMBER = frozenset("$ least most than about around nearly almost over under".split())
-_NUMBER_WORDS = frozenset(
-    """one two three four five six seven eight nine ten eleven twelve dozen hundred thousand
-    million billion trillion""".split()
-)
+_ENDS_OF_WORDS = CONTRACTED_AUXILIARIES | {"n't", "'s", "%"}
 _PAIRS = {"(": ")", "[": "]", '"': '"', "'": "'"}
 
 
 def tied_gaps(tokens: Sequence[Token]) -> list[bool]:
-    """For the gap before each token and the one after the last: no cut may start or end there."""
+    """Whether each gap is inside a unit, so that no cut may start or end there.
+
+    There is a gap before each token, and one after the last.
+    """
     words = [token.text for token in tokens if token.is_word]
     # In A Title Or IN CAPITALS, case says nothing about names.
     cased = any(word[0].islower() and role_of(word) <= Role.VERB for word in words)
@@ -29,7 +27,7 @@ def tied_gaps(tokens: Sequence[Token]) -> list[bool]:
         named = cased and link.key == "of" and left.text[0].isupper() and right.text[0].isupper()
         if left.key == ("a" if right.key[0] in "aeiou" else "an"):  # Never "an [old] man".
             tied[i] = True
-        if named or (link.key == "to" and is_number(left.key) and is_number(right.key)):
+        if named or (link.key == "to" and is_number_key(left.key) and is_number_key(right.key)):
             tied[i] = tied[i + 1] = True
     for i in inner_stops(tokens):
         tied[i] = tied[i + 1] = True
@@ -44,25 +42,21 @@ def inner_stops(tokens: Sequence[Token]) -> list[int]:
 
 def is_filler(key: str) -> bool:
     """Whether a word can pad a sentence without adding a name, an event, a denial or a doubt."""
-    return key.isalpha() and role_of(key) > Role.VERB and key not in _QUALIFIERS
-
-
-def is_number(key: str) -> bool:
-    return "#" in key or key in _NUMBER_WORDS
+    return key.isalpha() and role_of(key) > Role.VERB and key not in QUALIFIERS
 
 
 def _tied(left: Token, right: Token, cased: bool) -> bool:
-    if right.key in ("n't", "'s", "'re", "'ve", "'ll", "'d", "'m", "%", "et", "al."):
+    if right.key in _ENDS_OF_WORDS or right.key in ("et", "al."):
         return True
     if not right.is_word or not (left.is_word or left.key in ("n't", "$")):
         return False
-    if left.key in _QUALIFIERS or (right.key in _QUALIFIERS and right.key != "without"):
+    if left.key in QUALIFIERS or (right.key in QUALIFIERS and right.key != "without"):
         return True
     if (left.key, right.key) in (("at", "least"), ("at", "most")) or right.key == "than":
         return True
-    if is_number(right.key) and left.key in _BEFORE_NUMBER:
+    if is_number_key(right.key) and (left.key in BOUNDS or left.key == "$"):
         return True
-    if is_number(left.key) and role_of(right.key) is Role.CONTENT:
+    if is_number_key(left.key) and role_of(right.key) is Role.CONTENT:
         return True
     named = cased and left.text[0].isupper() and role_of(left.key) <= Role.VERB
     return named and (right.text[0].isupper() or "#" in right.key)

@@ -9,15 +9,18 @@ from itertools import chain, islice
 from copydesk.editor.answers import answers
 from copydesk.editor.model import BETWEEN_ITEMS, Editor
 from copydesk.editor.posts import Report, tidied
+from copydesk.english.case import first_in_true_case
 from copydesk.english.lexicon import shipped_lexicon
-from copydesk.english.posts.sentences import edited_sentences, sentences_of
+from copydesk.english.posts.cleaning import sentences_of
+from copydesk.english.sentences import split_sentences
 from copydesk.errors import InputError
 from copydesk.models.folder import Model
 from copydesk.models.generation import generate
 from copydesk.rewriter.decoding import batches_by_length
 from copydesk.rewriter.model import Rewriter
 from copydesk.rewriter.polish import in_words
-from copydesk.text.words import FULL_STOP, JOINT, Word, as_sentences
+from copydesk.text.tokens import detokenize, tokenize
+from copydesk.text.words import FULL_STOP, JOINT, Word, as_sentences, words_of
 
 Groups = Sequence[Sequence[str]]
 
@@ -77,7 +80,10 @@ def _cleaned(tweet: str) -> list[Word]:
 
 
 def _closed(text: str) -> list[Word]:
-    words = [word for _, sentence in edited_sentences(text, shipped_lexicon()) for word in sentence]
+    """Edited text, which needs no cleaning, in true case and with a full stop."""
+    words = []
+    for tokens in split_sentences(tokenize(text)):
+        words += first_in_true_case(words_of(detokenize(tokens)), shipped_lexicon())
     return [*words, FULL_STOP] if words and words[-1].key != "." else words
 
 

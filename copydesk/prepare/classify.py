@@ -10,8 +10,7 @@ import numpy as np
 from copydesk.english.language import is_english
 from copydesk.english.lexicon import Lexicon
 from copydesk.english.posts.classifier import Classifier, features
-from copydesk.english.posts.sentences import sentences_of
-from copydesk.english.posts.tags import untagged
+from copydesk.english.posts.cleaning import sentences_of, untagged
 from copydesk.errors import InputError
 
 # For each label: whether the post states a fact, and whether it is about a disaster, where known.

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
+from copydesk.english.function_words import ARTICLES, OF_TIME, PERSONAL
 from copydesk.english.lexicon import Lexicon
 from copydesk.text.tokens import fold
 from copydesk.text.tree import AUXILIARIES, Tree
 
 _NOT_IN_TARGETS = frozenset(["?", ":", "--", "&amp", "..."])
-_PERSONAL = frozenset("i me my we us our you your u ur im".split())
+_PERSONAL = PERSONAL | {"u", "ur"}
 
 
 def is_statement(tree: Tree) -> bool:
@@ -33,7 +34,7 @@ def reads_as_news(tree: Tree) -> bool:
         and not tree.children(subject, "det", "poss")
     )
     has_auxiliary = tree.lemmas[tree.root] == "be" or bool(tree.children(tree.root, *AUXILIARIES))
-    has_article = not {"a", "an", "the"}.isdisjoint(lowered)
+    has_article = not ARTICLES.isdisjoint(lowered)
     is_plain = all(word.replace("-", "").isalnum() or word in ",.'s" for word in lowered)
     in_full = has_auxiliary or (has_article and tree.tags[tree.root] == "VBD")
     return in_full and is_plain and not bare and _PERSONAL.isdisjoint(lowered)
@@ -74,7 +75,7 @@ class PastTense:
             is_form = any(self.lexicon.inflect(v, "VBZ") == word for v in self.lexicon.lemmas(word))
             if waiting and is_form and tag == "NNS" and tree.tags[i - 1] in ("NN", "NNP"):
                 return True
-            waiting = word in ("when", "after", "as", "while") or (waiting and tag != "VBZ")
+            waiting = word in OF_TIME or (waiting and tag != "VBZ")
         return False
 
 

@@ -7,9 +7,9 @@ for the words whose loss makes a sentence false.
 from collections.abc import Sequence
 
 from copydesk.english import cues
-from copydesk.english.phrases import CONDITIONS
+from copydesk.english.figures import is_number_key
+from copydesk.english.function_words import CONDITIONS, NONFINITE_BE
 from copydesk.english.roles import Role, role_of
-from copydesk.english.units import is_number
 from copydesk.pruner.outline import Outline
 from copydesk.text.tokens import Token
 
@@ -19,7 +19,7 @@ STANDS = 0.05
 SURE_OF_TITLE = 0.85
 DOUBTFUL = 0.45
 _BEFORE_NUMBERS = cues.BOUNDS | {"$", "to"}
-_QUALIFIERS = cues.QUALIFIERS | cues.PARTIAL
+_NEVER_DROPPED = cues.QUALIFIERS | cues.PARTIAL
 _OF_THE_NEXT_WORD = cues.PARTIAL | cues.LIMITING
 
 
@@ -52,7 +52,7 @@ def _tie(edited: Outline, outline: Outline, tokens: Sequence[Token], keys: Seque
             tied[i - 1] = tied[i] = 1
         if key == "and" and _joins_a_pair(tokens, outline, i):
             tied[i] = tied[above] = 1
-        if key in _QUALIFIERS or (key in cues.DOUBTING and parent[above] == above):
+        if key in _NEVER_DROPPED or (key in cues.DOUBTING and parent[above] == above):
             tied[i] = 1
             # It may hang on a phrase that hangs on the claim: "if [talks fail]", "[no] deal".
             if key in CONDITIONS or (key in ("almost", "nearly") and keys[above].endswith("ly")):
@@ -77,7 +77,7 @@ def _rehang(edited: Outline, tokens: Sequence[Token], keys: Sequence[str]) -> No
         follows_auxiliary = role_of(keys[i - 1]) is Role.AUXILIARY
         if (  # "would [have] allowed", "[have] been told"
             follows_auxiliary
-            and keys[i] in ("be", "been", "being", "have")
+            and (keys[i] in NONFINITE_BE or keys[i] == "have")
             and parent[i] != i
             and parent[i - 1] != i
             and parent[i] in (i - 1, parent[i - 1])
@@ -100,12 +100,12 @@ def _is_of_a_number(keys: Sequence[str], outline: Outline, i: int) -> bool:
     if (
         keys[i] == "to"
         and "from" in keys[max(i - 4, 0) : i]
-        and any(map(is_number, keys[i : i + 3]))
+        and any(map(is_number_key, keys[i : i + 3]))
     ):
         return True
     if keys[i] in _BEFORE_NUMBERS and i < above:
-        return any(map(is_number, keys[i : i + 3])) or keys[i - 1 : i + 1] == ["at", "least"]
-    follows = i > 0 and is_number(keys[i - 1]) and keys[i].isalpha()
+        return any(map(is_number_key, keys[i : i + 3])) or keys[i - 1 : i + 1] == ["at", "least"]
+    follows = i > 0 and is_number_key(keys[i - 1]) and keys[i].isalpha()
     is_attached = above == i - 1 or i < above == outline.parent[i - 1]
     return follows and is_attached and role_of(keys[i]) <= Role.VERB
 

@@ -5,6 +5,7 @@ No word is added and none moves. Only "a" or "an" changes, and in a headline a v
 
 from collections.abc import Sequence
 
+from copydesk.english.function_words import ARTICLES, THIRD_PERSON
 from copydesk.english.lexicon import shipped_lexicon
 from copydesk.english.mending import respelled, with_articles
 from copydesk.english.roles import Role, role_of
@@ -48,7 +49,7 @@ def _search(tokens: Sequence[Token], outline: Outline, budget: int) -> list[int]
         kept = best_pruning(outline, sizes, budget)
         last = max(i for i in kept if sizes[i])
         key = tokens[last].key
-        hangs = role_of(key) in _HANGING or key in ("a", "an", "the")
+        hangs = role_of(key) in _HANGING or key in ARTICLES
         if not hangs or tokens[last].text.isupper():
             break
         outline = outline._replace(worth=outline.worth.copy())
@@ -80,6 +81,6 @@ def in_form(key: str, form: int) -> str:
 def _may_change(tokens: Sequence[Token], outline: Outline, order: Sequence[int], n: int) -> bool:
     """Not "has sinks", nor "said it to sink"."""
     if FORMS[outline.form[order[n]]] == "to":
-        return n > 0 and tokens[order[n - 1]].key not in ("it", "he", "she", "they")
+        return n > 0 and tokens[order[n - 1]].key not in THIRD_PERSON
     helpers = (i for i in order[:n] if outline.parent[i] == order[n])
     return all(role_of(tokens[i].key) is not Role.AUXILIARY for i in helpers)

@@ -14,8 +14,8 @@ from copydesk.data.store import by_style
 from copydesk.english import cues
 from copydesk.english.figures import is_number
 from copydesk.english.lexicon import PLACE
+from copydesk.english.posts.cleaning import untagged
 from copydesk.english.posts.reader import MAX_POST_CHARACTERS, Post, Reader
-from copydesk.english.posts.tags import untagged
 from copydesk.errors import InputError
 from copydesk.noise.debris import Debris
 from copydesk.rewriter.pretraining.corpus import Spool

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from numpy.random import Generator
 
 from copydesk import noise
-from copydesk.english.cues import PRONOUNS, SAYING, SPEAKERS
+from copydesk.english.cues import SAYING, SPEAKERS
 from copydesk.english.figures import SMALL_NUMBERS, is_number
+from copydesk.english.function_words import PRONOUNS
 from copydesk.english.lexicon import Lexicon
 from copydesk.noise.debris import Debris
 from copydesk.noise.propositions import propositions

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from copydesk.english.endings import without_marks
-from copydesk.english.figures import figures
+from copydesk.english.figures import count_of, is_number
 from copydesk.english.lexicon import PLACE, THE, Lexicon
 from copydesk.english.roles import Role, role_of
 from copydesk.english.shorthand import SHORT_FORMS
@@ -23,11 +23,10 @@ def in_words(output: str, source: Sequence[Word], lexicon: Lexicon) -> list[Word
 def _agreeing(words: list[Word], source: Sequence[Word]) -> list[Word]:
     """ "1 is dead" and "3k are homeless", where the model added the verb."""
     given = set(pairwise(word.key for word in source))
-    for figure in figures(words):
-        i = figure.place + 1
-        opens = figure.place == 0 or words[figure.place - 1].key in (",", ".", "and", "least")
-        if opens and i < len(words) and (words[i - 1].key, words[i].key) not in given:
-            verb = (_SINGULAR if figure.value == 1 else _PLURAL).get(words[i].key)
+    for i, (number, following) in enumerate(pairwise(word.key for word in words), 1):
+        opens = i == 1 or words[i - 2].key in (",", ".", "and", "least")
+        if opens and is_number(number) and (number, following) not in given:
+            verb = (_SINGULAR if count_of(number) == 1 else _PLURAL).get(following)
             words[i] = Word(verb, verb) if verb else words[i]
     return words
 

@@ -8,14 +8,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from copydesk.english.cues import DENIALS, NEGATIONS, word_set
+from copydesk.english.cues import DENIALS, EVIDENCE, NEGATIONS
+from copydesk.english.function_words import ARTICLES, COORDINATORS, word_set
 
 NARROWEST, WIDEST = 25, 132  # the widths at which editors and mail programs wrap
 PASSAGE_LINES = 50  # that are judged together
 
 # Hardly a sentence ends on one of these. Many end on "over", "is" or "this".
-_UNFINISHED = word_set("a an the of that and or but than if whether at from with by to in on for")
-_CLAIMS = word_set("evidence sign signs proof true reports claims denied denies deny")
+_UNFINISHED = (
+    ARTICLES | COORDINATORS | word_set("of that than if whether at from with by to in on for")
+)
 _ENDED = re.compile(r"""[.!?…]['"”’)\]\s]*\Z""")
 _NEW_POST = re.compile(r"[\s“\"]*(?:RT\b|[@#]|https?:|[-*•] |$)")
 
@@ -81,9 +83,9 @@ def _cuts_a_denial(line: str, following: str) -> bool:
     """This is joined even in a list of posts, since either half alone may say the opposite."""
     words = line.lower().split()
     if _runs_on(line, following):
-        return not _CLAIMS.isdisjoint(words) and _denies(words + following.split())
+        return not EVIDENCE.isdisjoint(words) and _denies(words + following.split())
     is_a_claim = following.endswith(".") or following.split()[0].replace(",", "").isdecimal()
-    return words[-1] in _CLAIMS and _denies(words) and is_a_claim
+    return words[-1] in EVIDENCE and _denies(words) and is_a_claim
 
 
 def _denies(words: Sequence[str]) -> bool:

@@ -2,24 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from copydesk.english.figures import count_of, figures
+from copydesk.english.figures import count_of
 from copydesk.eval.paragraphs import number_scores
-from copydesk.text.words import words_of
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("quake kills six, 3k homeless", [(6, "dead"), (3000, "displaced")]),
-        ("twenty-two people are feared dead", [(22, "dead")]),
-        ("toll from the floods rises to 1,200", [(1200, "dead")]),
-        ("7.2 quake kills 4", [(7.2, "magnitude"), (4, "dead")]),
-        ("a 16-year-old died", [(16, "year")]),
-        ("1.5 million homes lost power", [(1.5e6, "homes")]),
-    ],
-)
-def test_what_a_number_counts(text, expected):
-    assert [figure[:2] for figure in figures(words_of(text))] == expected
 
 
 def test_invented_and_kept_numbers_are_counted():
@@ -34,6 +18,8 @@ def test_invented_and_kept_numbers_are_counted():
         (0, ["No", "0"]),
         (1, ["A", "one"]),
         (10, ["10th", "tenth", "Ten"]),
+        (13, ["thirteenth"]),
+        (20, ["twentieth"]),
         (24, ["twenty-four", "two dozen"]),
         (1200, ["1,200", "1.200", "1 200", "1.2k", "1200+", "one thousand two hundred"]),
         (200_000, ["2 lakh", "2,00,000", "200K", "two hundred thousand"]),

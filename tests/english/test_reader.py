@@ -18,7 +18,6 @@ READER = Reader.load()
         ("Praying for everyone affected by the flood. Stay safe!", "no fact"),
         ("Was the pilot drunk?", "no fact"),
         ("Are 12 people dead in Lima?", "no fact"),
-        ("WATCH the footage", "no fact"),
         ("4 dead", ""),
         ("Council approves new budget for schools", ""),
         ("Bigger quake tonight: message is fake", ""),

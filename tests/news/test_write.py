@@ -89,7 +89,6 @@ def test_hard_tweets(tweet, kept, absent):
         ("Ferry sinks, killing 1… http://x.example/1", r"^\D*$"),
         ("Bigger quake tonight: message is fake", "fake|false"),
         ("@user says the bridge is shut", "^(?!.*[Uu]ser)"),
-        ("Coach calls it absurd to say he bribed referees", "absurd"),
         ("The blaze is out", "out"),
         ("The mayor's former aide was jailed", "mayor's former aide"),
         ("Turnout fell from 9% to 4%", "from 9% to 4%"),

@@ -1,1 +1,3 @@
-"""Cleaning posts by rule, for models that learn from unpaired text."""
+"""Posts without the editor: `cleaning` strips their markup, `classifier` scores their words, and
+`reader` uses both to tell which posts state a fact in English.
+"""

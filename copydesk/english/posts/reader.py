@@ -2,21 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from copydesk.english.cues import LABELS, SPEAKERS, TEASERS
-from copydesk.english.figures import MEASURE_OF, figures, tolls
+from copydesk.english.cues import DENIALS
+from copydesk.english.figures import is_number
 from copydesk.english.language import is_english
 from copydesk.english.lexicon import SHIPPED, shipped_lexicon
 from copydesk.english.posts.classifier import Classifier
-from copydesk.english.posts.sentences import denies, is_personal, sentences_of
-from copydesk.english.posts.tags import untagged
+from copydesk.english.posts.cleaning import sentences_of, untagged
 from copydesk.english.roles import Role, role_of
 from copydesk.errors import InputError
 from copydesk.text.exports.posted import MAX_POST_CHARACTERS
-from copydesk.text.words import DASH, HYPHEN, Word
+from copydesk.text.words import Word
 
 CLASSIFIER = "classifier.txt.xz"
 # A group makes one paragraph, and is held in memory whole.
@@ -24,8 +22,6 @@ MAX_GROUP = 100_000
 # The chance of a fact that a sentence needs. Printing chatter costs less than losing a fact, so it
 # is low: about what the classifier gives to words that it has never seen.
 FACT = 0.15
-
-_ASKING = "is are was were do does did will can could should would".split()
 
 Reason = Literal["", "empty", "not English", "no fact"]
 
@@ -57,9 +53,7 @@ class Reader:
         # A short sentence in a foreign post passes for English too easily.
         if not is_english([word for s in sentences for word in untagged(s)], self.lexicon):
             english = [s for s in english if len(s) > 5]
-        # A short answer means nothing without its question.
-        answers = [b for a, b in pairwise(english) if a[-1].key == "?" and len(b) < 5]
-        facts = [s for s in english if self._states_a_fact(s) and (s not in answers or tolls(s))]
+        facts = [s for s in english if self._states_a_fact(untagged(s))]
         reason: Reason = "no fact" if english else "not English" if sentences else "empty"
         return Post(facts, [s for s in english if s not in facts], "" if facts else reason)
 
@@ -71,40 +65,13 @@ class Reader:
         topic = self.classifier([word for s in post.facts + post.chatter for word in s]).topic
         return topic * max(self.classifier(untagged(s)).fact for s in post.facts)
 
-    def _states_a_fact(self, sentence: Sequence[Word]) -> bool:
-        words = untagged(sentence)
-        marks = [word.key for word in words if word.key not in ('"', "'", ")")]
-        labelled = next((i + 1 for i, key in enumerate(marks[:4]) if key in (":", DASH)), 0)
-        if not marks or _asks(marks) or _asks(marks[labelled:]):
-            return False
-        if tolls(words):
-            return True
-        if words[0].key + words[-1].key in ("()", "[]") or _teases(marks[labelled:]):
-            return False
+    def _states_a_fact(self, words: Sequence[Word]) -> bool:
         content = [w for w in words if w.key[0].isalnum() and role_of(w.key) <= Role.VERB]
-        if len(content) < 2 or not any(word.text[0].islower() for word in content):
+        if len(content) < 2 or words[-1].key == "?":
             return False
-        precious = denies(words) or any(
-            key in SPEAKERS or key in MEASURE_OF or key[0].isdigit() for key in marks
-        )
-        fact, topic = self.classifier(words)
-        if topic > 0.5 and any(figure.measure for figure in figures(words)):
-            return True  # It counts something, in a disaster.
-        return fact >= (FACT / 4 if precious else FACT) * (4 if is_personal(words) else 1)
-
-
-def _asks(keys: Sequence[str]) -> bool:
-    """With a question mark or without: "Did the dam burst". "Do not drink" does not."""
-    is_inverted = len(keys) > 2 and keys[0] in _ASKING and keys[1] not in ("not", "n't")
-    is_inverted = is_inverted and (keys[0] != "will" or role_of(keys[1]) > Role.VERB)
-    return keys[-1:] == ["?"] or is_inverted
-
-
-def _teases(keys: Sequence[str]) -> bool:
-    """ "Watch the footage" and "More here" do. "Watch issued for coast" does not."""
-    if len(keys) > 1 and keys[0] in TEASERS and keys[1] != HYPHEN:
-        return role_of(keys[1]) > Role.VERB or keys[1] in (*LABELS, "how", "what", "out", "all")
-    return len(keys) < 8 and "here" in keys[-2:] and not any(map(str.isdigit, keys))
+        # A figure or a denial costs most to lose.
+        is_precious = any(is_number(word.key) or word.key in DENIALS for word in words)
+        return self.classifier(words).fact >= (FACT / 4 if is_precious else FACT)
 
 
 def check_length(text: str, where: str) -> None:

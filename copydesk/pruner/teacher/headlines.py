@@ -1,11 +1,12 @@
 """What a headline does to its verbs: it drops their auxiliaries and puts them in the present."""
 
+from copydesk.english.function_words import FINITE_BE, HAVE, NONFINITE_BE
 from copydesk.pruner.outline import FORMS
 from copydesk.pruner.rendering import in_form
 from copydesk.pruner.teacher.reshape import QUOTED, SOURCE, is_negated
 from copydesk.text.tree import AUXILIARIES, Tree
 
-_BE, _HAVE = set("is are was were been being".split()), {"has", "have", "had"}
+_BE = FINITE_BE | NONFINITE_BE
 
 
 def optional_auxiliaries(tree: Tree) -> list[int]:
@@ -17,13 +18,13 @@ def optional_auxiliaries(tree: Tree) -> list[int]:
         return []
     if any(tree.words[c].lower() == "n't" for c in tree.children(verb, "neg")):
         return []
-    if keys <= _HAVE:  # "Army [has] taken town" becomes "Army takes town".
+    if keys <= HAVE:  # "Army [has] taken town" becomes "Army takes town".
         key = tree.words[verb].lower()
         has_present = in_form(key, FORMS.index("VBZ")) != key
         return helpers if has_present and not is_negated(tree, verb) else []
     # "Man [was] given cash" and "Lee [was] told police had left" would turn active.
     turns_active = tree.children(verb, "auxpass") and tree.children(verb, "dobj", "ccomp")
-    return helpers if keys <= _BE | _HAVE and not turns_active else []
+    return helpers if keys <= _BE | HAVE and not turns_active else []
 
 
 def forms(tree: Tree) -> list[int]:
@@ -34,13 +35,14 @@ def forms(tree: Tree) -> list[int]:
         if subject is None or tree.lemmas[verb] == "be" and not helpers:
             continue
         keys = [tree.words[i].lower() for i in helpers]
-        is_perfect = verb == root and keys and set(keys) <= _HAVE and optional_auxiliaries(tree)
+        is_perfect = verb == root and keys and set(keys) <= HAVE and optional_auxiliaries(tree)
         if is_perfect or (tree.tags[verb] == "VBD" and not helpers):
             is_plural = tree.is_plural(subject) or tree.words[subject].lower() == "police"
             found[verb] = FORMS.index("VBP" if is_plural else "VBZ")
         elif verb == root and keys and subject < helpers[0] and not is_negated(tree, verb):
             # After "Acme [said it]", "would" is a plain future too.
             is_reported = any(subject < c < helpers[0] for c in tree.children(verb, SOURCE))
-            if keys[0] == "will" or (keys[0] == "would" and is_reported):
-                found[helpers[0]] = FORMS.index("to") * (tree.tags[subject] != "PRP")
+            is_future = keys[0] == "will" or (keys[0] == "would" and is_reported)
+            if is_future and tree.tags[subject] != "PRP":
+                found[helpers[0]] = FORMS.index("to")
     return found

@@ -7,28 +7,19 @@ Here a word hangs on the word that it is useless without.
 from dataclasses import replace
 
 from copydesk.english import cues
+from copydesk.english.function_words import PERSONAL, THIRD_PERSON
+from copydesk.english.stops import COMPANY_FORMS
 from copydesk.text.tokens import fold, is_word
 from copydesk.text.tree import SUBJECTS, Tree
 
 # Labels of ours. A source is a clause such as "police said", hung on what was said. After a
 # quotation it is QUOTED: the marks show that the words are someone's, so it can go at a pinch.
-SOURCE, QUOTED, NEEDED, TITLE, NAME = "source quoted needed title name".split()
+# The head of a REQUIRED word cannot do without it.
+SOURCE, QUOTED, REQUIRED, TITLE, NAME = "source", "quoted", "required", "title", "name"
 
-_VOUCHING = "announce confirm reveal show disclose admit acknowledge concede find".split()
-_REPORTING = [
-    *_VOUCHING,
-    *"say tell report state add note write learn explain declare quote".split(),
-]
-_NEUTRAL = cues.SPEAKERS - {"president", "chief", "minister", "governor", "mayor", "family"} | set(
-    """researchers survey poll figures data statistics statement newspaper paper press television
-    research deputies troopers records documents results""".split()
-)
-_PARTISAN = set(
-    """prosecutor prosecutors lawyer lawyers attorney attorneys critic critics opponents supporters
-    rebels activists campaigners rumor rumors rumour rumours unconfirmed unverified""".split()
-)
-_AROUND_NAMES = set("the inc. inc corp. corp ltd. ltd co. plc".split())
-_INTENDING = "plan want hope intend expect aim agree decide believe support welcome".split()
+# A report with one of these words in it is in doubt. Titles such as "former" cast none.
+_CASTING_DOUBT = (cues.QUALIFIERS - {"former", "deputy", "vice"}) | cues.PARTISANS | cues.DENIALS
+_AROUND_NAMES = {"the", "plc", *COMPANY_FORMS, *(form + "." for form in COMPANY_FORMS)}
 
 
 class _Draft:
@@ -53,16 +44,7 @@ class _Draft:
 
 def reshape(tree: Tree, style: str) -> Tree:
     # A source may itself have a source.
-    steps = [
-        _lists,
-        _sources,
-        _sources,
-        _descriptions,
-        _titles,
-        *[_copulas] * (style == "headline"),
-        _marks,
-    ]
-    for step in steps:
+    for step in (_lists, _sources, _sources, _descriptions, _titles, _copulas, _marks):
         step(draft := _Draft(tree), style)
         tree = draft.done()
     return tree
@@ -90,15 +72,15 @@ def _lists(draft: _Draft, style: str) -> None:
                 draft.hang(item, first if item == later[-1] else later[-1])
         for link in (link for item in items for link in tree.children(item, "cc")):
             if link > first and (after := [item for item in later if item > link]):
-                draft.hang(link, after[0], NEEDED)
+                draft.hang(link, after[0], REQUIRED)
 
 
 def _sources(draft: _Draft, style: str) -> None:
     """ "Police said [it rained]" becomes "[Police said] it rained"."""
     tree, verb = draft.tree, draft.tree.root
     for aside in tree.children(verb, "parataxis"):
-        if tree.subject(aside) is not None or tree.lemmas[aside] in _REPORTING:
-            draft.labels[aside] = SOURCE if _can_go(tree, aside, verb) else NEEDED
+        if tree.subject(aside) is not None or tree.lemmas[aside] in cues.REPORTING:
+            draft.labels[aside] = SOURCE if _can_go(tree, aside, verb) else REQUIRED
     said = [c for c in tree.children(verb, "ccomp") if tree.children(c, *SUBJECTS, "expl")]
     speaker = tree.subject(verb)
     if not said:
@@ -108,7 +90,7 @@ def _sources(draft: _Draft, style: str) -> None:
         if news < verb and _can_go(tree, verb, news):
             draft.raise_over(news, verb, SOURCE)
         return
-    if tree.lemmas[verb] not in _REPORTING:
+    if tree.lemmas[verb] not in cues.REPORTING:
         # Two clauses side by side are parsed as if the second reported the first.
         takes_more = tree.children(verb, "dobj", "attr", "acomp", "xcomp", "prep", "ccomp")
         if news < speaker and any(c > verb for c in takes_more) and ";" in draft.keys[news:verb]:
@@ -126,15 +108,14 @@ def _sources(draft: _Draft, style: str) -> None:
         draft.hang(mark, verb)
     if is_own and subject is not None:  # "Acme [said it] will close"
         draft.hang(speaker, news)
-        draft.hang(subject, verb, NEEDED)
+        draft.hang(subject, verb, REQUIRED)
 
 
 def _is_plain(tree: Tree, verb: int) -> bool:
     """Whether the verb reports, and nothing about it or its speaker casts doubt."""
     keys = {tree.words[i].lower() for i in tree.below(verb, ("ccomp", "advcl", "conj", "relcl"))}
-    doubting = (cues.QUALIFIERS - {"former", "deputy", "vice"}) | _PARTISAN
     is_modal = any(tree.tags[c] == "MD" for c in tree.children(verb))
-    return tree.lemmas[verb] in _REPORTING and not keys & doubting and not is_modal
+    return tree.lemmas[verb] in cues.REPORTING and not keys & _CASTING_DOUBT and not is_modal
 
 
 def _can_go(tree: Tree, verb: int, news: int) -> bool:
@@ -144,14 +125,18 @@ def _can_go(tree: Tree, verb: int, news: int) -> bool:
         return False
     keys = [fold(word) for word in tree.words]
     own = tree.below(news, ("parataxis",))
-    if any(keys[i] in cues.PERSONAL - {"us"} for i in own) or keys[0] == '"':
+    if any(keys[i] in PERSONAL - {"us"} for i in own) or keys[0] == '"':
         return False
     subject = tree.subject(news)
     if subject is not None and tree.tags[subject] == "PRP" and verb < news:
         return False
     if verb < news and any(tree.tags[i] == "PRP$" and i < news for i in own):
         return False
-    if speaker is None or tree.lemmas[verb] in _VOUCHING or keys[speaker] in _NEUTRAL:
+    if (
+        speaker is None
+        or tree.lemmas[verb] in cues.VOUCHING
+        or keys[speaker] in cues.NEUTRAL_SOURCES
+    ):
         return True
     if tree.lemmas[verb] == "report" and tree.tags[speaker].startswith("NNP"):
         return True
@@ -162,7 +147,7 @@ def _can_go(tree: Tree, verb: int, news: int) -> bool:
 def _is_own_plan(tree: Tree, speaker: int, subject: int, style: str) -> bool:
     """Whether the speaker tells of something that is theirs to decide."""
     verb, pronoun = tree.heads[subject], tree.words[subject].lower()
-    if pronoun not in (("they",) if tree.is_plural(speaker) else ("it", "he", "she")):
+    if pronoun not in THIRD_PERSON or (pronoun == "they") != tree.is_plural(speaker):
         return False
     if tree.lemmas[verb] in ("be", "take") or tree.labels[subject] != "nsubj":
         return False  # "It will take years" is about nobody.
@@ -174,9 +159,7 @@ def _is_own_plan(tree: Tree, speaker: int, subject: int, style: str) -> bool:
     is_state |= is_negated(tree, verb)
     if "would" in helpers or "had" in helpers:
         return style == "headline" and ("would" in helpers or not is_state)
-    return (
-        "will" in helpers or tree.lemmas[verb] in _INTENDING or (pronoun == "it" and not is_state)
-    )
+    return "will" in helpers or (pronoun == "it" and not is_state)
 
 
 def _descriptions(draft: _Draft, style: str) -> None:
@@ -199,8 +182,9 @@ def _titles(draft: _Draft, style: str) -> None:
             continue
         inside = range(start, end)
         tops = [i for i in inside if tree.heads[i] not in inside]
-        if tops and tree.root not in inside and len({tree.heads[i] for i in tops}) == 1:
-            for i in tops[:-1] * (tree.labels[tops[-1]] != "case"):
+        has_one_head = tree.root not in inside and len({tree.heads[i] for i in tops}) == 1
+        if has_one_head and tree.labels[tops[-1]] != "case":
+            for i in tops[:-1]:
                 draft.hang(i, tops[-1])
         for i in inside:
             if draft.heads[i] in inside and i != tree.root and draft.keys[i] not in _AROUND_NAMES:
@@ -219,7 +203,7 @@ def _copulas(draft: _Draft, style: str) -> None:
     """A headline says "Dam safe", so there "is" hangs on "safe"."""
     tree, verb = draft.tree, draft.tree.root
     said, subject = tree.children(verb, "acomp"), tree.subject(verb)
-    if not said or subject is None or draft.keys[verb] not in ("is", "are"):
+    if style != "headline" or not said or subject is None or draft.keys[verb] not in ("is", "are"):
         return
     if subject < verb < said[0] and tree.tags[subject].startswith("NN"):
         for child in tree.children(verb):

@@ -1,7 +1,9 @@
 """Which branches their head cannot do without, for the sake of grammar or of meaning."""
 
 from copydesk.english import cues
-from copydesk.pruner.teacher.reshape import NAME, NEEDED, QUOTED, SOURCE, TITLE, is_negated
+from copydesk.english.figures import ORDINALS
+from copydesk.english.function_words import ARTICLES, CONDITIONS, POSSESSIVES, word_set
+from copydesk.pruner.teacher.reshape import NAME, QUOTED, REQUIRED, SOURCE, TITLE, is_negated
 from copydesk.pruner.teacher.usage import Usage, complements
 from copydesk.text.tokens import fold, is_word
 from copydesk.text.tree import AUXILIARIES, SUBJECTS, Tree
@@ -9,32 +11,17 @@ from copydesk.text.tree import AUXILIARIES, SUBJECTS, Tree
 _GRAMMAR = frozenset(
     """expl neg dobj attr acomp oprd xcomp ccomp pobj pcomp prt mark case det predet poss preconj
     nummod quantmod dative dep punct""".split()
-) | {*SUBJECTS, *AUXILIARIES, NAME, NEEDED}
-# Modifiers that pick out another thing, or another amount, than the bare word does.
-_CHANGING = (
-    cues.QUALIFIERS
-    | cues.PARTIAL
-    | cues.BOUNDS
-    | set(
-        """few little many much several other another same such first second third fourth fifth
-        last next ago half ex acting assistant interim potential proposed planned failed future
-        mock accused reported rumored rumoured too so as enough longer yet accidentally per except
-        instead rather pending away back down off out ahead here there""".split()
-    )
-)
-_CONDITIONS = set("if unless until whether provided providing assuming once should".split())
-_TIMES = cues.WEEKDAYS | set("today yesterday tomorrow tonight".split())
-_ARTICLES = set("a an the its his her their".split())
-_PAIRED = set("\" '".split())
+) | {*SUBJECTS, *AUXILIARIES, NAME, REQUIRED}
+_BEFORE_NOUNS = ("compound", "amod", "nmod")
+_CHANGING = cues.QUALIFIERS | cues.PARTIAL | cues.BOUNDS | cues.SELECTING | set(ORDINALS)
+# Besides "if" and "unless", these can open a clause that limits a claim.
+_LIMITING_LINKS = CONDITIONS | word_set("until whether provided providing assuming once should")
+_QUOTES = ('"', "'")
 # Verbs that do without "that".
-_BRIDGES = set(
-    """say deny claim believe think report warn insist announce confirm show suggest admit hope fear
-    know argue agree""".split()
-)
+_BRIDGES = cues.REPORTING | cues.SAYING | cues.DOUBTING
 _SWEEPING = {"all", "every", "no", "any"}
-_PART_OF_A_NAME = (
-    "ms mrs miss lady lord prince princess st saint".split()
-)  # "Ms. Lee" is not "Lee".
+# "Ms. Lee" is not "Lee".
+_PART_OF_A_NAME = word_set("ms mrs miss lady lord prince princess st saint")
 _PLURAL = ("are", "were", "have", "do", "both")
 _EMPTY = set("all those one ones thing things something anything everything way anyone".split())
 # A word that is bare less often than this needs what follows it; so does one with a firmer bond.
@@ -54,7 +41,7 @@ def is_time(tree: Tree, i: int) -> bool:
     elif tree.labels[i] not in ("npadvmod", "advmod"):
         return False
     dated = any(a <= i < b and kind in ("DATE", "TIME") for a, b, kind in tree.entities)
-    return dated or tree.words[i].lower() in _TIMES
+    return dated or tree.words[i].lower() in cues.DAYS
 
 
 def ties(tree: Tree, usage: Usage, style: str) -> list[float]:
@@ -65,9 +52,9 @@ def ties(tree: Tree, usage: Usage, style: str) -> list[float]:
         for i in range(len(keys))
     ]
     for i, key in enumerate(keys):
-        is_article = key in _ARTICLES and tree.labels[i] in ("det", "poss")
+        is_article = key in ARTICLES | POSSESSIVES and tree.labels[i] in ("det", "poss")
         if is_article and keys[i + 1 : i + 2] not in (["few"], ["little"], ["lot"], ["own"]):
-            opens = tree.heads[i] == tree.subject(tree.root) and key in ("a", "an", "the")
+            opens = tree.heads[i] == tree.subject(tree.root) and key in ARTICLES
             tied[i] = 0 if style == "headline" else FIRM if opens else 1
         elif not tied[i] and _by_usage(tree, keys, i, usage):
             tied[i] = FIRM
@@ -96,13 +83,13 @@ def _for_grammar(tree: Tree, keys: list[str], i: int) -> bool:
         verb = tree.heads[head]
         is_bridged = verb == i - 1 and tree.tags[verb][0] == "V" and tree.lemmas[verb] in _BRIDGES
         return tree.labels[head] != SOURCE and not is_bridged
-    if keys[i] in _PAIRED:
+    if keys[i] in _QUOTES:
         return label == "case"  # Quotes are put back around whatever stays.
     if tree.labels[head] in ("quantmod", "advmod") and keys[head] in cues.BOUNDS and i < head:
         return True
     if label in _GRAMMAR or tree.tags[i].startswith("W") or not is_word(keys[i]):
         return True
-    if label in ("compound", "amod", "nmod"):
+    if label in _BEFORE_NOUNS:
         # "a two [car] crash" and "[2] million" have no shorter forms.
         is_measure = i > 0 and tree.tags[i - 1] == "CD" and tree.tags[head] != "NNS"
         figures = is_measure or "CD" in (tree.tags[i], tree.tags[head])
@@ -112,7 +99,7 @@ def _for_grammar(tree: Tree, keys: list[str], i: int) -> bool:
         return figures or (named and label == "compound" and not is_whole)
     if label == "conj":
         listed = tree.labels[head] == "conj"
-        links = {keys[c] for c in tree.children(i, NEEDED)}
+        links = {keys[c] for c in tree.children(i, REQUIRED)}
         verb = tree.heads[head]
         agrees = tree.tags[verb] == "VBP" or any(
             keys[c] in _PLURAL for c in [verb, *tree.children(verb)]
@@ -132,7 +119,7 @@ def _for_grammar(tree: Tree, keys: list[str], i: int) -> bool:
 
 def _by_usage(tree: Tree, keys: list[str], i: int, usage: Usage) -> bool:
     label, head = tree.labels[i], tree.heads[i]
-    if label in ("compound", "amod", "nmod"):
+    if label in _BEFORE_NOUNS:
         named = tree.tags[i].startswith("NNP") and tree.tags[head].startswith("NNP")
         return head == i + 1 and (named or usage.is_term(tree, i))
     if label in ("conj", QUOTED):
@@ -149,16 +136,14 @@ def _is_missed(tree: Tree, keys: list[str], i: int) -> bool:
 
 
 def _restricts(tree: Tree, keys: list[str], i: int) -> bool:
-    is_modifier = tree.labels[i] in ("amod", "compound", "nmod", "prep", "relcl", "acl", "advmod")
+    is_modifier = tree.labels[i] in (*_BEFORE_NOUNS, "prep", "relcl", "acl", "advmod")
     return is_modifier and not is_time(tree, i) and keys[tree.below(i)[0]] not in (",", "--", "(")
 
 
 def _reverses(tree: Tree, keys: list[str], i: int) -> bool:
     """Under "not" or "if", a shorter phrase claims more: "held no talks [on a sale]"."""
     while True:
-        if is_negated(tree, i) or any(
-            keys[c] in ("if", "unless") for c in tree.children(i, "mark")
-        ):
+        if is_negated(tree, i) or any(keys[c] in CONDITIONS for c in tree.children(i, "mark")):
             return True
         if tree.labels[i] not in ("dobj", "attr", "pobj", "prep", "xcomp", "acomp"):
             return False
@@ -191,7 +176,9 @@ def _for_meaning(tree: Tree, keys: list[str], i: int) -> bool:
         return True
     if tree.tags[i] in ("JJR", "JJS", "RBR", "RBS") or tree.tags[head] == "CD" and i < head:
         return not is_time(tree, i) and keys[i] not in ("later", "earlier", "latest")
-    if label == "advcl" and any(keys[c] in _CONDITIONS for c in tree.children(i, "mark", "aux")):
+    if label == "advcl" and any(
+        keys[c] in _LIMITING_LINKS for c in tree.children(i, "mark", "aux")
+    ):
         return True
     if label == "acl" and any(keys[c] in ("that", "whether") for c in tree.children(i, "mark")):
         return True
