@@ -4,22 +4,16 @@ import io
 import os
 import sys
 from collections import Counter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pytest
-import torch
 from hypothesis import settings
 
 from copydesk.cli.main import main
-from copydesk.train.run import run
-from copydesk.train.tasks import Materials
-from tests.support import made_up_news, threads
 
-# Without a GPU, Triton's kernels run in its interpreter. This must be set before they load.
-if not torch.cuda.is_available():
-    os.environ["TRITON_INTERPRET"] = "1"
-# The models here are tiny, and a second thread only waits.
-torch.set_num_threads(1)
+# torch, and all that needs it, is imported where it is used: tests/noise runs without it.
+if TYPE_CHECKING:
+    import torch
 
 # The same examples on every run. `make properties` draws new ones, and twenty times as many.
 settings.register_profile("thorough", deadline=None, derandomize=False, max_examples=2000)
@@ -27,14 +21,33 @@ settings.register_profile("default", deadline=None, derandomize=True)
 settings.load_profile("default")
 
 
+def has_gpu():
+    import torch
+
+    return torch.cuda.is_available()
+
+
+def pytest_collectstart(collector):
+    """Set torch up, before a file of tests is imported."""
+    if isinstance(collector, pytest.Module) and collector.path.parent.name != "noise":
+        import torch
+
+        # Without a GPU, Triton's kernels run in its interpreter. This must be set before they load.
+        if not has_gpu():
+            os.environ["TRITON_INTERPRET"] = "1"
+        # The models here are tiny, and a second thread only waits.
+        torch.set_num_threads(1)
+
+
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+    if item.get_closest_marker("gpu") and not has_gpu():
         pytest.skip("no CUDA device")
 
 
 @pytest.fixture(autouse=True)
 def seeded():
-    torch.manual_seed(0)
+    if "torch" in sys.modules:
+        sys.modules["torch"].manual_seed(0)
 
 
 class Result(NamedTuple):
@@ -61,7 +74,7 @@ def cli(capsys, monkeypatch):
 
 class Backend(NamedTuple):
     name: str
-    device: torch.device
+    device: "torch.device"
     launches: Counter  # of Triton kernels, by "operation.kernel"
 
     def check_launched(self, *kernels):
@@ -71,6 +84,10 @@ class Backend(NamedTuple):
 
 @pytest.fixture(params=["reference", "cpu", "triton"])
 def backend(request, monkeypatch):
+    import torch
+
+    from tests.support import threads
+
     launches = Counter()
     if importlib.util.find_spec("triton"):
         from triton.runtime.jit import KernelInterface
@@ -84,7 +101,7 @@ def backend(request, monkeypatch):
         monkeypatch.setattr(KernelInterface, "__getitem__", counting)
     elif request.param == "triton":
         pytest.skip("Triton runs on Linux only")
-    on_gpu = request.param == "triton" and torch.cuda.is_available()
+    on_gpu = request.param == "triton" and has_gpu()
     with threads(2 if request.param == "cpu" else 1):
         yield Backend(request.param, torch.device("cuda" if on_gpu else "cpu"), launches)
 
@@ -92,17 +109,23 @@ def backend(request, monkeypatch):
 @pytest.fixture
 def half(backend):
     """bfloat16, but for Triton's interpreter, where it is unsound."""
+    import torch
+
     interpreted = backend.name == "triton" and backend.device.type == "cpu"
     return torch.float16 if interpreted else torch.bfloat16
 
 
 @pytest.fixture(params=["single", "half"])
 def dtype(request, half):
+    import torch
+
     return half if request.param == "half" else torch.float32
 
 
 @pytest.fixture(scope="session")
 def news(tmp_path_factory):
+    from tests.support import made_up_news
+
     path = tmp_path_factory.mktemp("text") / "news.txt"
     path.write_text("\n".join(made_up_news(600)) + "\n")
     return path
@@ -111,6 +134,9 @@ def news(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_model(news, tmp_path_factory):
     """The folder of a finished run of the tiny recipe."""
+    from copydesk.train.run import run
+    from copydesk.train.tasks import Materials
+
     folder = tmp_path_factory.mktemp("tiny")
     run("tiny", folder, Materials([str(news)]), ["steps=450"], device="cpu", say=lambda _: None)
     return folder

@@ -46,6 +46,17 @@ def test_text_packages_never_import_torch(package):
     assert not [name for name in imports(package) if name[0] == "torch" or "kernels" in name]
 
 
+def test_the_tests_of_noise_run_without_torch():
+    script = (
+        "import sys, pytest; status = pytest.main(['tests/noise', '-k', 'drop_rate']);"
+        "print(int(status), 'torch' in sys.modules)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT.parent
+    )
+    assert done.stdout.splitlines()[-1] == "0 False"
+
+
 @pytest.mark.parametrize("package", sorted(set(PACKAGES) - {"study"}))
 def test_only_the_peers_use_stock_layers(package):
     assert not STOCK & {node.attr for node in nodes(package) if isinstance(node, ast.Attribute)}
