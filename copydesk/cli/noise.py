@@ -77,6 +77,7 @@ def run(args: Namespace) -> None:
         "drop": lambda tokens: noise.drop_words(tokens, rng, *share),
         "mask": lambda tokens: noise.blank_tokens(tokens, rng, "[MASK]", *share),
         "unigram": lambda tokens: noise.shuffle_unigrams(tokens, rng),
+        "bigram": lambda tokens: noise.shuffle_bigrams(tokens, rng),
         "local": lambda tokens: noise.shuffle_locally(tokens, rng),
         "spelling": lambda tokens: noise.misspell(tokens, rng, *share),
         "shorthand": lambda tokens: noise.abbreviate(tokens, rng, *share),
@@ -91,7 +92,11 @@ def run(args: Namespace) -> None:
 
     for number, (line, tokens, pool) in enumerate(_with_pool(read_lines(args.file)), 1):
         noised = tokens
-        if tokens and args.name in ("additive", "paper"):
+        if args.name == "paper":
+            noised = noise.add_then_shuffle(
+                tokens, donors(tokens, pool) if tokens else [], rng, rate
+            )
+        elif tokens and args.name == "additive":
             noised = noise.add_words(tokens, donors(tokens, pool), rng, rate)
         elif tokens and args.name == "phrases":
             given = [donor[:MAX_PHRASED] for donor in donors(tokens, pool)]
@@ -103,8 +108,6 @@ def run(args: Namespace) -> None:
             noised = noise.inject_hashtag(tokens, tags, rng, *share)
         elif args.name in simple:
             noised = simple[args.name](tokens)
-        if args.name in ("bigram", "paper"):
-            noised = noise.shuffle_bigrams(noised, rng)
         _show(args, line, noised)
 
 

@@ -27,6 +27,10 @@ _TRAINING, _VALIDATION, _EPOCH = range(3)
 SHUFFLES = {"unigram": noise.shuffle_unigrams, "bigram": noise.shuffle_bigrams}
 
 
+def _unshuffled(places: Sequence[int], rng: Generator) -> list[int]:
+    return list(places)
+
+
 class Batches(Examples):
     def __init__(self, corpus: Corpus, vocabulary: Vocabulary, recipe: CompressorRecipe):
         self.corpus, self.vocabulary, self.recipe = corpus, vocabulary, recipe
@@ -79,16 +83,14 @@ class Batches(Examples):
     def _noised(self, pick: int, clean: Sequence[int], rng: Generator) -> list[int]:
         """Noise works on the tokens' places in the corpus."""
         recipe = self.recipe
+        shuffle = _unshuffled if recipe.shuffle == "none" else SHUFFLES[recipe.shuffle]
         if recipe.drop_share and rng.random() < recipe.drop_share:
-            places = noise.drop_words(clean, rng, _DROP_RATE)
-        else:
-            donors, least = self._donors(pick, rng), recipe.add_least
-            rate = least, min(recipe.add_most, max(recipe.max_source / len(clean) - 1, least))
-            if recipe.add == "words":
-                places = noise.add_words(clean, donors, rng, rate)
-            else:
-                places = noise.insert_phrases(clean, donors, rng, rate, self.corpus.key_at)
-        return places if recipe.shuffle == "none" else SHUFFLES[recipe.shuffle](places, rng)
+            return shuffle(noise.drop_words(clean, rng, _DROP_RATE), rng)
+        donors, least = self._donors(pick, rng), recipe.add_least
+        rate = least, min(recipe.add_most, max(recipe.max_source / len(clean) - 1, least))
+        if recipe.add == "phrases":
+            return shuffle(noise.insert_phrases(clean, donors, rng, rate, self.corpus.key_at), rng)
+        return noise.add_then_shuffle(clean, donors, rng, rate, shuffle)
 
     def _donors(self, pick: int, rng: Generator) -> list[range]:
         """Training sentences, never this one."""

@@ -1,4 +1,4 @@
-"""Additive sampling (section 3.2): lengthen a sentence with words from others."""
+"""Additive sampling (paper A, section 3.2): lengthen a sentence with words from others."""
 
 import math
 from collections.abc import Sequence
@@ -32,6 +32,8 @@ def add_words(
 
     a b c d + (e f g), (h i j)  ->  a b c d g h
     """
+    if not tokens:
+        return []
     noised, wanted = list(tokens), draw_amount(len(tokens), rate, rng)
     # Shortest first: what a short donor cannot give passes to the longer ones.
     for n, donor in enumerate(sorted(donors, key=len)):

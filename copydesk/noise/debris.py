@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 
 class Debris(NamedTuple):
-    """Texts to draw from. A common one may stand several times."""
+    """Pieces of real posts, to draw from. A common one may be listed several times."""
 
     labels: Sequence[str] = ()  # "breaking news"
     credits: Sequence[str] = ()  # "Daily Courier"
@@ -30,7 +30,7 @@ _PLACES = (
 
 
 def add_debris(words: Sequence[str], debris: Debris, rng: Generator, rate: float = 1) -> list[str]:
-    """The words stay together and in order. `rate` scales every chance.
+    """Put debris before and after a sentence, which stays whole. `rate` scales every chance.
 
     dam bursts  ->  update : dam bursts - Daily Courier #stay_safe
     """

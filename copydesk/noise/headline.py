@@ -8,20 +8,19 @@ Each habit is a small function that edits slots, one for each word of the tree.
 
 from numpy.random import Generator
 
-from copydesk.english.cues import SPEAKERS
+from copydesk.english.cues import SPEAKERS, WEEKDAYS
 from copydesk.english.lexicon import Lexicon
 from copydesk.text.tree import AUXILIARIES, Tree
 
 Slots = list[list[str]]
 
-_DAYS = frozenset("monday tuesday wednesday thursday friday saturday sunday".split())
 _AFTER_A_TOPIC: tuple[list[str], ...] = ([], ["."], ["as"], ["after"], ["when"], ["and"])
 _NOUNS = ("NN", "NNS")
 _PRESENT_BE = ("is", "are")
 
 
 def headline_style(tree: Tree, lexicon: Lexicon, rng: Generator, rate: float = 1.0) -> list[str]:
-    """`rate` scales how often every habit shows. Names, numbers and negations always stay."""
+    """A sentence as a headline. `rate` scales every habit. Names, numbers and negations stay."""
     slots = [[word] for word in tree.words]
     if slots:
         draws = _Draws(rng, rate)
@@ -44,24 +43,11 @@ class _Draws:
 
 def _drop_small_words(tree: Tree, slots: Slots, often: _Draws) -> None:
     words = [word.lower() for word in tree.words] + [""]
-    for i, (word, label, head) in enumerate(zip(words, tree.labels, tree.heads, strict=False)):
-        counted = any(c < i for c in tree.children(i, "nummod")) or tree.tags[i - 1] == "CD"
-        if word in ("a", "an", "the") and label == "det":
-            # News has "the ferry" for one already named. A post's bare "ferry" is seldom that.
-            is_known = word == "the" and tree.tags[head] == "NN" and words[head + 1] != "of"
-            chance = 0.6 if is_known else 0.95
-        elif (word == "people" and counted and i) or (word, label) == ("that", "mark"):
-            chance = 0.7
-        elif word == "on":
-            chance = 0.7 * (words[i + 1] in _DAYS)
-        elif word == "of" and words[i + 1] == "people" and words[i - 1].endswith("s"):
-            slots[i : i + 2] = [[], []] if often(0.5) else slots[i : i + 2]  # "dozens of people"
-            continue
-        elif word in ("its", "their") or word == "," and tree.tags[i - 1] == "NNP":
-            chance = 0.3
-        else:
-            chance = 0.7 * (word == "." and not words[i + 1])
-        if chance and often(chance):
+    for i, (word, head) in enumerate(zip(words, tree.heads, strict=False)):
+        if word == "of" and words[i + 1] == "people" and words[i - 1].endswith("s"):
+            if often(0.5):  # "dozens of people" -> "dozens"
+                _drop(slots, [i, i + 1])
+        elif (chance := _chance_of_dropping(tree, words, i)) and often(chance):
             slots[i] = []
         elif word == "and" and not _is_named(tree, i) and often(0.5 if head == tree.root else 0.15):
             slots[i] = [] if words[i - 1] == "," else [","]
@@ -69,36 +55,59 @@ def _drop_small_words(tree: Tree, slots: Slots, often: _Draws) -> None:
             slots[i] = tree.words[i].split("-") if not word.startswith("non") else slots[i]
 
 
+def _chance_of_dropping(tree: Tree, words: list[str], i: int) -> float:
+    """`words` are in lower case, with an empty one after the last."""
+    word, label, head = words[i], tree.labels[i], tree.heads[i]
+    if word in ("a", "an", "the") and label == "det":
+        # News has "the ferry" for one already named. A post's bare "ferry" is seldom that.
+        is_known = word == "the" and tree.tags[head] == "NN" and words[head + 1] != "of"
+        return 0.6 if is_known else 0.95
+    counted = any(c < i for c in tree.children(i, "nummod")) or tree.tags[i - 1] == "CD"
+    if (word == "people" and counted and i) or (word, label) == ("that", "mark"):
+        return 0.7
+    if (word == "on" and words[i + 1] in WEEKDAYS) or (word == "." and not words[i + 1]):
+        return 0.7
+    if word in ("its", "their") or (word == "," and tree.tags[i - 1] == "NNP"):
+        return 0.3
+    return 0
+
+
 def _drop_auxiliaries(tree: Tree, slots: Slots, lexicon: Lexicon, often: _Draws) -> None:
-    for verb, word in enumerate(tree.words):
+    for verb in range(len(tree.words)):
         helpers = tree.children(verb, *AUXILIARIES)
+        needless, chance = _needless_words(tree, verb, helpers)
+        if needless:
+            if often(chance):
+                _drop(slots, needless)
+        elif helpers and tree.labels[verb] != "relcl" and not tree.children(verb, "neg"):
+            said = [tree.words[i].lower() for i in helpers]
+            if said in (["has"], ["have"]) and tree.lemmas[verb] != "be" and often(0.25):
+                if present := _present(tree, verb, lexicon):  # "has hit" -> "hits"
+                    slots[helpers[0]], slots[verb] = [], [present]
+            elif said[0] == "will" and verb == tree.root and often(0.5):
+                slots[helpers[0]] = ["to"]
+
+
+def _needless_words(tree: Tree, verb: int, helpers: list[int]) -> tuple[list[int], float]:
+    """What a headline may leave out of a verb and its auxiliaries, and the chance that it does."""
+    word, label = tree.words[verb], tree.labels[verb]
+    if word in _PRESENT_BE and not helpers and label in ("ROOT", "conj", "ccomp"):
+        there = tree.children(verb, "expl")
+        if there or not tree.children(verb, "attr"):
+            return [verb, *there], 0.7
+        # Before a noun, "is" mostly stays, unless "it" goes too: "Worst flood since 1990".
+        return ([0, 1], 0.5) if verb == 1 and tree.words[0].lower() == "it" else ([verb], 0.2)
+    if word == "occurred" and verb == tree.root and not helpers:
+        return [verb], 0.6
+    if helpers and label != "relcl":
         said = [tree.words[i].lower() for i in helpers]
-        if word in _PRESENT_BE and not helpers and tree.labels[verb] in ("ROOT", "conj", "ccomp"):
-            there = tree.children(verb, "expl")
-            # Before a noun, "is" mostly stays, unless "it" goes too: "Worst flood since 1990".
-            if there or not tree.children(verb, "attr"):
-                _drop(slots, [verb, *there] * often(0.7))
-            elif verb == 1 and tree.words[0].lower() == "it":
-                _drop(slots, [0, 1] * often(0.5))
-            else:
-                _drop(slots, [verb] * often(0.2))
-        elif word == "occurred" and verb == tree.root and not helpers:
-            _drop(slots, [verb] * often(0.6))
-        elif not helpers or tree.labels[verb] == "relcl":
-            continue
-        elif said[0] in ("was", "were") and tree.labels[helpers[0]] == "auxpass":
-            _drop(slots, helpers * often(0.85))
-        elif said[0] in _PRESENT_BE:
-            _drop(slots, helpers[:1] * often(0.75))
-        elif said in (["has", "been"], ["have", "been"]):
-            _drop(slots, helpers * often(0.3))
-        elif tree.children(verb, "neg"):
-            continue
-        elif said in (["has"], ["have"]) and tree.lemmas[verb] != "be" and often(0.25):
-            if present := _present(tree, verb, lexicon):
-                slots[helpers[0]], slots[verb] = [], [present]
-        elif said[0] == "will" and verb == tree.root and often(0.5):
-            slots[helpers[0]] = ["to"]
+        if said[0] in ("was", "were") and tree.labels[helpers[0]] == "auxpass":
+            return helpers, 0.85
+        if said[0] in _PRESENT_BE:
+            return helpers[:1], 0.75
+        if said in (["has", "been"], ["have", "been"]):
+            return helpers, 0.3
+    return [], 0
 
 
 def _use_present_tense(tree: Tree, slots: Slots, lexicon: Lexicon, often: _Draws) -> None:

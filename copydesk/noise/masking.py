@@ -1,4 +1,4 @@
-"""The masked language model's noise (section III-A of the tweets paper)."""
+"""The masked language model's noise (paper B, section III-A)."""
 
 from collections.abc import Sequence
 from typing import TypeVar

@@ -26,6 +26,8 @@ _OWNERS = {"his": "he", "her": "she", "its": "it", "their": "they", "our": "we",
 
 
 class Proposition(NamedTuple):
+    """One simple claim: (a woman, was flown, [to hospital])."""
+
     subject: Phrase
     relation: Phrase
     arguments: list[Phrase]
@@ -37,6 +39,8 @@ class Proposition(NamedTuple):
 
 
 class Clause(NamedTuple):
+    """A subject (S) and its verb (V), with objects (O), a complement (C) and adverbials (A)."""
+
     kind: str  # SV, SVA, SVC, SVO, SVOO, SVOA or SVOC
     subject: Phrase
     verb: Phrase
@@ -45,7 +49,7 @@ class Clause(NamedTuple):
 
 
 def clauses(tree: Tree) -> Iterator[Clause]:
-    """One for each verb with a subject, each apposition and each possessive."""
+    """The clauses: one for each verb with a subject, each apposition and each possessive."""
     for i, (label, head) in enumerate(zip(tree.labels, tree.heads, strict=True)):
         is_verb = tree.tags[i].startswith("VB") or tree.tags[i] == "MD"
         if is_verb and (subject := tree.subject(i)) is not None:
@@ -70,8 +74,9 @@ def propositions(tree: Tree) -> list[Proposition]:
     """
     found = []
     for _, subject, verb, required, optional in clauses(tree):
-        extras = [[adverbial] for adverbial in optional] + [[]] * bool(required or not optional)
-        found += [Proposition(subject, verb, required + extra) for extra in extras]
+        found += [Proposition(subject, verb, [*required, adverbial]) for adverbial in optional]
+        if required or not optional:
+            found.append(Proposition(subject, verb, required))
     return [proposition for proposition in found if proposition.subject]
 
 
@@ -79,9 +84,9 @@ def _clause(tree: Tree, subject: Phrase, verb: int) -> Clause:
     group = [verb, *tree.children(verb, *AUXILIARIES, "neg", "prt")]
     first = tree.heads[verb]
     # In "was hit and sunk", the second verb shares the first one's auxiliaries.
-    if tree.labels[verb] == "conj" and tree.tags[verb] in ("VB", "VBN", "VBG"):
-        shares = len(tree.children(verb, *AUXILIARIES, "nsubj", "nsubjpass")) == 0
-        group += tree.children(first, *AUXILIARIES, "neg") * shares
+    is_second = tree.labels[verb] == "conj" and tree.tags[verb] in ("VB", "VBN", "VBG")
+    if is_second and not tree.children(verb, *AUXILIARIES, "nsubj", "nsubjpass"):
+        group += tree.children(first, *AUXILIARIES, "neg")
     objects = tree.children(verb, "dobj", "dative", "ccomp")
     complements = tree.children(verb, "attr", "acomp", "oprd", "xcomp")
     adverbials = [
@@ -89,11 +94,13 @@ def _clause(tree: Tree, subject: Phrase, verb: int) -> Clause:
         for i in tree.children(verb, *_ADVERBIALS)
         if tree.words[i].lower() not in _CONNECTIVES and tree.tags[i] != "WRB"
     ]
-    kind = "SV" + "O" * min(len(objects), 2 - bool(complements)) + "C" * bool(complements)
+    kind = "SV" + "O" * min(len(objects), 2)
+    if complements:
+        kind = "SVOC" if objects else "SVC"
     needy = {"SV": _NEED_ADVERBIAL, "SVO": _NEED_ADVERBIAL_AFTER_OBJECT}.get(kind, ())
     needed = [i for i in adverbials if i > verb and tree.lemmas[verb] in needy][:1]
     return Clause(
-        kind + "A" * len(needed),
+        kind + "A" if needed else kind,
         subject,
         tree.text(sorted(group)),
         [_phrase(tree, i) for i in sorted(objects + complements + needed)],

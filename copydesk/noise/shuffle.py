@@ -1,4 +1,4 @@
-"""Shuffling (section 3.2)."""
+"""Shuffling (paper A, section 3.2; paper B, section III-B1)."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def shuffle_unigrams(tokens: Sequence[T], rng: Generator) -> list[T]:
-    """Every order is equally likely.
+    """Shuffle single tokens, so that every order is equally likely.
 
     a b c d e  ->  d a e c b
     """
@@ -25,9 +25,10 @@ def shuffle_bigrams(tokens: Sequence[T], rng: Generator) -> list[T]:
     a b c d e  ->  (d e) (a) (b c)
     """
     alone = int(rng.random() < 0.5)
-    groups: list[Sequence[T]] = [tokens[:1]] * alone
+    groups: list[Sequence[T]] = [tokens[:1]] if alone else []
     groups += zip(tokens[alone::2], tokens[alone + 1 :: 2], strict=False)
-    groups += [tokens[-1:]] * ((len(tokens) - alone) % 2)
+    if (len(tokens) - alone) % 2:
+        groups.append(tokens[-1:])
     return list(chain.from_iterable(shuffle_unigrams(groups, rng)))
 
 

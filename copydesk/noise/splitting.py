@@ -1,7 +1,8 @@
 """Taking a sentence apart into shorter ones, so that a model learns to put it together.
 
 Propositions overlap and are many. What merging meets in use is two whole sentences, so this makes
-two whole sentences, which may repeat a subject or a fact.
+two whole sentences, which may repeat a subject or a fact. A *seam* is a place where a sentence can
+be cut so: a conjunction, a participle, a relative clause or an apposition.
 """
 
 from collections.abc import Iterable, Iterator
@@ -11,12 +12,14 @@ from numpy.random import Generator
 from copydesk.english.lexicon import Lexicon
 from copydesk.text.tree import AUXILIARIES, SUBJECTS, Tree
 
-Sentence = list[str]
+Words = list[str]
 
 _FINITE = ("VBD", "VBZ", "VBP", "MD")
+# An -ing word so many times as common as its past tense has a life of its own.
+_DETACHED = 20
 
 
-def split_in_two(tree: Tree, lexicon: Lexicon, rng: Generator) -> list[Sentence]:
+def split_in_two(tree: Tree, lexicon: Lexicon, rng: Generator) -> list[Words]:
     """Two sentences that say what the one does; none if it has no seam.
 
     A storm hit Peru, killing six.  ->  A storm hit Peru.  The storm killed six.
@@ -28,7 +31,7 @@ def split_in_two(tree: Tree, lexicon: Lexicon, rng: Generator) -> list[Sentence]
 
 
 def shorten(tree: Tree, rng: Generator) -> Tree:
-    """One of its clauses, or the sentence less one branch: posts are shorter than news."""
+    """A sentence cut down to one clause, or by one phrase: posts are shorter than news."""
     branches = list(_branches(tree))
     inner = [
         tree.only(_bare(tree, i))
@@ -43,7 +46,7 @@ def shorten(tree: Tree, rng: Generator) -> Tree:
     return part if part.words else tree  # All that was left may have been punctuation.
 
 
-def _clause_seams(tree: Tree, lexicon: Lexicon, rng: Generator) -> Iterator[list[Sentence]]:
+def _clause_seams(tree: Tree, lexicon: Lexicon, rng: Generator) -> Iterator[list[Words]]:
     root, subject = tree.root, tree.subject(tree.root)
     if subject is None:
         return
@@ -57,7 +60,7 @@ def _clause_seams(tree: Tree, lexicon: Lexicon, rng: Generator) -> Iterator[list
             yield [rest, mention(tree, subject, rng) + tree.text(shared + own)]
         elif tree.tags[verb] == "VBG" and own[0] == verb and tree.words[verb - 1] == ",":
             past = {
-                i: lexicon.inflect(tree.lemmas[i], "VBD")
+                i: _past_tense(tree, i, lexicon)
                 for i in [verb, *tree.children(verb, "conj")]
                 if tree.tags[i] == "VBG"
             }
@@ -66,7 +69,16 @@ def _clause_seams(tree: Tree, lexicon: Lexicon, rng: Generator) -> Iterator[list
                 yield [rest, mention(tree, subject, rng) + told]
 
 
-def _noun_seams(tree: Tree, rng: Generator) -> Iterator[list[Sentence]]:
+def _past_tense(tree: Tree, participle: int, lexicon: Lexicon) -> str | None:
+    """ "killing" -> "killed". None for an -ing word that serves as a preposition or a noun."""
+    past = lexicon.inflect(tree.lemmas[participle], "VBD")
+    if past is None or tree.children(participle, "pobj", "pcomp"):
+        return None
+    uses = lexicon.counts.get(tree.words[participle].lower(), 0)
+    return None if uses > _DETACHED * lexicon.counts.get(past, 1) else past
+
+
+def _noun_seams(tree: Tree, rng: Generator) -> Iterator[list[Words]]:
     """Relative clauses, appositions and participles."""
     for i, (label, noun) in enumerate(zip(tree.labels, tree.heads, strict=True)):
         if label not in ("relcl", "appos", "acl"):
@@ -92,7 +104,7 @@ def _noun_seams(tree: Tree, rng: Generator) -> Iterator[list[Sentence]]:
             yield [tree.text(rest), mention(tree, noun, rng, pronoun=is_subject) + told]
 
 
-def _repeats(tree: Tree, rng: Generator) -> Iterator[list[Sentence]]:
+def _repeats(tree: Tree, rng: Generator) -> Iterator[list[Words]]:
     """The same fact twice, each time without another of its details."""
     details = [i for i in _branches(tree) if tree.labels[i] == "prep"] + [
         i
@@ -106,7 +118,7 @@ def _repeats(tree: Tree, rng: Generator) -> Iterator[list[Sentence]]:
             yield [tree.text(_without(tree, a)), tree.text(_without(tree, b))]
 
 
-def mention(tree: Tree, noun: int, rng: Generator, pronoun: bool = True) -> Sentence:
+def mention(tree: Tree, noun: int, rng: Generator, pronoun: bool = True) -> Words:
     """A noun phrase as a second sentence might name it."""
     draw, word, plural = rng.random(), tree.words[noun], tree.is_plural(noun)
     is_person = any(s <= noun < e and kind == "PERSON" for s, e, kind in tree.entities)
@@ -170,9 +182,10 @@ def _without(tree: Tree, head: int) -> list[int]:
     while first and tree.words[first - 1] in (",", "and", "but", "or", ";"):
         first -= 1
     set_off = first == 0 or tree.words[first] == ","
-    last += set_off and tree.words[last + 1 : last + 2] == [","]
+    if set_off and tree.words[last + 1 : last + 2] == [","]:
+        last += 1
     return _stripped(tree, (i for i in range(len(tree.words)) if not first <= i <= last))
 
 
-def _closed(words: Sentence) -> Sentence:
+def _closed(words: Words) -> Words:
     return words if words[-1:] == ["."] else [*words, "."]

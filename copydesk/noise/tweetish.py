@@ -1,4 +1,4 @@
-"""The paper's synthetic tweets (section III-B2, steps 2 and 3), and shorthand."""
+"""The steps of paper B's synthetic tweets (section III-B2, steps 2 and 3), and shorthand."""
 
 from collections.abc import Iterable, Sequence
 
@@ -20,20 +20,32 @@ def misspell(words: Sequence[str], rng: Generator, rate: float = 0.15) -> list[s
 
 
 def swap_letters(word: str, rng: Generator) -> str:
-    """flood -> folod"""
+    """Swap two neighbouring letters: flood -> folod."""
     i = int(rng.integers(max(len(word) - 1, 1)))
     return word[:i] + word[i : i + 2][::-1] + word[i + 2 :]
 
 
 def drop_letter(word: str, rng: Generator) -> str:
-    """flood -> flod. A single letter stays."""
+    """Drop one letter: flood -> flod. A single letter stays."""
     i = int(rng.integers(max(len(word), 1)))
     return word[:i] + word[i + 1 :] or word
 
 
 def drop_vowels(word: str, rng: Generator) -> str:
-    """flood -> fld. A word of nothing but vowels stays. Nothing is drawn."""
+    """Drop every vowel: flood -> fld. A word of nothing but vowels stays. Nothing is drawn."""
     return "".join(letter for letter in word if letter not in "aeiouAEIOU") or word
+
+
+def find_names(names: Iterable[list[str]], words: list[str]) -> list[tuple[int, int]]:
+    """The span of each name in `words`, searched from left to right. A missing name has none."""
+    spans, end = [], 0
+    for name in names:
+        for start in range(end, len(words)):
+            if words[start : start + len(name)] == name:
+                end = start + len(name)
+                spans.append((start, end))
+                break
+    return spans
 
 
 def tag_entities(
@@ -61,7 +73,7 @@ def inject_hashtag(
 
 
 def abbreviate(words: Sequence[str], rng: Generator, rate: float = 0.5) -> list[str]:
-    """people near the highway -> ppl nr the hwy"""
+    """Put words into shorthand: people near the highway -> ppl nr the hwy."""
     return [
         shorts[rng.integers(len(shorts))]
         if (shorts := SHORT_FORMS.get(word.lower())) and rng.random() < rate

@@ -91,7 +91,8 @@ class TweetBatches(Examples):
         if name in _UNPAIRED:
             return Turn(_UNPAIRED[name], Unpaired(news, tweets))
         own = Unpaired(news, tweets).across(self.model)
-        noised = list(map(_noised, news + tweets, sides[0] + sides[1]))
+        clean = zip(news + tweets, sides[0] + sides[1], strict=True)
+        noised = [noise.corrupt(tokens, rng, MASK) for tokens, rng in clean]
         return Turn(translation, own._replace(sources=noised, target_styles=own.source_styles))
 
     def _held_out(self, name: str, i: int) -> Turn:
@@ -134,8 +135,3 @@ class TweetBatches(Examples):
 
 def _keys(words: Sequence[str]) -> list[str]:
     return keys_of(" ".join(words))
-
-
-def _noised(tokens: list[int], rng: Generator) -> list[int]:
-    """The paper's C(x)."""
-    return noise.blank_tokens(noise.drop_words(noise.shuffle_locally(tokens, rng), rng), rng, MASK)

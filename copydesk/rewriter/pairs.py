@@ -3,7 +3,7 @@
 Each function draws trees, and gives a source and a target as lists of words.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from numpy.random import Generator
@@ -16,6 +16,7 @@ from copydesk.english.lexicon import Lexicon
 from copydesk.noise.debris import Debris
 from copydesk.noise.propositions import propositions
 from copydesk.noise.splitting import mention
+from copydesk.noise.tweetish import find_names
 from copydesk.text.tree import Tree
 
 Pair = tuple[list[str], list[str]]
@@ -35,22 +36,17 @@ class Draw:
 
 
 def synthetic(draw: Draw) -> Pair:
-    """The paper's H(y): paraphrase, misspell, tag entities and inject a hashtag."""
+    """The paper's H(y), a synthetic tweet, and its news sentence y."""
     tree = draw.tree()
-    words = tree.paraphrase.split() or tree.words
-    names = [tree.words[start:end] for start, end, _ in tree.entities]
-    spans = _places_of(names, words)
-    words = noise.tag_entities(noise.misspell(words, draw.rng), spans, draw.rng)
-    return noise.inject_hashtag(words, draw.debris.hashtags, draw.rng), tree.words
+    return noise.synthetic_tweet(tree, draw.debris.hashtags, draw.rng), tree.words
 
 
 def merge(draw: Draw) -> Pair:
-    """The paper's P(y): all of a sentence's propositions, if it has two or more."""
+    """The paper's P(y) and y, for a sentence with two propositions or more if one turns up."""
     for _ in range(_TRIES):
-        if len(found := propositions(tree := draw.tree())) > 1:
+        if len(propositions(tree := draw.tree())) > 1:
             break
-    told = [word for one in found for word in " ".join([*one.triple(), "."]).split()]
-    return told or tree.words, tree.words
+    return noise.proposition_paragraph(tree), tree.words
 
 
 def headline(draw: Draw) -> Pair:
@@ -88,7 +84,7 @@ def post(draw: Draw) -> Pair:
     tree = _short_tree(draw, 50)
     terse = _open(noise.headline_style(tree, draw.lexicon, draw.rng, rate=1.3))
     spans = [(start, end) for start, end, kind in tree.entities if kind in ("GPE", "LOC", "EVENT")]
-    places = _places_of([tree.words[start:end] for start, end in spans], terse)
+    places = find_names([tree.words[start:end] for start, end in spans], terse)
     return tree.words, noise.tag_entities(terse, places, draw.rng, rate=0.7)
 
 
@@ -225,13 +221,3 @@ def _tagged(words: list[str], draw: Draw) -> list[str]:
             spans.append((start, end := start + 1))
         start = max(end, start + 1)
     return noise.tag_entities(words, spans, draw.rng, rate=0.5)
-
-
-def _places_of(names: Sequence[list[str]], words: list[str]) -> list[tuple[int, int]]:
-    """Where each name next stands whole."""
-    spans = [(0, 0)]
-    for name in names:
-        starts = range(spans[-1][1], len(words))
-        start = next((i for i in starts if words[i : i + len(name)] == name), None)
-        spans += [] if start is None else [(start, start + len(name))]
-    return spans[1:]

@@ -83,18 +83,16 @@ def noise_steps(model: Model, text: str, seed: int) -> list[tuple[str, list[tupl
     rng, clean = default_rng(seed), [(token.text, False) for token in tokenize(text)]
     if not clean:
         return []
+    steps = {"clean": clean}
     if isinstance(model, Rewriter):
-        steps = {"shuffled nearby": (noised := noise.shuffle_locally(clean, rng))}
-        steps["words dropped"] = noised = noise.drop_words(noised, rng)
-        steps["words masked"] = noise.blank_tokens(noised, rng, ("[MASK]", True))
+        noise.corrupt(clean, rng, ("[MASK]", True), watch=steps.update)
     elif isinstance(model, Compressor):
         donors = [[(t.text, True) for t in tokenize(line)] for line in toy.sentences(6, seed)]
         if model.config.keep_order:
             key = lambda token: key_of(token[0])  # noqa: E731
-            steps = {"phrases inserted": noise.insert_phrases(clean, donors, rng, key=key)}
+            steps["phrases inserted"] = noise.insert_phrases(clean, donors, rng, key=key)
         else:
-            steps = {"words added": (noised := noise.add_words(clean, donors[:2], rng))}
-            steps["pairs shuffled"] = noise.shuffle_bigrams(noised, rng)
+            noise.add_then_shuffle(clean, donors[:2], rng, watch=steps.update)
     else:
         return []
-    return [("clean", clean), *steps.items()]
+    return list(steps.items())

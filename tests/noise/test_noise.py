@@ -1,6 +1,7 @@
 import ast
 import re
 from collections import Counter
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,10 @@ from numpy.random import default_rng
 
 from copydesk import noise
 from copydesk.noise import (
+    add_then_shuffle,
     add_words,
     blank_tokens,
+    corrupt,
     drop_words,
     insert_phrases,
     mask_tokens,
@@ -40,6 +43,8 @@ def add_phrases(tokens, donors, rng, rate=(0.4, 0.6)):
 
 
 EVERY_NOISE = {
+    "add_then_shuffle": add_then_shuffle,
+    "corrupt": lambda tokens, _, rng: corrupt(tokens, rng, "MASK"),
     "add_words": add_words,
     "insert_phrases": add_phrases,
     "drop_words": lambda tokens, _, rng: drop_words(tokens, rng, 0.3),
@@ -250,3 +255,41 @@ def test_blanking_keeps_every_place(words, seed, rate):
 
 def test_a_tenth_is_blanked():
     assert blank_tokens([0] * 20_000, default_rng(0), 1).count(1) == pytest.approx(2000, abs=120)
+
+
+@given(st.integers(4, 40), seeds)
+def test_add_then_shuffle_hides_the_whole_sentence_in_pairs_among_half_as_many_more(length, seed):
+    donors = [range(-40, 0), range(-80, -40)]
+    noised = add_then_shuffle(range(length), donors, default_rng(seed))
+    place = {token: i for i, token in enumerate(noised)}
+    assert len(place) == len(noised)
+    assert set(range(length)) <= set(noised) <= set(range(-80, length))
+    assert 7 * length <= 5 * len(noised) <= 8 * length
+    assert any(
+        all(place[i + 1] == place[i] + 1 for i in range(first, length - 1, 2)) for first in (0, 1)
+    )
+
+
+@pytest.mark.parametrize(("shuffle", "kept"), [(shuffle_unigrams, 0), (shuffle_bigrams, 0.5)])
+def test_add_then_shuffle_spreads_the_added_words_and_keeps_only_its_shuffles_pairs(shuffle, kept):
+    noised = np.array(add_then_shuffle(range(4000), [[-1] * 4000], default_rng(0), shuffle=shuffle))
+    assert (noised[:2000] < 0).mean() == pytest.approx((noised < 0).mean(), abs=0.04)
+    assert (np.diff(noised) == 1).sum() / 4000 == pytest.approx(kept, abs=0.01)
+
+
+@given(st.integers(1, 60), seeds)
+def test_corruption_leaves_some_tokens_once_each_and_nearly_in_order(length, seed):
+    noised = corrupt(range(length), default_rng(seed), -1)
+    shown = [token for token in noised if token != -1]
+    assert 1 <= len(noised) <= length
+    assert len(set(shown) & set(range(length))) == len(shown)
+    assert all(earlier - later < 3 for earlier, later in combinations(shown, 2))
+
+
+def test_corruption_shuffles_drops_a_tenth_and_masks_a_tenth():
+    steps = {}
+    noised = corrupt(range(20_000), default_rng(0), -1, watch=steps.update)
+    assert len(noised) == pytest.approx(18_000, abs=150)
+    assert noised.count(-1) == pytest.approx(1800, abs=120)
+    assert (np.diff([token for token in noised if token != -1]) < 0).mean() > 0.1
+    assert [len(step) for step in steps.values()] == [20_000, len(noised), len(noised)]

@@ -1,5 +1,6 @@
 import copy
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from hypothesis import example, given
@@ -9,9 +10,10 @@ from numpy.random import default_rng
 from copydesk import noise
 from copydesk.english.shorthand import LONG_FORMS
 from copydesk.noise.debris import Debris
+from copydesk.noise.propositions import propositions
 from copydesk.noise.splitting import mention
 from copydesk.noise.tweetish import drop_letter, drop_vowels, swap_letters
-from tests.trees import CRASH, LEXICON, STORM, trees, typed
+from tests.trees import CRASH, FACTS, LEXICON, STORM, facts, news_trees, trees, typed, untagged
 
 seeds = st.integers(0, 2**32)
 spellings = st.text("abeiorstQ", min_size=1, max_size=9)
@@ -25,9 +27,12 @@ EVERY_TWEET_NOISE = {
     "inject_hashtag": lambda tree, rng, rate: noise.inject_hashtag(tree.words, ["#x"], rng, rate),
     "misspell": lambda tree, rng, rate: noise.misspell(tree.words, rng, rate),
     "tag_entities": lambda tree, rng, rate: noise.tag_entities(tree.words, [(0, 1)], rng, rate),
+    "synthetic_tweet": lambda tree, rng, _: noise.synthetic_tweet(tree, ["#x"], rng),
+    "proposition_paragraph": lambda tree, *_: noise.proposition_paragraph(tree),
     "shorten": lambda tree, rng, _: noise.shorten(tree, rng).words,
     "split_in_two": lambda tree, rng, _: noise.split_in_two(tree, LEXICON, rng),
 }
+WITHOUT_A_RATE = {"synthetic_tweet", "proposition_paragraph", "shorten", "split_in_two"}
 
 
 def outcomes(function, count=400):
@@ -43,7 +48,7 @@ def test_same_seed_same_result_and_the_tree_untouched(name, tree, seed):
     assert tree == before
 
 
-@pytest.mark.parametrize("name", sorted(set(EVERY_TWEET_NOISE) - {"shorten", "split_in_two"}))
+@pytest.mark.parametrize("name", sorted(set(EVERY_TWEET_NOISE) - WITHOUT_A_RATE))
 @given(trees, seeds)
 def test_zero_rate_is_the_identity(name, tree, seed):
     assert EVERY_TWEET_NOISE[name](tree, default_rng(seed), 0) == tree.words
@@ -120,10 +125,10 @@ def test_debris_goes_around_the_words(words, seed):
     assert sum(word in "xyz" for word in noised) == len(words)
 
 
-@given(trees, seeds)
+@given(trees | news_trees(), seeds)
 def test_headlines_keep_names_numbers_negations_and_hedges(tree, seed):
     noised = noise.headline_style(tree, LEXICON, default_rng(seed))
-    for word in ("Lima", "12", "six", "not", "may", "police"):
+    for word in (*FACTS, "may", "police"):
         assert noised.count(word) == tree.words.count(word)
 
 
@@ -150,7 +155,64 @@ def test_two_parts_add_no_name_or_number(tree, seed):
     assert len(parts) in (0, 2)
     assert all(part[-1] == "." for part in parts)
     new = {word for part in parts for word in part} - set(tree.words)
-    assert new <= {*"the it they he she is are was were killed hit shut .".split(), "accorded"}
+    assert new <= set("the it they he she is are was were killed .".split())
+
+
+@given(news_trees(), seeds)
+def test_two_parts_keep_every_name_number_and_negation(tree, seed):
+    if parts := noise.split_in_two(tree, LEXICON, default_rng(seed)):
+        assert facts(parts[0] + parts[1]) == facts(tree.words)
+
+
+@pytest.mark.parametrize(
+    ("word", "label", "is_verb"),
+    [
+        ("flooding", "dobj", True),
+        ("including", "dobj", True),
+        ("including", "pobj", False),
+        ("following", "pobj", False),
+        ("according", "prep", False),
+        ("banking", "dobj", False),
+    ],
+)
+def test_an_ing_word_becomes_a_sentences_verb_only_if_it_is_used_as_one(word, label, is_verb):
+    tree = typed(
+        f"""Rain/NN/nsubj/fell fell/VBD/ROOT/fell ,/,/punct/fell
+        {word}/VBG/advcl/fell towns/NNS/{label}/{word}"""
+    )
+    assert bool(noise.split_in_two(tree, LEXICON, default_rng(0))) == is_verb
+
+
+@given(trees, seeds)
+def test_a_synthetic_tweet_has_each_word_or_a_misspelling_and_tags_only_entities(tree, seed):
+    tweet = noise.synthetic_tweet(tree, ["#0"], default_rng(seed))
+    assert tweet.count("#0") <= 1
+    words = [(part, word[0] == "#") for word in tweet if word != "#0" for part in untagged([word])]
+    names = {word for start, end, _ in tree.entities for word in tree.words[start:end]}
+    for old, (new, is_tagged) in zip(tree.words, words, strict=True):
+        assert new == old or (old.isalpha() and Counter() < Counter(new) <= Counter(old))
+        assert old in names or not is_tagged
+
+
+def test_a_synthetic_tweet_starts_from_the_paraphrase_and_takes_every_step():
+    tree = replace(STORM, paraphrase="Peru flooded")
+    seen = outcomes(lambda rng: noise.synthetic_tweet(tree, ["#x"], rng))
+    assert seen.most_common(1)[0][0] == "Peru flooded"
+    assert {"Peru fldd", "#Peru flooded", "Peru #x flooded"} <= set(seen)
+
+
+@given(news_trees())
+def test_a_paragraph_of_propositions_keeps_every_name_number_and_negation(tree):
+    paragraph = noise.proposition_paragraph(tree)
+    assert paragraph.count(".") == len(propositions(tree)) > 0
+    assert facts(paragraph) == facts(tree.words)
+
+
+@given(trees)
+def test_a_paragraph_of_propositions_is_never_empty_and_adds_no_fact(tree):
+    paragraph = noise.proposition_paragraph(tree)
+    assert paragraph
+    assert facts(paragraph) <= facts(tree.words)
 
 
 @pytest.mark.parametrize(

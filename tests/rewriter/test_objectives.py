@@ -2,18 +2,13 @@ import json
 
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
-from numpy.random import default_rng
 
 import copydesk
 from copydesk.nn.subwords import MASK
-from copydesk.noise.debris import Debris
-from copydesk.rewriter import pairs as tweet_pairs
 from copydesk.rewriter import recipes
 from copydesk.rewriter.objectives import adversarial, crossed, discrimination, take_turn
 from copydesk.train import tasks
-from tests.trees import LEXICON, made_up_trees, trees
+from tests.trees import made_up_trees
 
 TWEETS = [
     f"{label}Storm hits {place}, {n} dead{end}"
@@ -158,13 +153,3 @@ def test_bad_runs_are_named(train, data, news):
     assert "the objectives are" in train("a", "objectives=rhyme").err
     assert "discriminator must be above 0" in train("a", "discriminator=0").err
     assert "styles must have" in train("a", "styles=news,tweet").err
-
-
-@pytest.mark.parametrize("name", ["synthetic", "merge", "headline", "post", "fuse"])
-@given(st.lists(trees, min_size=1, max_size=3), st.integers(0, 2**32))
-def test_any_trees_give_a_pair(name, pool, seed):
-    rng = default_rng(seed)
-    draw = tweet_pairs.Draw(lambda: pool[rng.integers(len(pool))], rng, LEXICON, Debris())
-    for _ in range(5):
-        source, target = getattr(tweet_pairs, name)(draw)
-        assert all(isinstance(word, str) and word for word in source + target)
