@@ -24,7 +24,7 @@ def true_case(words: Sequence[Word], lexicon: Lexicon) -> list[Word]:
 
 
 def first_in_true_case(words: Sequence[Word], lexicon: Lexicon) -> list[Word]:
-    """Edited text, in which only the first word's capital says nothing."""
+    """Edited text with its first word in its usual case. Its other capitals are trusted."""
     first = next((i for i, word in enumerate(words) if word.text[0].isalnum()), None)
     if first is None or (words[first].text.isupper() and len(words[first].text) > 1):
         return list(words)
@@ -50,9 +50,9 @@ def _segment(words: Sequence[Word], lexicon: Lexicon, opens: bool, is_title: boo
     tagged = {i for i in lettered if i and words[i - 1].key in (TAG, JOINT)}
     shouted = all(words[i].text.isupper() for i in lettered if i not in tagged) and is_title
     doubtful = set(lettered if is_title else [])
-    for i in [i for i in lettered if i not in tagged][:opens]:
-        is_first = not any(word.text[0].isdigit() for word in words[:i])
-        doubtful |= {i} if is_first else set()
+    first = next((i for i in lettered if i not in tagged), None)
+    if opens and first is not None and not any(word.text[0].isdigit() for word in words[:first]):
+        doubtful.add(first)
     for i in lettered:
         text, key = words[i].text, words[i].key
         # Three words or more in one hashtag are most often a name, and keep their capitals.

@@ -34,7 +34,7 @@ def with_marks(target: Sequence[str], source: Sequence[str], lexicon: Lexicon) -
 
 
 def without_marks(keys: Sequence[str], source: Collection[str], lexicon: Lexicon) -> list[str]:
-    """A mark that does not apply is dropped. What the source itself has is text, not a mark."""
+    """The keys with each mark applied, or dropped if it cannot be. The source has no marks."""
     return [
         _changed(key[:-1], key[-1], lexicon)
         if key[-1] in MARKS and key[:-1] and key not in source

@@ -29,7 +29,7 @@ UNSEEN = "?"  # a verb's form that the corpus lacks
 
 @dataclass(frozen=True)
 class Lexicon:
-    """Keys are in lower case."""
+    """Counts, case and verb forms. Keys are in lower case."""
 
     forms: dict[str, str] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
@@ -39,6 +39,7 @@ class Lexicon:
 
     @staticmethod
     def read(path: Path) -> "Lexicon":
+        """The lexicon in a file."""
         lexicon, lines = Lexicon(), stream_lines(path)
         if next(lines, "") != HEADER:
             raise InputError(f"{path}: does not start with {HEADER!r}")
@@ -57,6 +58,7 @@ class Lexicon:
         return lexicon
 
     def lines(self) -> Iterator[str]:
+        """The lines of its file."""
         yield HEADER
         for key in sorted(self.forms):
             yield f"word\t{self.forms[key]}\t{self.counts[key]}\t{self.flags[key]}"
@@ -64,14 +66,15 @@ class Lexicon:
         yield from (f"verb\t{' '.join(self.verbs[lemma])}" for lemma in sorted(self.verbs))
 
     def has(self, key: str, flag: str) -> bool:
+        """Whether a word has a flag, such as PLACE."""
         return flag in self.flags.get(key, "")
 
     def is_common(self, key: str) -> bool:
-        """Whether it is a known word that is usually in lower case."""
+        """Whether the key is a known word that is usually in lower case."""
         return self.forms.get(key) == key
 
     def surprise(self, key: str) -> float:
-        """In nats. An unknown word counts as seen once."""
+        """A word's negative log probability, in nats. An unknown word counts as seen once."""
         return self._log_total - math.log(self.counts.get(key, 1))
 
     def inflect(self, lemma: str, tag: str) -> str | None:
@@ -80,11 +83,11 @@ class Lexicon:
         return None if form == UNSEEN else form
 
     def lemmas(self, key: str) -> list[str]:
-        """The verbs that it may be a form of."""
+        """The verbs that the key may be a form of."""
         return self._lemmas.get(key, [])
 
     def lemma(self, key: str) -> str:
-        """The likeliest of those; the key itself if it is no verb."""
+        """The likeliest verb that the key is a form of; the key itself if there is none."""
 
         def standing(lemma: str) -> tuple[int, int]:
             return len({*self.verbs[lemma]} - {UNSEEN}) > 2, self.counts.get(lemma, 0)
@@ -111,4 +114,5 @@ class Lexicon:
 
 @cache
 def shipped_lexicon() -> Lexicon:
+    """The lexicon inside the package, read once."""
     return Lexicon.read(SHIPPED / "lexicon.txt.xz")

@@ -8,6 +8,7 @@ from copydesk.text.words import article_for
 
 
 def cannot_open(token: Token) -> bool:
+    """Whether no sentence can start with the token, as with a comma."""
     return token.clings == "left" or token.key in (",", ";", ":", ".")
 
 
@@ -31,6 +32,7 @@ def with_articles(tokens: Sequence[Token], kept: Sequence[int]) -> list[Token]:
 
 
 def respelled(token: Token, text: str) -> Token:
+    """The token with a new spelling, in its old case: "An", "a" -> "A" """
     if text == token.key:
         return token
     is_shouted = token.text.isupper() and len(token.text) > 1

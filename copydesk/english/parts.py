@@ -54,10 +54,8 @@ def shorten_in_parts(
         fill([p for plan in plans.values() for p in plan or () if p.budget and not p.output])
         for i, plan in plans.items():
             phrases[i] = bool(plan) and all(p.is_phrase for p in plan or () if p.budget)
-        return {
-            i: _render(plan, settings) if plan else lines[i] * bool(lines[i].strip())
-            for i, plan in plans.items()
-        }
+        unchanged = {i: lines[i] if lines[i].strip() else "" for i in plans}
+        return unchanged | {i: _render(plan, settings) for i, plan in plans.items() if plan}
 
     outputs = shorten(budgets := dict(enumerate(map(settings.budget, lines))))
     # A budget in characters is met by asking for fewer words until the text fits.

@@ -11,6 +11,8 @@ from copydesk.english.roles import OPENS_PHRASE, Role, role_of
 
 
 class Gap(IntEnum):
+    """A kind of place where an optional phrase can stand."""
+
     OPENING = 0  # [On Monday ,] the mayor resigned
     BEFORE_NOUN = 1  # the [young] mayor
     BEFORE_VERB = 2  # the mayor [of Lyon] resigned

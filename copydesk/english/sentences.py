@@ -92,7 +92,7 @@ def packed(tokens: Sequence[Token], limit: int) -> list[list[Token]]:
 
 
 def passages(text: str, limit: int) -> list[str]:
-    """The text in such parts, less any that has no word."""
+    """The text in parts of at most `limit` tokens, less any that has no word."""
     return [detokenize(part) for part in packed(tokenize(text), limit) if words_in(part)]
 
 
@@ -122,7 +122,7 @@ def share_budget(budget: int, sentences: Sequence[Sequence[Token]]) -> list[int]
 
 
 def without_scraps(shares: Sequence[int], sentences: Sequence[Sequence[Token]]) -> list[int]:
-    """Words that are left over once earlier sentences are whole may be too few to begin another."""
+    """The shares, less those that are too few words to begin a further sentence."""
     first = next(i for i, share in enumerate(shares) if share)
     return [
         share if i == first or share >= min(MIN_SHARE, words_in(sentences[i])) else 0

@@ -26,7 +26,7 @@ Groups = Sequence[Sequence[str]]
 
 
 def as_rewriter(model: Model, *styles: str) -> Rewriter:
-    """An editor does every job. Another rewriter must have these styles."""
+    """The model, if it can rewrite in these styles. An editor does every job."""
     if not isinstance(model, Rewriter) or not model.decoder:
         raise InputError("this model cannot rewrite; `copydesk train write` makes one that can")
     for style in () if isinstance(model, Editor) else styles:
@@ -53,6 +53,7 @@ def plain_paragraphs(models: Sequence[Rewriter], groups: Groups) -> list[str]:
 
 
 def plain_restyled(model: Rewriter, texts: Sequence[str], to: str) -> list[str]:
+    """Each text in the style `to`, as the model first writes it."""
     if isinstance(model, Editor):
         lines = _unchecked(model, [tidied(text) for text in texts], "news")
         return [Report.parse(line).text for line in lines]
@@ -63,7 +64,7 @@ def plain_restyled(model: Rewriter, texts: Sequence[str], to: str) -> list[str]:
 
 
 def plain_merged(model: Rewriter, groups: Groups) -> list[str]:
-    """Neighbours are merged two at a time."""
+    """Each group as one text. Neighbours are merged two at a time."""
     filled = [[text for text in group if text.strip()] for group in groups]
     pairs = [[group[i : i + 2] for i in range(0, len(group), 2)] for group in filled]
     every = list(chain.from_iterable(pairs))

@@ -87,4 +87,5 @@ class SourceJudge:
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
+    """The rows, each scaled to length 1."""
     return rows / np.linalg.norm(rows, axis=-1, keepdims=True).clip(1e-9)

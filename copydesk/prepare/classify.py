@@ -52,7 +52,7 @@ def labelled_posts(lines: Iterable[str], name: str) -> Iterator[tuple[str, str]]
 def train_classifier(
     posts: Iterable[tuple[str, str]], news: Iterable[str], lexicon: Lexicon
 ) -> Classifier:
-    """`news` are sentences or headlines on any subject: a fact needs no disaster."""
+    """A classifier fitted to labelled posts. `news` are further facts, on any subject."""
     topics: list[tuple[Features, bool, float]] = []
     bags: list[tuple[list[Features], bool, float]] = []
     labelled = ((LABELS[label], text) for label, text in posts)

@@ -16,6 +16,7 @@ Use = tuple[str, str, str]  # a word, its tag and its lemma
 
 
 def count_lexicon(sentences: Iterable[str], trees: Iterable[Tree]) -> Lexicon:
+    """A lexicon with the case that the sentences show, and the verbs that the trees do."""
     pairs = Counter(pair for sentence in sentences for pair in _cased_pairs(sentence))
     forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for (form, _), n in pairs.items():
@@ -39,11 +40,16 @@ def count_lexicon(sentences: Iterable[str], trees: Iterable[Tree]) -> Lexicon:
         acronym = len(key) > 1 and seen[key.upper()] >= max(total / 8, LEAST)
         lexicon.forms[key], lexicon.counts[key] = usual, total
         is_name = seen[key] <= min(total / 50, 8)
-        lexicon.flags[key] = entries.ACRONYM * acronym + entries.NAME * is_name
         is_place = usual != key and pairs["in", usual] + pairs["of", usual] / 4 >= total / 16
         is_place |= usual != key and kinds[usual][True] > max(kinds[usual][False], 1)
         takes_the = usual != key and pairs["the", usual] >= total / 3
-        lexicon.flags[key] += entries.PLACE * is_place + entries.THE * takes_the
+        flags = {
+            entries.ACRONYM: acronym,
+            entries.NAME: is_name,
+            entries.PLACE: is_place,
+            entries.THE: takes_the,
+        }
+        lexicon.flags[key] = "".join(flag for flag, holds in flags.items() if holds)
     _count_names(pairs, lexicon)
     _tell_nouns_from_verbs(uses, lexicon)
     return lexicon
@@ -99,7 +105,8 @@ def _tell_nouns_from_verbs(uses: Counter[Use], lexicon: Lexicon) -> None:
             kinds[word][tag[:2]] += n
     for word, seen in kinds.items():
         for flag, tag, share in ((entries.NOUN, "NN", 0.93), (entries.VERB, "VB", 0.85)):
-            lexicon.flags[word] += flag * (seen[tag] >= max(share * seen.total(), LEAST))
+            if seen[tag] >= max(share * seen.total(), LEAST):
+                lexicon.flags[word] += flag
 
 
 def _verbs(uses: Counter[Use]) -> dict[str, list[str]]:

@@ -23,7 +23,7 @@ def run_job(
     out: Path,
     block: int,
 ) -> tuple[int, int]:
-    """Gives the count of lines, and of those that an earlier run had done."""
+    """Convert the lines into `out`. Gives their count, and how many an earlier run had done."""
     if out.exists():
         raise InputError(f"{out}: exists already; choose a new --out")
 

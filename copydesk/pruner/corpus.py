@@ -17,7 +17,7 @@ from copydesk.data.store import Reading, by_style, write_sentences
 from copydesk.english.sentences import split_sentences, without_dateline
 from copydesk.errors import InputError
 from copydesk.nn.subwords import Subwords
-from copydesk.pruner.model import Sentence, cases_of
+from copydesk.pruner.model import SentencePieces, cases_of
 from copydesk.pruner.outline import Outline
 from copydesk.pruner.recipes import PrunerRecipe
 from copydesk.pruner.teacher.outlines import outline_of
@@ -36,7 +36,7 @@ _SCALES = np.array([1, SCALE, SCALE, SCALE, 1])[:, None]
 _COLUMNS = 2 + len(STYLES) * len(Outline._fields)
 
 
-def unpack(numbers: Sequence[int]) -> tuple[Sentence, np.ndarray]:
+def unpack(numbers: Sequence[int]) -> tuple[SentencePieces, np.ndarray]:
     """A stored sentence, and its outlines [style, field, S]."""
     n = numbers[0]
     columns, pieces = (
@@ -44,7 +44,9 @@ def unpack(numbers: Sequence[int]) -> tuple[Sentence, np.ndarray]:
         numbers[1 + _COLUMNS * n :],
     )
     tokens = [pieces[start:end] for start, end in pairwise([0, *columns[0].cumsum()])]
-    return Sentence(tokens, columns[1].tolist()), columns[2:].reshape(len(STYLES), -1, n) / _SCALES
+    return SentencePieces(tokens, columns[1].tolist()), columns[2:].reshape(
+        len(STYLES), -1, n
+    ) / _SCALES
 
 
 class TreeSpool:

@@ -15,7 +15,7 @@ from copydesk.data.order import Split
 from copydesk.data.store import Store
 from copydesk.pruner.corpus import unpack
 from copydesk.pruner.lines import shorten_lines
-from copydesk.pruner.model import CASELESS, Pruner, Sentence
+from copydesk.pruner.model import CASELESS, Pruner, SentencePieces
 from copydesk.pruner.outline import Outline
 from copydesk.pruner.recipes import PrunerRecipe
 from copydesk.text.budget import STYLES, Settings
@@ -26,15 +26,20 @@ CHANCES_WEIGHT = 2
 
 
 class Outlined(NamedTuple):
-    sentences: list[Sentence]
+    """A batch of sentences, with the outlines to learn."""
+
+    sentences: list[SentencePieces]
     outlines: Tensor  # [style, field, N] of all tokens, one sentence after another
 
     @property
     def tokens(self) -> int:
+        """The count of tokens in the batch."""
         return self.outlines.shape[2]
 
 
 class OutlineBatches(Examples):
+    """The pruner's batches. Some sentences lose their case or their full stop."""
+
     def __init__(self, store: Store, recipe: PrunerRecipe):
         self.store, self.recipe, self.split = store, recipe, Split(len(store))
         self.size = len(store) - self.split.held_out
@@ -53,7 +58,7 @@ class OutlineBatches(Examples):
         texts = [model.subwords.decode(chain(*unpack(self.store[n])[0].pieces)) for n in numbers]
         return [one[:2] for one in shorten_lines(model, texts, Settings())]
 
-    def _drawn(self, number: int) -> tuple[Sentence, np.ndarray]:
+    def _drawn(self, number: int) -> tuple[SentencePieces, np.ndarray]:
         (pick,) = self.split.picks([0, self.recipe.seed], [number])
         sentence, outlines = unpack(self.store[self.split[pick]])
         caseless, stopless = default_rng([1, self.recipe.seed, number]).random(2)
@@ -62,11 +67,11 @@ class OutlineBatches(Examples):
         last = len(sentence.cases) - 1
         # People leave the full stop off. Of an outline's fields, 0 is the parent and 3 the worth.
         if stopless < 0.1 and not outlines[:, 3, last].any() and (outlines[:, 0] != last).all():
-            return Sentence(*(column[:last] for column in sentence)), outlines[..., :last]  # type: ignore[arg-type]
+            return SentencePieces(*(column[:last] for column in sentence)), outlines[..., :last]  # type: ignore[arg-type]
         return sentence, outlines
 
     @staticmethod
-    def _batch(examples: Iterable[tuple[Sentence, np.ndarray]]) -> Outlined:
+    def _batch(examples: Iterable[tuple[SentencePieces, np.ndarray]]) -> Outlined:
         sentences, outlines = zip(*examples, strict=True)
         return Outlined(list(sentences), torch.from_numpy(np.concatenate(outlines, axis=2)).float())
 

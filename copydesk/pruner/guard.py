@@ -14,7 +14,7 @@ from copydesk.pruner.outline import Outline
 from copydesk.text.tokens import Token
 
 # Below this chance of being a noun phrase, a branch could be a claim lifted out of "denied that".
-STANDS = 0.05
+LEAST_STANDALONE = 0.05
 # Among capitals, the model must be this sure that it drops a title and not a part of a name.
 SURE_OF_TITLE = 0.85
 DOUBTFUL = 0.45
@@ -24,8 +24,11 @@ _OF_THE_NEXT_WORD = cues.PARTIAL | cues.LIMITING
 
 
 def guarded(outline: Outline, tokens: Sequence[Token]) -> Outline:
-    stands = outline.stands * (outline.stands >= STANDS)
-    edited = outline._replace(parent=outline.parent.copy(), tied=outline.tied.copy(), stands=stands)
+    """The outline, with qualifiers, numbers and names tied for certain."""
+    standalone = outline.standalone * (outline.standalone >= LEAST_STANDALONE)
+    edited = outline._replace(
+        parent=outline.parent.copy(), tied=outline.tied.copy(), standalone=standalone
+    )
     keys = [token.key for token in tokens]
     _tie(edited, outline, tokens, keys)
     _rehang(edited, tokens, keys)

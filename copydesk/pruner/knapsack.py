@@ -24,7 +24,7 @@ def best_pruning(outline: Outline, is_word: Sequence[bool], budget: int) -> list
     budget = min(budget, total)
     # A faint tie is mostly the model's noise, so the cost is scaled by the tie's own chance.
     cut = -NAT * outline.tied * np.log(np.maximum(1 - outline.tied, SURE))
-    start = FRAGMENT - NAT * np.log(np.maximum(outline.stands, SURE))
+    start = FRAGMENT - NAT * np.log(np.maximum(outline.standalone, SURE))
     start[parent == np.arange(len(parent))] = 0
     price = prices(budget, total)
     kept = _solve(parent, sizes, outline.worth - TOKEN, cut, start, price, size=total * budget)

@@ -15,18 +15,20 @@ MAX_PRUNED_TOKENS = 256
 
 
 def shorten_lines(model: Pruner, lines: Sequence[str], settings: Settings) -> list[Compressed]:
-    """A sentence is outlined once, however many budgets are tried on it."""
+    """Each line within its budget. A sentence is outlined once, however many are tried."""
     fill = partial(_prune, model, style=settings.style, known={})
     limit = min(model.config.positions, MAX_PRUNED_TOKENS)
     return shorten_in_parts(lines, settings, fill, expand=False, limit=limit)
 
 
 def _prune(
-    model: Pruner, jobs: Sequence[Part], style: str, known: dict[tuple[Token, ...], Outline]
+    model: Pruner, parts: Sequence[Part], style: str, known: dict[tuple[Token, ...], Outline]
 ) -> None:
-    new = [source for source in dict.fromkeys(tuple(j.source) for j in jobs) if source not in known]
+    new = [
+        source for source in dict.fromkeys(tuple(p.source) for p in parts) if source not in known
+    ]
     known.update(zip(new, outlines(model, new, style), strict=True))
-    for job in jobs:
-        outline = known[tuple(job.source)]
-        job.source, kept = prune(job.source, outline, job.budget, style, job.is_last)
-        job.output, job.is_phrase = kept, all(outline.parent[i] != i for i in kept)
+    for part in parts:
+        outline = known[tuple(part.source)]
+        part.source, kept = prune(part.source, outline, part.budget, style, part.is_last)
+        part.output, part.is_phrase = kept, all(outline.parent[i] != i for i in kept)

@@ -1,4 +1,4 @@
-"""The default compressor: an encoder that reads a sentence once and predicts its outlines.
+"""The pruner: an encoder that reads a sentence once and predicts its outlines.
 
 It works on whole tokens, each the mean of its BPE pieces. Pretrained transformer blocks come first,
 then a bidirectional LSTM. One pass serves both styles and every budget.
@@ -33,13 +33,17 @@ REACH = 16  # Each distance to a parent up to this has a bias of its own.
 
 @dataclass(frozen=True)
 class PrunerConfig(Shape):
+    """The pruner's sizes."""
+
     encoder_layers: int = 2
     layers: int = 1  # of the LSTM
     hidden: int = 384
     pointer: int = 128  # the width in which a token and its parent are compared
 
 
-class Sentence(NamedTuple):
+class SentencePieces(NamedTuple):
+    """A sentence as the pruner reads it: each token's BPE ids and its case."""
+
     pieces: Sequence[Sequence[int]]  # for each token
     cases: Sequence[int]
 
@@ -49,13 +53,13 @@ class Logits(NamedTuple):
 
     parent: Tensor  # [B, 2, S, S]
     tied: Tensor  # [B, 2, S]
-    stands: Tensor
+    standalone: Tensor
     worth: Tensor
     form: Tensor  # [B, 2, S, len(FORMS)]
 
 
 def cases_of(words: Sequence[str]) -> list[int]:
-    """Case tells names from other words only in a sentence that has both."""
+    """Each word's case; CASELESS for all in a sentence whose case tells no names apart."""
     lowered = sum(word.islower() and len(word) > 3 for word in words)
     if not lowered or not any(word[0].isupper() for word in words):
         return [CASELESS] * len(words)
@@ -63,6 +67,8 @@ def cases_of(words: Sequence[str]) -> list[int]:
 
 
 class Pruner(nn.Module):
+    """The network that predicts outlines."""
+
     def __init__(self, config: PrunerConfig, subwords: Subwords):
         super().__init__()
         self.config, self.subwords, self.backend = config, subwords, "auto"
@@ -77,10 +83,12 @@ class Pruner(nn.Module):
 
     @property
     def device(self) -> torch.device:
+        """Where its weights are."""
         return self.distance.device
 
-    def forward(self, sentences: Sequence[Sentence]) -> Logits:
-        backend, rate = self.backend, self.config.dropout * self.training
+    def forward(self, sentences: Sequence[SentencePieces]) -> Logits:
+        """The logits of each sentence's outlines, in every style."""
+        backend, rate = self.backend, self.config.dropout if self.training else 0.0
         lengths = np.array([len(sentence.cases) for sentence in sentences])
         text = Ragged.of([sentence.cases for sentence in sentences], [0] * len(sentences))
         text = text._replace(styles=text.ids).to(self.device)
@@ -108,7 +116,7 @@ class Pruner(nn.Module):
         parent = tap("outline.parent", parent.masked_fill(~real[:, None, None], -torch.inf))
         return Logits(parent, facts[..., 0], facts[..., 1], facts[..., 2], facts[..., 3:])
 
-    def _tokens(self, sentences: Sequence[Sentence], text: Ragged) -> Tensor:
+    def _tokens(self, sentences: Sequence[SentencePieces], text: Ragged) -> Tensor:
         """[N, E] The filler rows of `text` have no pieces, and are zero."""
         tokens = [pieces[:MAX_PIECES] for sentence in sentences for pieces in sentence.pieces]
         counts = np.zeros(len(text.ids), np.int64)

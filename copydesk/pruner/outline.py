@@ -16,11 +16,11 @@ FORMS = ("", "VBZ", "VBP", "to")
 
 
 class Outline(NamedTuple):
-    """Each is [S]. From a parse, a chance is 0 or 1; from a model, it lies between."""
+    """Five arrays, each [S]. From a parse, a chance is 0 or 1; from a model, it lies between."""
 
     parent: np.ndarray  # the root is its own
     tied: np.ndarray  # the chance that the parent cannot do without it
-    stands: np.ndarray  # the chance that it heads a noun phrase which can stand alone
+    standalone: np.ndarray  # the chance that it heads a noun phrase which can stand alone
     worth: np.ndarray  # from 0 to 1: how much a reader would miss it
     form: np.ndarray  # an index of FORMS
 

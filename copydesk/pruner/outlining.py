@@ -8,7 +8,7 @@ import torch
 from copydesk.nn.search import inferring
 from copydesk.nn.taps import batch_size, tell
 from copydesk.pruner.guard import guarded
-from copydesk.pruner.model import Pruner, Sentence, cases_of
+from copydesk.pruner.model import Pruner, SentencePieces, cases_of
 from copydesk.pruner.outline import Outline
 from copydesk.text.budget import STYLES
 from copydesk.text.tokens import Token
@@ -20,12 +20,13 @@ SURE_OF_FORM = 0.7  # In doubt a verb stays as it is: "officials welcomed", not 
 
 
 def outlines(model: Pruner, sentences: Sequence[Sequence[Token]], style: str) -> list[Outline]:
+    """The model's guarded outline of each sentence, in one style."""
     keys = list({token.key: None for sentence in sentences for token in sentence})
     pieces = dict(zip(keys, model.subwords.encode(keys), strict=True))
     found, s = {}, STYLES.index(style)
     for batch in _batches([len(sentence) for sentence in sentences]):
         inputs = [
-            Sentence(
+            SentencePieces(
                 [pieces[t.key] for t in sentences[i]], cases_of([t.text for t in sentences[i]])
             )
             for i in batch
@@ -35,13 +36,13 @@ def outlines(model: Pruner, sentences: Sequence[Sequence[Token]], style: str) ->
         tell("read", [token.text for token in sentences[batch[0]]])
         parents = logits.parent[:, s].log_softmax(dim=2).cpu().numpy()
         chances = torch.stack(logits[1:4])[:, :, s].cpu().double().clamp(max=SUREST).sigmoid()
-        tied, stands, worth = chances.numpy()
+        tied, standalone, worth = chances.numpy()
         chance, likeliest = logits.form[:, s].softmax(dim=2).max(dim=2)
         form = (likeliest * (chance > SURE_OF_FORM)).cpu().numpy()
         for b, i in enumerate(batch):
             n = len(sentences[i])
             parent = as_tree(parents[b, :n, :n])
-            outline = Outline(parent, tied[b, :n], stands[b, :n], worth[b, :n], form[b, :n])
+            outline = Outline(parent, tied[b, :n], standalone[b, :n], worth[b, :n], form[b, :n])
             found[i] = guarded(outline, sentences[i])
     return [found[i] for i in range(len(sentences))]
 

@@ -9,6 +9,8 @@ from copydesk.pruner.model import PrunerConfig
 
 @dataclass(frozen=True)
 class PrunerRecipe(Recipe):
+    """How a pruner is trained."""
+
     model: PrunerConfig = PrunerConfig(width=384, heads=12, feed_forward=1536, dropout=0)
     parser: str = "en_core_web_sm"  # spaCy's, for text that is not parsed yet
     vocabulary: int = 16_000  # of a BPE learned for the run

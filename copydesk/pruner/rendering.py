@@ -82,5 +82,5 @@ def _may_change(tokens: Sequence[Token], outline: Outline, order: Sequence[int],
     """Not "has sinks", nor "said it to sink"."""
     if FORMS[outline.form[order[n]]] == "to":
         return n > 0 and tokens[order[n - 1]].key not in THIRD_PERSON
-    helpers = (i for i in order[:n] if outline.parent[i] == order[n])
-    return all(role_of(tokens[i].key) is not Role.AUXILIARY for i in helpers)
+    auxiliaries = (i for i in order[:n] if outline.parent[i] == order[n])
+    return all(role_of(tokens[i].key) is not Role.AUXILIARY for i in auxiliaries)

@@ -12,7 +12,7 @@ SEPARATORS = (",", ";", ":", "--", "_", "...")
 
 
 def separators(tokens: Sequence[Token], outline: Outline, kept: Sequence[int]) -> set[int]:
-    """Those to print, given the outline's choice in `kept`."""
+    """The positions of the separators to print, given the search's choice in `kept`."""
     parent, chosen = outline.parent, set(kept)
     words = [i for i in kept if is_word(tokens[i].key)]
     printed: set[int] = set()
@@ -27,7 +27,8 @@ def separators(tokens: Sequence[Token], outline: Outline, kept: Sequence[int]) -
             own = own or gap
         elif len(gap) > 1 and not opens and not (is_fronted and not printed):
             # They stood around what has gone, unless one leads on to ", police said".
-            own *= any(tokens[i].key in SAYING for i in words[n + 1 :][-2:])
+            leads_on = any(tokens[i].key in SAYING for i in words[n + 1 :][-2:])
+            own = own if leads_on else []
         printed.update((opens or own)[:1])
         if opens or closes:
             aside = parent[opens[0]] if opens else None

@@ -15,12 +15,15 @@ Outcome = Literal["shortened", "unchanged", "phrase"]
 
 
 class Compressed(NamedTuple):
+    """A line and its shortened text."""
+
     source: str
     text: str
     is_phrase: bool = False  # no true sentence fitted a hard limit, so the text claims nothing
 
     @property
     def outcome(self) -> Outcome:
+        """What became of the line, as `compress --json` reports it."""
         if self.is_phrase:
             return "phrase"
         return "unchanged" if self.text.strip() == self.source.strip() else "shortened"
@@ -28,6 +31,8 @@ class Compressed(NamedTuple):
 
 @dataclass(frozen=True)
 class Settings:
+    """The length and style that `compress` is asked for."""
+
     words: int | None = None
     ratio: float | None = None  # used when `words` is None
     style: str = "sentence"
@@ -54,10 +59,11 @@ class Settings:
 
     @property
     def is_limited(self) -> bool:
+        """Whether a hard limit was given."""
         return bool(self.words or self.chars or self.ratio)
 
     def budget(self, line: str) -> int:
-        """In words. For a budget in characters, the most that are worth trying."""
+        """A line's budget in words. For one in characters, the most that are worth trying."""
         if self.chars:
             fits = len(line) <= self.chars
             return count_words(line) if fits else max(1, fewer_words(line, self.chars + 12))

@@ -37,5 +37,6 @@ def _run(tokens: Sequence[Token], start: int, end: int, opening: str, closing: s
     text = ""
     for i in range(start, end):
         touches = tokens[i].clings == "left" or (i > 0 and tokens[i - 1].clings == "right")
-        text += ("" if touches else tokens[i].space) + opening * (i == start) + tokens[i].text
-    return text + closing * (start < end)
+        text += "" if touches else tokens[i].space
+        text += opening + tokens[i].text if i == start else tokens[i].text
+    return text + closing if text else ""

@@ -12,6 +12,8 @@ _JSON_START = re.compile(r'\s*(?:\{\s*(?:"|\}|$)|\[\s*(?:[{"\[]|$))')
 
 
 class Group(NamedTuple):
+    """The texts that make one paragraph."""
+
     line: int  # where it starts, from 1
     texts: list[str]
     fields: dict[str, Any]  # the whole JSON object, if it was one
@@ -23,6 +25,7 @@ class Group(NamedTuple):
 
 
 def is_json(line: str) -> bool:
+    """Whether the line starts as a JSON object or list does."""
     return _JSON_START.match(line) is not None
 
 
@@ -38,6 +41,7 @@ def without_json(lines: Iterable[str], name: str) -> Iterator[str]:
 
 
 def blank_line_groups(lines: Iterable[str]) -> Iterator[Group]:
+    """Each run of lines between blank ones."""
     for has_text, run in groupby(enumerate(lines, 1), key=lambda pair: bool(pair[1].strip())):
         if has_text:
             numbers, texts = zip(*run, strict=True)
@@ -45,6 +49,7 @@ def blank_line_groups(lines: Iterable[str]) -> Iterator[Group]:
 
 
 def json_groups(lines: Iterable[str], name: str) -> Iterator[Group]:
+    """The `tweets` of each line of JSON."""
     for number, line in enumerate(lines, 1):
         if line.strip():
             yield _json_group(line, number, name)

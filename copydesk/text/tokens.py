@@ -38,6 +38,8 @@ _SAME_MARK = {
 
 
 class Token(NamedTuple):
+    """A word, clitic or mark, with what is needed to print it again."""
+
     text: str
     key: str  # lower case, digits as "#", one form for each kind of quote and dash
     is_word: bool  # whether it uses up budget: true for one token of each word
@@ -46,6 +48,7 @@ class Token(NamedTuple):
 
 
 def is_word(piece: str) -> bool:
+    """Whether the piece holds a letter, a digit or "#"."""
     return _WORD_CHARACTER.search(piece) is not None
 
 
@@ -62,10 +65,12 @@ def first_words(line: str, n: int) -> str:
 
 
 def words_in(tokens: Iterable[Token]) -> int:
+    """The count of words that the tokens stand for."""
     return sum(token.is_word for token in tokens)
 
 
 def with_plain_apostrophes(text: str) -> str:
+    """The text with each kind of apostrophe as the ASCII one."""
     return text.translate(_AS_APOSTROPHE)
 
 
@@ -76,10 +81,12 @@ def fold(text: str) -> str:
 
 
 def key_of(text: str) -> str:
+    """A token as a model sees it: "B52" -> "b##" """
     return _DIGIT.sub("#", fold(text))
 
 
 def tokenize(text: str) -> list[Token]:
+    """ "It won't." -> It, wo, n't and a full stop"""
     tokens: list[Token] = []
     for space, piece in _PIECE.findall(with_missing_spaces(text.rstrip())):
         split = _split_common(piece) if len(piece) < 40 else _split(piece)

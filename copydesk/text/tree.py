@@ -13,7 +13,7 @@ AUXILIARIES = ("aux", "auxpass")
 
 @dataclass(frozen=True)
 class Tree:
-    """Each list has one entry for each word."""
+    """A dependency tree. Each list has one entry for each word."""
 
     words: list[str]
     tags: list[str]  # Penn Treebank's parts of speech
@@ -25,16 +25,19 @@ class Tree:
     salience: list[float] = field(default_factory=list)  # from `prepare salience`, or empty
 
     def json(self) -> str:
+        """The tree as one line of JSON."""
         columns = {column.name: getattr(self, column.name) for column in fields(self)}
         return json.dumps(columns, ensure_ascii=False, separators=(",", ":"))
 
     @staticmethod
     def of(line: str | bytes) -> "Tree":
+        """The tree in a line of JSON."""
         columns = json.loads(line)
         return Tree(**columns | {"entities": [tuple(entity) for entity in columns["entities"]]})
 
     @cached_property
     def root(self) -> int:
+        """The position of the word that is its own head."""
         return next(i for i, head in enumerate(self.heads) if head == i)
 
     @cached_property
@@ -46,7 +49,7 @@ class Tree:
         return children
 
     def children(self, i: int, *labels: str) -> list[int]:
-        """Those with any of these labels, or all."""
+        """Word i's dependents with any of these labels, or all of them."""
         return [c for c in self._children[i] if not labels or self.labels[c] in labels]
 
     def below(self, i: int, without: Container[str] = ()) -> list[int]:
@@ -57,6 +60,7 @@ class Tree:
         return sorted(found)
 
     def text(self, positions: Iterable[int]) -> list[str]:
+        """The words at these positions."""
         return [self.words[i] for i in positions]
 
     def only(self, positions: Iterable[int]) -> "Tree":
@@ -76,7 +80,7 @@ class Tree:
         )
 
     def subject(self, verb: int) -> int | None:
-        """Its own, or that of the verb that it is coordinated with."""
+        """A verb's subject: its own, or that of the verb that it is coordinated with."""
         while not (found := self.children(verb, *SUBJECTS)):
             if self.labels[verb] != "conj":
                 return None
@@ -84,6 +88,7 @@ class Tree:
         return found[-1]
 
     def is_plural(self, noun: int) -> bool:
+        """Whether a noun or pronoun takes a plural verb."""
         word = self.words[noun].lower()
         if word in ("who", "which", "that") and self.labels[self.heads[noun]] == "relcl":
             return self.is_plural(self.heads[self.heads[noun]])

@@ -17,6 +17,8 @@ END, START, UNKNOWN, FIRST_SLOT = range(4)
 
 
 class Vocabulary:
+    """The ids of known words, and `slots` more for the unknown words of a sentence."""
+
     def __init__(self, words: Sequence[str], slots: int = 10):
         self.words, self.slots = list(words), slots
         self.first_word = FIRST_SLOT + slots
@@ -41,6 +43,7 @@ class Vocabulary:
         return numbered
 
     def encode(self, keys: Iterable[str], numbered: dict[str, int]) -> list[int]:
+        """Each key's id, or its slot from `number`."""
         return [self.ids.get(key) or numbered.get(key, UNKNOWN) for key in keys]
 
     def text(self) -> str:

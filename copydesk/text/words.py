@@ -27,6 +27,8 @@ _IN_TAG = re.compile(r"([#_])")
 
 
 class Word(NamedTuple):
+    """A token for the rewriter. Its key keeps its digits, and hyphens part it."""
+
     text: str
     key: str
     left: bool = False  # no space before it
@@ -37,6 +39,7 @@ FULL_STOP = Word(".", ".", left=True)
 
 
 def words_of(text: str) -> list[Word]:
+    """The text's tokens, with hyphenated words and hashtags in parts."""
     words = []
     for token in tokenize(text):
         tagged = token.text[0] == TAG and token.text[1:2].isalpha()
@@ -50,10 +53,12 @@ def words_of(text: str) -> list[Word]:
 
 
 def keys_of(text: str) -> list[str]:
+    """ "Low-lying Lima" -> low, -, lying, lima"""
     return [word.key for word in words_of(text)]
 
 
 def join(words: Iterable[Word]) -> str:
+    """The words as text, spaced as they were."""
     parts, touching = [], True
     for word in words:
         parts.append(word.text if touching or word.left else " " + word.text)
@@ -90,6 +95,7 @@ def restore(keys: Sequence[str], source: Sequence[Word]) -> list[Word]:
 
 
 def article_for(word: str) -> str:
+    """ "hour" -> "an", and "union" -> "a" """
     return "an" if _VOWEL_SOUND.match(word) else "a"
 
 

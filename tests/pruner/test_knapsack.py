@@ -27,7 +27,7 @@ def score(outline, sizes, budget, kept):
     total = sum(outline.worth[i] - knapsack.TOKEN for i in kept)
     total += knapsack.NAT * sum(outline.tied[i] * np.log(1 - outline.tied[i]) for i in cuts)
     if parent[tops[0]] != tops[0]:
-        total += knapsack.NAT * np.log(outline.stands[tops[0]]) - knapsack.FRAGMENT
+        total += knapsack.NAT * np.log(outline.standalone[tops[0]]) - knapsack.FRAGMENT
     return total - knapsack.prices(budget, sum(sizes))[size]
 
 

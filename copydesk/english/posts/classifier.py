@@ -20,16 +20,21 @@ HEADER = "copydesk classifier 1"
 
 
 class Chances(NamedTuple):
+    """The classifier's two probabilities for a text."""
+
     fact: float  # it informs, where another post would pray, joke or chat
     topic: float  # it is about a disaster
 
 
 class Classifier:
+    """Called on words, it gives their `Chances`."""
+
     def __init__(self, weights: dict[str, tuple[float, float]], lexicon: Lexicon):
         self.weights, self.lexicon = weights, lexicon
 
     @staticmethod
     def read(path: Path, lexicon: Lexicon) -> "Classifier":
+        """The classifier in a file."""
         lines, weights = stream_lines(path), {}
         if next(lines, "") != HEADER:
             raise InputError(f"{path}: does not start with {HEADER!r}")
@@ -42,6 +47,7 @@ class Classifier:
         return Classifier(weights, lexicon)
 
     def lines(self) -> Iterator[str]:
+        """The lines of its file."""
         yield HEADER
         yield from (f"{f}\t{a:.2f}\t{b:.2f}" for f, (a, b) in sorted(self.weights.items()))
 
@@ -54,7 +60,7 @@ class Classifier:
 
 
 def features(words: Sequence[Word], lexicon: Lexicon) -> list[str]:
-    """Each once, in a fixed order."""
+    """The words and pairs of words, with names and numbers hidden. Each comes once."""
     kinds = [_kind(word, lexicon) for word in words if word.key not in (TAG, JOINT, ".")]
     pairs = (f"{a} {b}" for a, b in pairwise(["<start>", *kinds]))
     return list(dict.fromkeys([*kinds, *pairs]))

@@ -27,27 +27,33 @@ Reason = Literal["", "empty", "not English", "no fact"]
 
 
 class Post(NamedTuple):
+    """A post's English sentences, or the reason that it has no fact."""
+
     facts: list[list[Word]]
     chatter: list[list[Word]]  # its other English sentences
     left_out: Reason
 
 
 class Reader:
+    """The filter of posts: cleaning, a test of language, and a classifier."""
+
     def __init__(self, classifier: Classifier):
         self.classifier, self.lexicon = classifier, classifier.lexicon
 
     @staticmethod
     def load(classifier: str | Path | None = None) -> "Reader":
-        """With the shipped classifier, or a file from `copydesk prepare classifier`."""
+        """A reader with the shipped classifier, or one from `copydesk prepare classifier`."""
         if classifier is None:
             return _shipped_reader()
         return Reader(Classifier.read(Path(classifier), shipped_lexicon()))
 
     def sentences(self, text: str) -> list[list[Word]]:
+        """A post's cleaned sentences, in any language."""
         check_length(text, "a post")
         return sentences_of(text, self.lexicon)
 
     def read(self, text: str) -> Post:
+        """A post's sentences, sorted into facts and chatter."""
         sentences = self.sentences(text)
         english = [s for s in sentences if is_english(untagged(s), self.lexicon)]
         # A short sentence in a foreign post passes for English too easily.
@@ -75,11 +81,13 @@ class Reader:
 
 
 def check_length(text: str, where: str) -> None:
+    """Refuse a text that is too long for a post. `where` names it in the message."""
     if len(text) > MAX_POST_CHARACTERS:
         raise InputError(f"{where}: {len(text):,} characters; the limit is {MAX_POST_CHARACTERS:,}")
 
 
 def check_group(texts: Sequence[str], where: str) -> None:
+    """Refuse more texts than one paragraph can be made from."""
     if len(texts) > MAX_GROUP:
         cause = f"{len(texts):,} texts in one group; the limit is {MAX_GROUP:,}"
         raise InputError(f"{where}: {cause}. Part them, or use `brief` for a whole event")

@@ -10,39 +10,44 @@ _BE = FINITE_BE | NONFINITE_BE
 
 
 def optional_auxiliaries(tree: Tree) -> list[int]:
-    """Those that a headline drops, all or none: "Man [has been] held", never "Man has held"."""
+    """The auxiliaries that a headline drops, all or none: "Man [has been] held"."""
     verb, subject = tree.root, tree.subject(tree.root)
-    helpers = tree.children(verb, *AUXILIARIES)
-    keys = {tree.words[i].lower() for i in helpers}
-    if not helpers or subject is None or subject > helpers[0] or tree.tags[subject] == "PRP":
+    auxiliaries = tree.children(verb, *AUXILIARIES)
+    keys = {tree.words[i].lower() for i in auxiliaries}
+    if (
+        not auxiliaries
+        or subject is None
+        or subject > auxiliaries[0]
+        or tree.tags[subject] == "PRP"
+    ):
         return []
     if any(tree.words[c].lower() == "n't" for c in tree.children(verb, "neg")):
         return []
     if keys <= HAVE:  # "Army [has] taken town" becomes "Army takes town".
         key = tree.words[verb].lower()
         has_present = in_form(key, FORMS.index("VBZ")) != key
-        return helpers if has_present and not is_negated(tree, verb) else []
+        return auxiliaries if has_present and not is_negated(tree, verb) else []
     # "Man [was] given cash" and "Lee [was] told police had left" would turn active.
     turns_active = tree.children(verb, "auxpass") and tree.children(verb, "dobj", "ccomp")
-    return helpers if keys <= _BE | HAVE and not turns_active else []
+    return auxiliaries if keys <= _BE | HAVE and not turns_active else []
 
 
 def forms(tree: Tree) -> list[int]:
-    """For each word, an index of FORMS."""
+    """Each word's form in a headline, as an index of FORMS."""
     found, root = [0] * len(tree.words), tree.root
     for verb in [root, *tree.children(root, SOURCE, QUOTED, "conj")]:
-        subject, helpers = tree.subject(verb), tree.children(verb, *AUXILIARIES)
-        if subject is None or tree.lemmas[verb] == "be" and not helpers:
+        subject, auxiliaries = tree.subject(verb), tree.children(verb, *AUXILIARIES)
+        if subject is None or tree.lemmas[verb] == "be" and not auxiliaries:
             continue
-        keys = [tree.words[i].lower() for i in helpers]
+        keys = [tree.words[i].lower() for i in auxiliaries]
         is_perfect = verb == root and keys and set(keys) <= HAVE and optional_auxiliaries(tree)
-        if is_perfect or (tree.tags[verb] == "VBD" and not helpers):
+        if is_perfect or (tree.tags[verb] == "VBD" and not auxiliaries):
             is_plural = tree.is_plural(subject) or tree.words[subject].lower() == "police"
             found[verb] = FORMS.index("VBP" if is_plural else "VBZ")
-        elif verb == root and keys and subject < helpers[0] and not is_negated(tree, verb):
+        elif verb == root and keys and subject < auxiliaries[0] and not is_negated(tree, verb):
             # After "Acme [said it]", "would" is a plain future too.
-            is_reported = any(subject < c < helpers[0] for c in tree.children(verb, SOURCE))
+            is_reported = any(subject < c < auxiliaries[0] for c in tree.children(verb, SOURCE))
             is_future = keys[0] == "will" or (keys[0] == "would" and is_reported)
             if is_future and tree.tags[subject] != "PRP":
-                found[helpers[0]] = FORMS.index("to")
+                found[auxiliaries[0]] = FORMS.index("to")
     return found

@@ -15,19 +15,20 @@ _ARGUMENTS = dict.fromkeys(SUBJECTS, 1.0) | {"dobj": 0.8, "attr": 0.2, "pobj": 0
 
 
 def outline_of(parse: Tree, usage: Usage, style: str) -> Outline:
+    """A parsed sentence's outline in one style, as a target for the model."""
     tree = reshape(parse, style)
     parent, tied = np.array(tree.heads), ties(tree, usage, style)
-    helpers = optional_auxiliaries(tree) if style == "headline" else []
-    if helpers:
-        parent[helpers[1:]], tied[helpers[0]] = helpers[0], 0
+    auxiliaries = optional_auxiliaries(tree) if style == "headline" else []
+    if auxiliaries:
+        parent[auxiliaries[1:]], tied[auxiliaries[0]] = auxiliaries[0], 0
     tied[tree.root] = 0
-    stands = [
+    standalone = [
         tag.startswith("NN") * _ARGUMENTS.get(label, 0)
         for tag, label in zip(tree.tags, tree.labels, strict=True)
     ]
     form = np.array(forms(tree) if style == "headline" else [0] * len(tied))
     values = worth(tree, tied, usage, style)
     if style == "headline":  # What a headline may leave out of its grammar, it does leave out.
-        values[helpers] = 0
+        values[auxiliaries] = 0
         values[[not tie and tag == "DT" for tie, tag in zip(tied, tree.tags, strict=True)]] = 0
-    return Outline(parent, np.array(tied, float), np.array(stands, float), values, form)
+    return Outline(parent, np.array(tied, float), np.array(standalone, float), values, form)

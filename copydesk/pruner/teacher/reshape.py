@@ -43,6 +43,7 @@ class _Draft:
 
 
 def reshape(tree: Tree, style: str) -> Tree:
+    """The parse with new heads and labels, so that any whole branch can be cut."""
     # A source may itself have a source.
     for step in (_lists, _sources, _sources, _descriptions, _titles, _copulas, _marks):
         step(draft := _Draft(tree), style)
@@ -153,13 +154,13 @@ def _is_own_plan(tree: Tree, speaker: int, subject: int, style: str) -> bool:
         return False  # "It will take years" is about nobody.
     if any(c < subject and tree.labels[c] != "mark" for c in tree.children(verb)):
         return False
-    helpers = {tree.words[c].lower() for c in tree.children(verb, "aux")}
+    auxiliaries = {tree.words[c].lower() for c in tree.children(verb, "aux")}
     # A firm's word on its own deeds is news. A state's, or a denial, is a claim.
     is_state = any(a <= speaker < b and kind == "GPE" for a, b, kind in tree.entities)
     is_state |= is_negated(tree, verb)
-    if "would" in helpers or "had" in helpers:
-        return style == "headline" and ("would" in helpers or not is_state)
-    return "will" in helpers or (pronoun == "it" and not is_state)
+    if "would" in auxiliaries or "had" in auxiliaries:
+        return style == "headline" and ("would" in auxiliaries or not is_state)
+    return "will" in auxiliaries or (pronoun == "it" and not is_state)
 
 
 def _descriptions(draft: _Draft, style: str) -> None:

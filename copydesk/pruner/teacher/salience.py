@@ -25,6 +25,8 @@ _PARTS = re.compile(r"\w+|\S")
 
 
 class Weigher:
+    """Called on trees, it adds the salience of each word."""
+
     def __init__(self, name: str, device: str = "auto"):
         checkpoint, where = Checkpoint(name), choose_device(device)
         # It is not trained here, so it must read its own pieces and not a BPE of ours.

@@ -45,7 +45,7 @@ def is_time(tree: Tree, i: int) -> bool:
 
 
 def ties(tree: Tree, usage: Usage, style: str) -> list[float]:
-    """For each word of a reshaped tree: 0, LOOSE, FIRM or 1."""
+    """The strength of the tie of each word in a reshaped tree: 0, LOOSE, FIRM or 1."""
     keys = [fold(word) for word in tree.words]
     tied = [
         1 if _for_grammar(tree, keys, i) or _for_meaning(tree, keys, i) else 0.0

@@ -19,14 +19,18 @@ PRIOR = 5
 
 @lru_cache(maxsize=1 << 17)
 def stem_of(word: str) -> str:
+    """The Porter stem of a word's key."""
     return stem(key_of(word))
 
 
 def complements(tree: Tree, i: int) -> list[int]:
+    """The dependents after word i that belong to its own phrase."""
     return [c for c in tree.children(i) if c > i and tree.labels[c] in COMPLEMENTS]
 
 
 class Usage:
+    """Counts of words and their dependents, and the rates that follow from them."""
+
     def __init__(self) -> None:
         self.words: Counter[str] = Counter()  # by stem, in the sentences
         self.leads: Counter[str] = Counter()
@@ -36,6 +40,7 @@ class Usage:
         self.bonds: Counter[tuple[str, str]] = Counter()
 
     def count_tree(self, tree: Tree) -> None:
+        """Add a parsed sentence's words and dependencies to the counts."""
         self.words.update(map(stem_of, tree.words))
         for i in range(len(tree.words)):
             self.heads[head := _head(tree, i)] += 1
@@ -44,6 +49,7 @@ class Usage:
                 self.bonds[bond] += 1
 
     def count_lines(self, lines: Iterable[str], headlines: bool) -> None:
+        """Add the words of headlines, or else of leads, to the counts."""
         counts = self.headlines if headlines else self.leads
         for line in lines:
             counts.update(stem_of(token.text) for token in tokenize(line) if token.is_word)

@@ -59,13 +59,13 @@ _BY_STYLE = dict(zip(STYLES, np.array(list(WEIGHTS.values())).T, strict=True))
 
 
 def worth(tree: Tree, tied: list[float], usage: Usage, style: str) -> np.ndarray:
-    """For each word of a reshaped tree. Punctuation is worth nothing."""
+    """The worth of each word of a reshaped tree. Punctuation is worth nothing."""
     words = np.array([is_word(fold(word)) for word in tree.words])
     return words / (1 + np.exp(-traits(tree, tied, usage) @ _BY_STYLE[style]))
 
 
 def traits(tree: Tree, tied: list[float], usage: Usage) -> np.ndarray:
-    """[S, len(WEIGHTS)]"""
+    """[S, len(WEIGHTS)]: each word's value for each row of WEIGHTS."""
     table = np.zeros((len(tied), len(WEIGHTS)))
     kinds = {i: kind for start, end, kind in tree.entities for i in range(start, end)}
     seen: set[str] = set()

@@ -32,6 +32,8 @@ Say = Callable[[str], object]  # takes the notes
 
 
 class Export(NamedTuple):
+    """The posts that were read from files, with notes for the user."""
+
     posts: list[Posted]  # in the order of the files
     notes: list[str]  # the columns that were used, and the rows that were passed over
 

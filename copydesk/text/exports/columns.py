@@ -88,6 +88,7 @@ def author_field(fields: Sequence[Field], text: Field) -> Field | None:
 
 
 def holds_prose(field: Field) -> bool:
+    """Whether a field's values have words enough to be posts."""
     is_text = field.steps[-1] in TEXT_NAMES and 2 * len(set(field.values)) > len(field.values)
     return _words(field) >= (2 if is_text else PROSE_WORDS)
 

@@ -16,15 +16,19 @@ MAX_DEPTH = 100  # of the lists and objects around a field
 
 
 class Field(NamedTuple):
+    """A column of a table, or a path into JSON records."""
+
     path: Keys
     values: list[str]  # those in the sample that are not blank
 
     @property
     def name(self) -> str:
+        """Its dotted path."""
         return ".".join(self.path)
 
     @property
     def steps(self) -> list[str]:
+        """The parts of its name, in lower case and without marks."""
         return steps_of(self.name)
 
     def of(self, row: Any) -> str | None:
@@ -93,6 +97,7 @@ def narrowed(candidates: Sequence[T], *scores: Callable[[T], Any]) -> list[T]:
 
 
 def listed(fields: Iterable[Field]) -> str:
+    """The fields' names, for a message."""
     return ", ".join(repr(field.name[:200]) for field in list(fields)[:20])
 
 

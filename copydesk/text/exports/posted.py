@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 
 class Posted(NamedTuple):
+    """A post as an export gives it."""
+
     text: str
     row: int  # the line on which it starts; in one JSON document, its number. Both from 1.
     time: datetime | None = None  # in UTC
@@ -48,6 +50,7 @@ class Reading:
     first_rows: dict[str, int] = field(default_factory=dict)
 
     def count(self, what: str, row: int) -> None:
+        """Note one more row that was not taken as it stands."""
         self.counts[what] += 1
         self.first_rows.setdefault(what, row)
 

@@ -44,6 +44,7 @@ def mended(post: Object) -> Object:
 
 
 def without_html(text: str) -> str:
+    """The text without tags and entities, if it is HTML."""
     if "<" in text and _HTML.search(text):
         return html.unescape(_TAGS.sub("", _BREAKS.sub("\n", text)))
     return text

@@ -31,6 +31,7 @@ class Stamps(NamedTuple):
     is_tweet_id: bool = False
 
     def of(self, row: Any) -> str:
+        """A row's time, as text."""
         stamp = self.field.of(row) or ""
         if self.is_tweet_id:
             return str(time_of_tweet(stamp) or "")
@@ -41,6 +42,7 @@ class Stamps(NamedTuple):
         return stamp
 
     def times(self, rows: Sequence[Any]) -> list[datetime]:
+        """The rows' times, less those that cannot be read."""
         return list(filter(None, map(parse_time, map(self.of, rows))))
 
     def __str__(self) -> str:
