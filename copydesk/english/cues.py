@@ -47,6 +47,8 @@ SELECTING = word_set(
     as enough longer yet accidentally per except instead rather pending away back down off out
     ahead here there"""
 )
+# "Ms. Lee" is not "Lee".
+PART_OF_A_NAME = word_set("ms mrs miss lady lord prince princess st saint")
 
 # These call a report untrue.
 DENIALS = _with_endings("deny debunk") | word_set(

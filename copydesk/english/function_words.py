@@ -14,6 +14,8 @@ PRONOUNS = THIRD_PERSON | POSSESSIVES
 # The writer and the reader, whom a newspaper mentions only in a quotation.
 PERSONAL = word_set("i im me my we us our you your")
 RELATIVE_PRONOUNS = word_set("who whom whose which")
+# These name nothing without the clause after them: "those who left".
+PLACEHOLDERS = word_set("all those one ones thing things something anything everything way anyone")
 
 FINITE_BE = word_set("is are was were")
 NONFINITE_BE = word_set("be been being")
@@ -32,6 +34,8 @@ PREPOSITIONS = word_set(
 COORDINATORS = word_set("and or but")
 # A claim without its condition is another claim.
 CONDITIONS = word_set("if unless")
+# These too can open a clause that limits a claim, but only a parse tells when they do.
+LIMITING_LINKS = CONDITIONS | word_set("until whether provided providing assuming once should")
 OF_TIME = word_set("when while after as")
 SUBORDINATORS = (
     CONDITIONS

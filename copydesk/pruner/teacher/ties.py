@@ -2,7 +2,13 @@
 
 from copydesk.english import cues
 from copydesk.english.figures import ORDINALS
-from copydesk.english.function_words import ARTICLES, CONDITIONS, POSSESSIVES, word_set
+from copydesk.english.function_words import (
+    ARTICLES,
+    CONDITIONS,
+    LIMITING_LINKS,
+    PLACEHOLDERS,
+    POSSESSIVES,
+)
 from copydesk.pruner.teacher.reshape import NAME, QUOTED, REQUIRED, SOURCE, TITLE, is_negated
 from copydesk.pruner.teacher.usage import Usage, complements
 from copydesk.text.tokens import fold, is_word
@@ -14,16 +20,11 @@ _GRAMMAR = frozenset(
 ) | {*SUBJECTS, *AUXILIARIES, NAME, REQUIRED}
 _BEFORE_NOUNS = ("compound", "amod", "nmod")
 _CHANGING = cues.QUALIFIERS | cues.PARTIAL | cues.BOUNDS | cues.SELECTING | set(ORDINALS)
-# Besides "if" and "unless", these can open a clause that limits a claim.
-_LIMITING_LINKS = CONDITIONS | word_set("until whether provided providing assuming once should")
 _QUOTES = ('"', "'")
 # Verbs that do without "that".
 _BRIDGES = cues.REPORTING | cues.SAYING | cues.DOUBTING
 _SWEEPING = {"all", "every", "no", "any"}
-# "Ms. Lee" is not "Lee".
-_PART_OF_A_NAME = word_set("ms mrs miss lady lord prince princess st saint")
 _PLURAL = ("are", "were", "have", "do", "both")
-_EMPTY = set("all those one ones thing things something anything everything way anyone".split())
 # A word that is bare less often than this needs what follows it; so does one with a firmer bond.
 NEVER_BARE, SELDOM_BARE_VERB, SELDOM_BARE, FIRM_BOND = 0.06, 0.12, 0.25, 0.5
 OFTEN_BARE = 0.3
@@ -114,7 +115,7 @@ def _for_grammar(tree: Tree, keys: list[str], i: int) -> bool:
         return True  # "ahead [of ...]"
     if tree.tags[head] == "IN" and i > head:
         return not tree.children(head, "pobj", "pcomp")  # "according [to ...]"
-    return label in ("relcl", "acl") and keys[head] in _EMPTY
+    return label in ("relcl", "acl") and keys[head] in PLACEHOLDERS
 
 
 def _by_usage(tree: Tree, keys: list[str], i: int, usage: Usage) -> bool:
@@ -152,7 +153,7 @@ def _reverses(tree: Tree, keys: list[str], i: int) -> bool:
 
 def _for_meaning(tree: Tree, keys: list[str], i: int) -> bool:
     label, head = tree.labels[i], tree.heads[i]
-    if label == TITLE and keys[i].rstrip(".") in _PART_OF_A_NAME:
+    if label == TITLE and keys[i].rstrip(".") in cues.PART_OF_A_NAME:
         return True
     if label == "conj" and tree.tags[head] == "CD":
         return tree.labels[head] in ("nummod", "quantmod")  # "three [and a half] hours"
@@ -176,9 +177,7 @@ def _for_meaning(tree: Tree, keys: list[str], i: int) -> bool:
         return True
     if tree.tags[i] in ("JJR", "JJS", "RBR", "RBS") or tree.tags[head] == "CD" and i < head:
         return not is_time(tree, i) and keys[i] not in ("later", "earlier", "latest")
-    if label == "advcl" and any(
-        keys[c] in _LIMITING_LINKS for c in tree.children(i, "mark", "aux")
-    ):
+    if label == "advcl" and any(keys[c] in LIMITING_LINKS for c in tree.children(i, "mark", "aux")):
         return True
     if label == "acl" and any(keys[c] in ("that", "whether") for c in tree.children(i, "mark")):
         return True
