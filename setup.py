@@ -13,11 +13,12 @@ setup(
         "copydesk.models": ["shipped/*/*"],
     },
     install_requires=[
-        "torch>=2.11",
+        # Bounded above, with numba: see copydesk/kernels/support/internals.py.
+        "torch>=2.11,<2.15",
         "triton>=3.6; sys_platform == 'linux'",
         "numpy>=2",
         "regex",
-        "numba>=0.61",
+        "numba>=0.61,<0.69",
         "safetensors",
         "tqdm",
         "filelock",

@@ -35,10 +35,10 @@ class HotLoop(Generic[Result]):
     def compiled(self) -> Callable[..., Result]:
         from numba.extending import register_jitable
 
-        from copydesk.jit import compiler
+        from copydesk.jit import NO_ALLOCATION, compiler
 
         for helper in self.helpers:
-            register_jitable(_nrt=False)(helper)  # Counting references would cost the most.
+            register_jitable(**NO_ALLOCATION)(helper)  # Counting references would cost the most.
         return compiler()(self.function)
 
 

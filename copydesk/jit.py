@@ -9,6 +9,11 @@ from typing import Any
 
 from numba import njit
 
+from copydesk.kernels.support.internals import without_reference_counts
+
+# Options for a function that allocates nothing.
+NO_ALLOCATION = without_reference_counts()
+
 
 def compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """A decorator. Other threads may run while the function does."""

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from copydesk.english.units import is_filler
-from copydesk.kernels.versions import version_of
+from copydesk.kernels.support.versions import version_of
 from copydesk.nn.bridge import Bridge
 from copydesk.nn.copy_head import CopyHead
 from copydesk.nn.embedding import PartlyFrozenEmbedding

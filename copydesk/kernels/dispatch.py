@@ -11,6 +11,8 @@ import torch
 from torch import Tensor
 
 from copydesk.errors import InputError
+from copydesk.kernels.support.internals import probe
+from copydesk.kernels.support.wrappers import cpu_has
 
 # The cpu backend, with float32 products computed in 16-bit integers (see `linear/int16.py`).
 INT16 = "cpu-int16"
@@ -41,7 +43,7 @@ def choose_precision(device: torch.device, backend: str = "auto") -> torch.dtype
     else:
         # Triton's interpreter has no sound bfloat16.
         is_usable = device.type == "cpu" and backend not in ("triton", INT16)
-        native = is_usable and torch.cpu._is_avx512_bf16_supported()
+        native = is_usable and cpu_has("avx512_bf16")
     return torch.bfloat16 if native else torch.float32
 
 
@@ -51,27 +53,40 @@ def with_fastest_products(backend: str, device: torch.device, training: bool) ->
     Their instructions do the same work, short of AMX. Integers are the finer, and read an int8
     model's weights as stored; but in training every weight would be rounded anew at each step.
     """
-    backend, cpu = choose_backend(backend, device), torch.cpu
-    has_better = cpu._is_avx512_bf16_supported() if training else cpu._is_amx_tile_supported()
-    return INT16 if backend == "cpu" and cpu._is_avx2_supported() and not has_better else backend
+    backend = choose_backend(backend, device)
+    has_better = cpu_has("avx512_bf16" if training else "amx_tile")
+    return INT16 if backend == "cpu" and cpu_has("avx2") and not has_better else backend
 
 
 def choose_backend(backend: str, device: torch.device) -> str:
     """Resolve "auto". A backend asked for by name is that backend, or an error."""
-    if backend == "reference" or (backend in ("cpu", INT16) and device.type == "cpu"):
+    if backend == "reference":
         return backend
-    if backend == INT16:  # A model that was loaded on the CPU has been moved.
-        backend = "auto"
-    usable = {"cpu": device.type == "cpu", "triton": False}
-    if device.type == "cuda" or os.environ.get("TRITON_INTERPRET") == "1":
-        usable["triton"] = _has_triton()
-    if backend == "auto":
-        return next((name for name in usable if usable[name]), "reference")
-    if backend not in usable:
+    if backend in ("cpu", INT16) and device.type == "cpu":
+        if fault := probe("cpu"):
+            raise InputError(f"the cpu backend cannot run: {fault}; try --backend reference")
+        return backend
+    has_triton = (device.type == "cuda" or os.getenv("TRITON_INTERPRET") == "1") and _has_triton()
+    if backend in ("auto", INT16):  # The second is a model that has been moved off the CPU.
+        if device.type == "cpu":
+            return _unless_broken("cpu")
+        return _unless_broken("triton") if has_triton else "reference"
+    if backend not in ("cpu", "triton"):
         raise InputError(f"unknown backend {backend!r}; choose auto, reference, cpu or triton")
-    if not usable[backend]:
+    if backend == "cpu" or not has_triton:
         needs = "--device cpu" if backend == "cpu" else "triton, and CUDA or TRITON_INTERPRET=1"
         raise InputError(f"the {backend} backend cannot run on {device}: it needs {needs}")
+    if fault := probe("triton"):
+        raise InputError(f"the triton backend cannot run: {fault}; try --backend reference")
+    return backend
+
+
+@cache
+def _unless_broken(backend: str) -> str:
+    """The backend; or, if its probe fails, the reference kernels and one line that says so."""
+    if fault := probe(backend):
+        print(f"copydesk: using the slower reference kernels, since {fault}", file=sys.stderr)
+        return "reference"
     return backend
 
 

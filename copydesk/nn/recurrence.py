@@ -17,7 +17,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from copydesk.errors import InputError
 from copydesk.kernels.dispatch import choose_backend, kernel
-from copydesk.kernels.graphs import Graphed
+from copydesk.kernels.support.graphs import Graphed
 from copydesk.nn.taps import changed, is_tapped
 
 

@@ -20,6 +20,7 @@ from torch import Tensor
 from torch.profiler import record_function
 
 from copydesk.kernels.dispatch import choose_backend, kernel
+from copydesk.kernels.support.wrappers import profiler_span
 from copydesk.study.gauges import Work
 from copydesk.text.files import write_atomically
 
@@ -76,8 +77,7 @@ class _Marks:
         self.calls.append(use := Use())
         self.is_inside = True
         try:
-            # As an operation of torch's, since the card's time is credited only to those.
-            with torch._C._profiler._RecordFunctionFast(_KERNEL + name):
+            with profiler_span(_KERNEL + name):
                 result = function(*args, **named)
         finally:
             self.is_inside = False

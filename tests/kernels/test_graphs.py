@@ -7,8 +7,8 @@ import torch
 from torch.utils._pytree import tree_leaves
 
 from copydesk.dae.loss import reconstruction
-from copydesk.kernels import graphs
-from copydesk.kernels.graphs import Graphed
+from copydesk.kernels.support import graphs
+from copydesk.kernels.support.graphs import Graphed
 from copydesk.nn import recurrence
 from copydesk.nn.packing import Packing
 from tests.support import assert_near, untrained

@@ -12,10 +12,10 @@ import numpy as np
 from torch import Tensor
 
 from copydesk.kernels.attention import MIX_A, MIX_B, Plan
-from copydesk.kernels.attention.heads import add_scaled, dot
-from copydesk.kernels.lanes import LANES, ROWS, fill, get, larger, product, put
-from copydesk.kernels.simd import array, arrays, exp, f32, inline, inner, jit, load, store
-from copydesk.kernels.threads import on_threads, share
+from copydesk.kernels.support.heads import add_scaled, dot
+from copydesk.kernels.support.lanes import LANES, ROWS, fill, get, larger, product, put
+from copydesk.kernels.support.simd import array, arrays, exp, f32, inline, inner, jit, load, store
+from copydesk.kernels.support.threads import on_threads, share
 
 u32 = np.uint32
 _LANE_BITS = LANES.bit_length() - 1

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from copydesk.kernels.lanes import LANES, fill, get, larger, put
-from copydesk.kernels.simd import arrays, exp, f32, inner, jit, load, store
-from copydesk.kernels.threads import on_threads, share
+from copydesk.kernels.support.lanes import LANES, fill, get, larger, put
+from copydesk.kernels.support.simd import arrays, exp, f32, inner, jit, load, store
+from copydesk.kernels.support.threads import on_threads, share
 
 
 def forward(logits: Tensor, targets: Tensor, sums: Tensor) -> None:

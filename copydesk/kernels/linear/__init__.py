@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from torch import Tensor
 
-from copydesk.kernels.versions import base_of, for_reading, version_of
+from copydesk.kernels.support.versions import base_of, for_reading, version_of
 
 T = TypeVar("T")
 

@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from copydesk.kernels.linear import prepared, reference
+from copydesk.kernels.support.wrappers import blocked, blocked_linear, cpu_has
 
 # oneDNN compiles a routine for each shape that it meets, in about 2 ms. Keep the shapes few.
 ROW_MULTIPLE = 8
@@ -18,21 +19,16 @@ ROW_MULTIPLE = 8
 product = reference.product
 
 
-def _blocked(weight: Tensor) -> Tensor:
-    return torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), 128)
-
-
 def multiplier(weight: Tensor, bias: Tensor | None = None) -> Callable[[Tensor], Tensor]:
-    if weight.dtype is not torch.bfloat16 or not torch.cpu._is_avx512_bf16_supported():
+    if weight.dtype is not torch.bfloat16 or not cpu_has("avx512_bf16"):
         return reference.multiplier(weight, bias)
-    blocked = prepared(weight, _blocked)
-    linear = torch.ops.mkldnn._linear_pointwise.default
+    linear = blocked_linear(prepared(weight, blocked), bias)
 
     def multiply(x: Tensor) -> Tensor:
         rows = x.shape[0]
         extra = -rows % (ROW_MULTIPLE if rows <= 512 else 16 * ROW_MULTIPLE)
         if rows < ROW_MULTIPLE or extra == 0:
-            return linear(x, blocked, bias, "none", [], "")
+            return linear(x)
         return multiply(pad(x, (0, 0, 0, extra)))[:rows]
 
     return multiply

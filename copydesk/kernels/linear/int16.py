@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from copydesk.kernels.linear import prepared, reference, tile
+from copydesk.kernels.linear import prepared, reference
 from copydesk.kernels.linear.rounding import (
     BLOCK,
     Panels,
@@ -21,10 +21,11 @@ from copydesk.kernels.linear.rounding import (
     panels_of,
     round_block,
 )
-from copydesk.kernels.linear.tile import PANEL, ROWS, STRIDE
-from copydesk.kernels.simd import f32, inner, jit
-from copydesk.kernels.threads import on_threads, share
-from copydesk.kernels.versions import base_of
+from copydesk.kernels.support import tile
+from copydesk.kernels.support.simd import f32, inner, jit
+from copydesk.kernels.support.threads import on_threads, share
+from copydesk.kernels.support.tile import PANEL, ROWS, STRIDE
+from copydesk.kernels.support.versions import base_of
 
 # With fewer numbers than this in a weight, the plain product is as fast.
 SMALL = 1 << 14

@@ -13,9 +13,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from copydesk.kernels.linear.tile import DEPTH, PANEL, STRIDE
-from copydesk.kernels.simd import f32, inline, inner, jit
-from copydesk.kernels.threads import on_threads, share
+from copydesk.kernels.support.simd import f32, inline, inner, jit
+from copydesk.kernels.support.threads import on_threads, share
+from copydesk.kernels.support.tile import DEPTH, PANEL, STRIDE
 
 LENGTH = f32(32_000)
 BLOCK = 96  # rows rounded at a time: a multiple of a panel and of a tile

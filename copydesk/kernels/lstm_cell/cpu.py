@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from copydesk.kernels.simd import ONE, array, arrays, inner, jit, load, sigmoid, store, tanh
-from copydesk.kernels.threads import on_threads, share
+from copydesk.kernels.support.simd import ONE, array, arrays, inner, jit, load, sigmoid, store, tanh
+from copydesk.kernels.support.threads import on_threads, share
 
 # Slicing an array costs a tenth of slicing a tensor and converting it.
 operand = array

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from copydesk.kernels.simd import arrays, exp, f32, inner, jit, load, store
-from copydesk.kernels.threads import on_threads, share
+from copydesk.kernels.support.simd import arrays, exp, f32, inner, jit, load, store
+from copydesk.kernels.support.threads import on_threads, share
 
 
 def forward(*tensors: Tensor) -> None:

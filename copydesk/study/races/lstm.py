@@ -24,7 +24,7 @@ from copydesk.dae.loss import reconstruction
 from copydesk.dae.model import Compressor
 from copydesk.errors import InputError
 from copydesk.kernels.dispatch import choose_precision
-from copydesk.kernels.graphs import Graphed
+from copydesk.kernels.support.graphs import Graphed
 from copydesk.nn.lstm import Memory, State
 from copydesk.study.gauges import Cost, Work
 from copydesk.study.peers.lstm import StockCompressor

@@ -11,7 +11,6 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.utils._pytree import tree_flatten, tree_map_only, tree_unflatten
 
 # A graph keeps its inputs and outputs allocated. Nor may it be destroyed while others are in use,
 # since that frees the cuBLAS workspace which they share. So shapes past this many run as usual.
@@ -48,7 +47,7 @@ class _Graph:
             if isinstance(x, Tensor):
                 buffer.copy_(x)
         self.replay()
-        return tree_map_only(Tensor, Tensor.clone, self.results)
+        return torch.utils._pytree.tree_map_only(Tensor, Tensor.clone, self.results)
 
 
 class Graphed:
@@ -65,11 +64,11 @@ class Graphed:
         self.lock = threading.Lock()  # A graph's buffers serve one caller at a time.
 
     def __call__(self, *arguments: Any) -> Any:
-        leaves, structure = tree_flatten(arguments)
+        leaves, structure = torch.utils._pytree.tree_flatten(arguments)
         key = tuple((x.shape, x.dtype, x.device) if isinstance(x, Tensor) else x for x in leaves)
 
         def call(buffers: list[Any]) -> Any:
-            return self.function(*tree_unflatten(buffers, structure))
+            return self.function(*torch.utils._pytree.tree_unflatten(buffers, structure))
 
         with self.lock:
             if key in self.seen and key not in self.graphs and len(self.graphs) < MAX_GRAPHS:

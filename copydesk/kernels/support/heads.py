@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from copydesk.kernels.lanes import spread
+from copydesk.kernels.support.lanes import spread
 
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 _FREELY = ("reassoc", "contract")

@@ -8,14 +8,14 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-import torch
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
-from copydesk.kernels.simd import inner
+from copydesk.kernels.support.simd import inner
+from copydesk.kernels.support.wrappers import cpu_has
 
-LANES = 16 if torch.cpu._is_avx512_supported() else 8
+LANES = 16 if cpu_has("avx512") else 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 

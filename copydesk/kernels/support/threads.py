@@ -9,25 +9,27 @@ import ctypes
 from collections.abc import Callable
 from typing import Any
 
-import torch
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from copydesk.kernels.simd import inline
+from copydesk.kernels.support.internals import OPENMP, OPENMP_LIBRARY, find
+from copydesk.kernels.support.simd import inline
 
 _INT, _POINTER = ir.IntType(32), cgutils.voidptr_t
 _TASK = ir.FunctionType(ir.VoidType(), [_POINTER])
-_RUNTIME = {
-    "GOMP_parallel": ir.FunctionType(ir.VoidType(), [_TASK.as_pointer(), _POINTER, _INT, _INT]),
-    "omp_get_thread_num": ir.FunctionType(_INT, []),
-    "omp_get_num_threads": ir.FunctionType(_INT, []),
+_PARALLEL, _THREAD_NUMBER, _THREAD_COUNT = OPENMP
+_SIGNATURES = {
+    _PARALLEL: ir.FunctionType(ir.VoidType(), [_TASK.as_pointer(), _POINTER, _INT, _INT]),
+    _THREAD_NUMBER: ir.FunctionType(_INT, []),
+    _THREAD_COUNT: ir.FunctionType(_INT, []),
 }
-_TORCH = ctypes.CDLL(torch._C.__file__)
-_HAS_POOL = all(hasattr(_TORCH, name) for name in _RUNTIME)  # Without one, kernels run alone.
-for _name in _RUNTIME if _HAS_POOL else ():
-    binding.add_symbol(_name, ctypes.cast(getattr(_TORCH, _name), ctypes.c_void_p).value)
+_TORCH = ctypes.CDLL(find(OPENMP_LIBRARY))
+_HAS_POOL = all(hasattr(_TORCH, name) for name in OPENMP)  # Without one, kernels run alone.
+if _HAS_POOL:
+    for _name in OPENMP:
+        binding.add_symbol(_name, ctypes.cast(getattr(_TORCH, _name), ctypes.c_void_p).value)
 
 
 @inline
@@ -56,7 +58,7 @@ def on_threads(part: Any) -> Callable[[bool, tuple[Any, ...]], None]:
             data = builder.bitcast(shared, _POINTER)
             if _HAS_POOL:
                 threads = builder.select(given[0], _INT(0), _INT(1))  # 0 is as many as torch has.
-                _call(builder, "GOMP_parallel", task, data, threads, _INT(0))
+                _call(builder, _PARALLEL, task, data, threads, _INT(0))
             else:
                 builder.call(task, [data])
             with builder.if_then(builder.extract_value(builder.load(shared), 1)):
@@ -68,7 +70,7 @@ def on_threads(part: Any) -> Callable[[bool, tuple[Any, ...]], None]:
 
 
 def _call(builder: Any, name: str, *arguments: Any) -> Any:
-    function = cgutils.get_or_insert_function(builder.module, _RUNTIME[name], name)
+    function = cgutils.get_or_insert_function(builder.module, _SIGNATURES[name], name)
     return builder.call(function, arguments)
 
 
@@ -81,7 +83,9 @@ def _task(context: Any, module: Any, compiled: Any, kinds: Any, layout: Any) -> 
         task.args[0], ir.LiteralStructType([layout, cgutils.bool_t]).as_pointer()
     )
     arguments = _borrowed(builder, kinds, builder.extract_value(builder.load(shared), 0))
-    place = [_call(builder, n) for n in list(_RUNTIME)[1:]] if _HAS_POOL else [_INT(0), _INT(1)]
+    place = _INT(0), _INT(1)
+    if _HAS_POOL:
+        place = _call(builder, _THREAD_NUMBER), _call(builder, _THREAD_COUNT)
     values = [builder.sext(x, cgutils.intp_t) for x in place]
     values += cgutils.unpack_tuple(builder, arguments, len(kinds))
     status, _ = context.call_internal_no_propagate(

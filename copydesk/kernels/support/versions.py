@@ -11,6 +11,7 @@ import os
 import sys
 import threading
 from collections.abc import Hashable
+from functools import cache
 from weakref import WeakKeyDictionary
 
 import torch
@@ -30,7 +31,9 @@ def base_of(x: Tensor) -> Tensor:
 
 
 def version_of(x: Tensor) -> Hashable:
-    """It differs from an earlier result if `x` may have changed since."""
+    """A stamp that differs from an earlier one if `x` may have changed since."""
+    if not marks_work():
+        return object()
     storage = x.untyped_storage()
     with _lock:
         if not _is_marked(x) or storage not in _versions:
@@ -50,6 +53,20 @@ def for_reading(x: Tensor) -> Tensor:
         if was_marked:
             _mark(x)
     return alias
+
+
+@cache
+def marks_work() -> bool:
+    """Whether this torch sets the mark when asked, and takes it off at a write."""
+    try:
+        with torch.inference_mode(False):
+            x = torch.zeros(1, device="cpu")
+            _mark(x)
+            was_marked = _is_marked(x)
+            x.data.add_(1)
+            return was_marked and not _is_marked(x)
+    except (AttributeError, RuntimeError, TypeError):
+        return False
 
 
 def _mark(x: Tensor) -> None:

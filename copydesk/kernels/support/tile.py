@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from copydesk.kernels.lanes import LANES, spread
+from copydesk.kernels.support.lanes import LANES, spread
 
 # The sums take 12 of AVX2's 16 registers, or 16 of AVX-512's 32.
 ROWS, VECTORS = 8 if LANES == 16 else 6, 2
