@@ -33,6 +33,7 @@ class HotLoop(Generic[Result]):
 
     @cached_property
     def compiled(self) -> Callable[..., Result]:
+        """The function as numba compiles it."""
         from numba.extending import register_jitable
 
         from copydesk.jit import NO_ALLOCATION, compiler
@@ -43,7 +44,7 @@ class HotLoop(Generic[Result]):
 
 
 def compile_all() -> None:
-    """From their next calls on."""
+    """Make every loop compiled from its next call on."""
     for loop in _LOOPS:
         loop.allowance = 0
 
@@ -51,5 +52,5 @@ def compile_all() -> None:
 def hot_loop(
     allowance: int, helpers: Helpers = ()
 ) -> Callable[[Callable[..., Result]], HotLoop[Result]]:
-    """Choose `allowance` so that the loops together interpret for about as long as numba loads."""
+    """Decorate a loop. Set `allowance` so that all loops interpret about as long as numba loads."""
     return lambda function: HotLoop(function, allowance, helpers)

@@ -16,7 +16,7 @@ NO_ALLOCATION = without_reference_counts()
 
 
 def compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """A decorator. Other threads may run while the function does."""
+    """A decorator that compiles a function, and lets other threads run while it does."""
     settings = {"nogil": True, "no_cfunc_wrapper": True} | options
 
     def decorate(function: Callable[..., Any]) -> Any:

@@ -9,8 +9,9 @@ import torch
 from hypothesis import settings
 
 from copydesk.bpe import counting
-from copydesk.dae import corpus, recipes
-from copydesk.dae.examples import Batches
+from copydesk.dae import corpus
+from copydesk.dae.additions import recipes
+from copydesk.dae.additions.examples import ExtendedCompressorExamples
 from copydesk.dae.model import Compressor
 from copydesk.text.vocabulary import Vocabulary
 
@@ -91,7 +92,7 @@ def untrained(news, folder, *assignments, sentence_encoder=None):
     frozen = (ids >= vocabulary.first_word) & (ids % 2 == 0)
     vectors = frozen, torch.randn(int(frozen.sum()), recipe.model.width)
     model = Compressor(recipe.model, vocabulary, vectors, sentence_encoder)
-    return model, Batches(text, vocabulary, recipe)
+    return model, ExtendedCompressorExamples(text, vocabulary, recipe)
 
 
 _WORDPIECE = "[PAD] [UNK] [CLS] [SEP] [MASK] flood ##s cafe the ##e".split()

@@ -57,6 +57,27 @@ def test_the_tests_of_noise_run_without_torch():
     assert done.stdout.splitlines()[-1] == "0 False"
 
 
+def loaded_by(*packages):
+    """Our modules that are loaded once each module of these packages is."""
+    paths = (path for package in packages for path in (ROOT / package).rglob("*.py"))
+    names = [".".join(path.relative_to(ROOT.parent).with_suffix("").parts) for path in paths]
+    script = f"import sys, {', '.join(names)}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT.parent)
+    return [name.split(".") for name in loaded.split() if name.startswith("copydesk.")]
+
+
+def test_inference_loads_no_training_code():
+    training = """train training pretraining teacher recipe recipes examples batches collating
+        objectives corpus spool store order""".split()
+    loaded = loaded_by("models", "news", "briefing")
+    assert ["copydesk", "dae", "decoding"] in loaded
+    assert not [name for name in loaded if set(name) & set(training) and name[1] != "eval"]
+
+
+def test_paper_a_loads_nothing_of_paper_b():
+    assert not [name for name in loaded_by("dae") if name[1] in ("rewriter", "editor")]
+
+
 @pytest.mark.parametrize("package", sorted(set(PACKAGES) - {"study"}))
 def test_only_the_peers_use_stock_layers(package):
     assert not STOCK & {node.attr for node in nodes(package) if isinstance(node, ast.Attribute)}

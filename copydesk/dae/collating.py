@@ -13,16 +13,18 @@ from copydesk.text.vocabulary import END, START, UNKNOWN, Vocabulary, follow
 
 
 class Example(NamedTuple):
-    """A token is named by its place in the corpus, which tells where noise has put each one."""
+    """A source and its target. A token is named by its place in the corpus."""
 
     source: Sequence[int]
     target: Sequence[int]  # in rising order
-    given: int  # the target's first tokens are read but not learned
-    jitter: int  # the countdown is off by so many words
-    slot_order: Sequence[int] | None
+    given: int = 0  # the target's first tokens are read but not learned
+    jitter: int = 0  # the countdown is off by so many words
+    slot_order: Sequence[int] | None = None
 
 
 class Batch(NamedTuple):
+    """Examples as padded arrays."""
+
     sources: Sources
     lengths: np.ndarray  # [B] of the targets, with their END
     inputs: np.ndarray  # [B, T] START, then the target
@@ -49,13 +51,13 @@ class _Side(NamedTuple):
 
 
 class Collator:
+    """Turns examples into a `Batch`."""
+
     def __init__(self, corpus: Corpus, vocabulary: Vocabulary, paired: bool):
         self.corpus, self.vocabulary, self.paired = corpus, vocabulary, paired
         # By type:
-        self.ids, self.keys = (
-            np.array(vocabulary.encode(corpus.keys, {})),
-            np.array(corpus.keys, object),
-        )
+        self.ids = np.array(vocabulary.encode(corpus.keys, {}))
+        self.keys = np.array(corpus.keys, object)
         self.is_word = np.array(corpus.is_word)
 
     def __call__(self, examples: Sequence[Example]) -> Batch:
@@ -113,10 +115,8 @@ class Collator:
             return target.grid(np.fromiter(chain.from_iterable(found), int), -1)
         # Numbered on from row to row, the targets' places rise, and can be searched.
         (rows, positions), stride = source.real.nonzero(), len(self.corpus.tokens)
-        sought, among = (
-            source.places + stride * rows,
-            target.places + stride * target.real.nonzero()[0],
-        )
+        sought = source.places + stride * rows
+        among = target.places + stride * target.real.nonzero()[0]
         at = np.minimum(among.searchsorted(sought), len(among) - 1)
         is_found, pointed = among[at] == sought, np.full(len(among), -1)
         pointed[at[is_found]] = positions[is_found]

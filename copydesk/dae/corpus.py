@@ -13,12 +13,15 @@ from copydesk.text.tokens import Token, tokenize, words_in
 
 
 class Corpus(Store):
+    """A store whose numbers stand for the distinct tokens, or types, of the text."""
+
     def __init__(self, folder: Path):
         super().__init__(folder)
         self.keys: list[str] = self.index["keys"]  # by type
         self.is_word: list[bool] = self.index["is_word"]
 
     def key_at(self, place: int) -> str:
+        """The key of the token at this place."""
         return self.keys[self.tokens.item(place)]
 
     def commonest(self, n: int) -> list[str]:
@@ -31,6 +34,7 @@ class Corpus(Store):
 
 
 def prepare(paths: Sequence[str], folder: Path, recipe: CompressorRecipe) -> Corpus:
+    """Read the files, split them into sentences, and store those that can be trained on."""
     reading = Reading()
     if not paths and recipe.generated:
         folder.mkdir(parents=True, exist_ok=True)

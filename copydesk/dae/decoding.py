@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from copydesk.dae.cuts import HARMFUL, cut_costs
+from copydesk.dae.additions.cuts import HARMFUL, cut_costs
 from copydesk.dae.model import Compressor, Sources, padded
 from copydesk.kernels.dispatch import kernel_for
 from copydesk.nn.projection import exact_products, project
@@ -35,7 +35,7 @@ def rewrite(
     beam: int = 1,
     constrained: bool = True,
 ) -> list[list[Choice]]:
-    """One batch. Unless `constrained`, no end is forced and no cut is charged."""
+    """The outputs for one batch. Unless `constrained`, no end is forced and no cut is charged."""
     with inferring(model.device):
         drafts = Drafts(model, sentences, budgets, constrained)
         found = search(drafts, beam, drop_finished=model.device.type != "cuda")
@@ -43,6 +43,7 @@ def rewrite(
 
 
 def sources_of(model: Compressor, sentences: Sequence[Sequence[Token]]) -> Sources:
+    """Tokenised sentences as the encoder's input."""
     vocabulary = model.vocabulary
     keys = [[token.key for token in sentence] for sentence in sentences]
     return Sources(
@@ -119,7 +120,7 @@ class Drafts:
         if model.copy is None:
             copied = matches + self.bias[owners]
         else:
-            copied = model.copy_scores(matches, self.encoded, owners, *place)
+            copied = model.copy.scores(matches, *place, *self.encoded.sizes_of(owners))
         scores = copied.new_empty(len(owners), self.K + copied.shape[1])
         scores[:, : self.K], scores[:, self.K :] = self.multiply(outputs), copied
         if self.K > 1 and not model.config.new_words:
@@ -170,10 +171,11 @@ class Drafts:
         self.countdown = self.countdown - self.costs[self.owners, columns].long()
 
     def source_labels(self) -> list[str]:
+        """The source's tokens, for a trace."""
         return [token.text for token in self.sentences[0]]
 
     def label(self, column: int) -> str:
-        """For a trace, which has one source."""
+        """The text that a column stands for, in a trace, which has one source."""
         (choice,) = self.choices(0, [column])
         return (choice if isinstance(choice, Token) else self.sentences[0][choice]).text
 

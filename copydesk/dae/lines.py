@@ -6,9 +6,7 @@ from functools import partial
 from copydesk.dae.decoding import rewrite
 from copydesk.dae.model import Compressor
 from copydesk.english.parts import Part, shorten_in_parts
-from copydesk.english.sentences import (
-    MAX_SENTENCE_TOKENS,
-)
+from copydesk.english.sentences import MAX_SENTENCE_TOKENS
 from copydesk.nn.taps import batch_size
 from copydesk.text.budget import MAX_BEAM, Compressed, Settings
 
@@ -16,7 +14,7 @@ BATCH_HYPOTHESES = 512
 
 
 def shorten_lines(model: Compressor, lines: Sequence[str], settings: Settings) -> list[Compressed]:
-    """A budget longer than the line is a length to aim for (section 5.6)."""
+    """Each line, shortened. A budget longer than the line is a length to aim for (section 5.6)."""
     fill = partial(_decode, model, settings=settings)
     return shorten_in_parts(lines, settings, fill, expand=True, limit=MAX_SENTENCE_TOKENS)
 

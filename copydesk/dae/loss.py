@@ -27,14 +27,11 @@ def reconstruction(model: Compressor, batch: Batch) -> Tensor:
     if model.copy is not None:
         queries = packing.unpack(model.copy.query(outputs))
         matches = packing.pack(exact_products(queries, encoded.memory.values))
-        scores = model.copy_scores(matches, encoded, owners, previous, countdown)
+        scores = model.copy.scores(matches, previous, countdown, *encoded.sizes_of(owners))
         # The noise says which position is right, and then no word of the vocabulary is.
         is_right = torch.arange(scores.shape[1], device=model.device) == pointed[:, None]
-        copies, targets = (
-            (scores, is_right & packing.real[:, None]),
-            targets.masked_fill(pointed >= 0, IGNORED),
-        )
+        copies = scores, is_right & packing.real[:, None]
+        targets = targets.masked_fill(pointed >= 0, IGNORED)
     weight, bias = model.output.weight, model.output.bias
-    return (
-        linear_cross_entropy(outputs, weight, bias, targets, model.backend, copies) / batch.tokens
-    )
+    total = linear_cross_entropy(outputs, weight, bias, targets, model.backend, copies)
+    return total / batch.tokens

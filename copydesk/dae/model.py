@@ -8,14 +8,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from copydesk.dae.additions.copy_head import CopyHead
+from copydesk.dae.bridge import Bridge
 from copydesk.english.units import is_filler
 from copydesk.kernels.support.versions import version_of
-from copydesk.nn.bridge import Bridge
-from copydesk.nn.copy_head import CopyHead
 from copydesk.nn.embedding import PartlyFrozenEmbedding
 from copydesk.nn.lstm import Decoder, Encoder, Memory, State
 from copydesk.nn.packing import Packing
 from copydesk.nn.taps import tap
+from copydesk.settings import PositiveInt
 from copydesk.text.tokens import is_word
 from copydesk.text.vocabulary import END, Vocabulary
 
@@ -32,24 +33,27 @@ class Movable(Protocol):
 
 @dataclass(frozen=True)
 class CompressorConfig:
-    """The defaults are the paper's best-read model, "2-g shuf"."""
+    """The compressor's shape. The defaults are the paper's best-read model, "2-g shuf"."""
 
-    width: int = 300  # of an embedding; a file of vectors sets it
-    hidden: int = 512  # in the decoder, and in the encoder's two directions together
-    layers: int = 3
+    width: PositiveInt = 300  # of an embedding; a file of vectors sets it
+    hidden: PositiveInt = 512  # in the decoder, and in the encoder's two directions together
+    layers: PositiveInt = 3
     attention: bool = True
     # "glove" averages the frozen vectors; a transformer is stored with the model; "custom" is not.
     sentence_encoder: Literal["none", "glove", "transformer", "custom"] = "none"
     sentence_width: int = 0  # of the last two's vectors
-    slots: int = 10
+    slots: PositiveInt = 10
     output_words: int = 20_000  # the output layer covers this many of the commonest words
+    # Ours: see additions/
     copy: bool = False
     keep_order: bool = False  # the copy head points only rightward
     new_words: bool = True  # a shortened sentence may hold words that its source lacks
-    beam: int = 1
+    beam: PositiveInt = 1
 
 
 class Sources(NamedTuple):
+    """A batch of sentences, as the encoder reads them."""
+
     ids: np.ndarray  # [B, S] padded with END
     lengths: np.ndarray  # [B]
     is_word: np.ndarray  # [B, S]
@@ -57,9 +61,15 @@ class Sources(NamedTuple):
 
 
 class Encoded(NamedTuple):
+    """A batch of sentences, as the decoder reads them."""
+
     memory: Memory
     state: State
     words_from: Tensor  # [B, S + 1] the words at and after each position
+
+    def sizes_of(self, owners: Tensor) -> tuple[Tensor, Tensor]:
+        """The `lengths` and `words_from` of each row's source."""
+        return self.memory.lengths[owners], self.words_from[owners]
 
 
 class Head(NamedTuple):
@@ -72,6 +82,7 @@ class Head(NamedTuple):
 
 
 def padded(rows: Sequence[Sequence[int]], fill: int = END) -> np.ndarray:
+    """Rows of different lengths as one matrix [B, longest]."""
     matrix = np.full((len(rows), max(map(len, rows))), fill, dtype=np.int64)
     for line, row in zip(matrix, rows, strict=True):
         line[: len(row)] = row
@@ -79,6 +90,8 @@ def padded(rows: Sequence[Sequence[int]], fill: int = END) -> np.ndarray:
 
 
 class Compressor(nn.Module):
+    """A bidirectional LSTM encoder, and an attentional decoder that is fed a countdown."""
+
     def __init__(
         self,
         config: CompressorConfig,
@@ -93,11 +106,11 @@ class Compressor(nn.Module):
         vectors = vectors or (torch.zeros(len(vocabulary), dtype=torch.bool), torch.empty(0, E))
         self.embedding = PartlyFrozenEmbedding(*vectors)
         self.encoder = Encoder(E, H, config.layers)
-        self.decoder = Decoder(E + H * config.copy, H, config.layers, config.attention)
+        self.decoder = Decoder(E + H if config.copy else E, H, config.layers, config.attention)
         self.output = nn.Linear(
             H, min(len(vocabulary), vocabulary.first_word + config.output_words)
         )
-        self.copy = CopyHead(H) if config.copy else None
+        self.copy = CopyHead(H, config.keep_order) if config.copy else None
         width = {"none": 0, "glove": E}.get(config.sentence_encoder, config.sentence_width)
         self.bridge = Bridge(H, width) if width else None
         # In a list, so that torch neither trains, casts nor saves the caller's module.
@@ -110,15 +123,18 @@ class Compressor(nn.Module):
 
     @property
     def sentence_encoder(self) -> SentenceEncoder:
+        """The frozen encoder of section 3.4, on this model's device."""
         encoder = self._sentence_encoder[0]
         if isinstance(encoder, Movable):
             encoder.move_to(self.device, self.backend)
         return encoder
 
     def tensor(self, array: np.ndarray) -> Tensor:
+        """An array as a tensor on this model's device."""
         return torch.from_numpy(array).to(self.device)
 
     def encode(self, sources: Sources) -> Encoded:
+        """The sources' states, and the decoder's first state."""
         packing = Packing.of(sources.lengths, self.device)
         ids = packing.pack(tap("source.ids", self.tensor(sources.ids)))
         rows = tap("encoder.embedding", self.embedding(ids))
@@ -152,25 +168,13 @@ class Compressor(nn.Module):
         first = owners[: sizes[0]]
         return self.decoder(rows, countdown, sizes, state, encoded.memory, first, self.backend)
 
-    def copy_scores(
-        self, matches: Tensor, encoded: Encoded, owners: Tensor, previous: Tensor, countdown: Tensor
-    ) -> Tensor:
-        """The copy head's logits [N, S], from the products of its queries and the source states."""
-        assert self.copy is not None
-        position = torch.arange(matches.shape[1], device=matches.device)
-        closed = position >= encoded.memory.lengths[owners, None]
-        if self.config.keep_order:
-            closed |= position <= previous[:, None]
-        scores = matches + self.copy.bias(previous, countdown, encoded.words_from[owners])
-        return tap("copy.scores", scores.masked_fill(closed, -torch.inf))
-
     def head(self, with_words: bool) -> Head:
-        """Numbers are never among the words; for a model that only deletes, nor is any content."""
+        """The rows that a search scores. They hold no number, and content only with `new_words`."""
         weight = self.output.weight
         stamp = weight.dtype, version_of(weight), version_of(self.output.bias)
         if self._heads.get(with_words, (None,))[0] != stamp:
             first = self.vocabulary.first_word
-            words = self.vocabulary.words[: (len(weight) - first) * with_words]
+            words = self.vocabulary.words[: len(weight) - first] if with_words else []
             allowed = (lambda word: "#" not in word) if self.config.new_words else is_filler
             chosen = [(END, False)]
             chosen += [(i, is_word(word)) for i, word in enumerate(words, first) if allowed(word)]

@@ -6,12 +6,13 @@ from functools import lru_cache
 
 from numpy.random import Generator, default_rng
 
+SAMPLES = 32  # held-out texts that the model rewrites at each validation
 # 2^128 over the golden ratio: its multiples lie as far apart as any can.
 _LEAP = 0x9E3779B97F4A7C15F39CC0605CEDC835
 
 
 def generators(seed: Sequence[int], numbers: Iterable[int]) -> Iterator[Generator]:
-    """One generator, set anew for each number: making one takes longer than noising a sentence."""
+    """A generator for each number. It is one object, set anew, since making one is slow."""
     rng = default_rng(seed)
     bits = rng.bit_generator
     state = bits.state
@@ -42,11 +43,21 @@ class Split(Permutation):
     def __init__(self, n: int, most: int = 1024):
         super().__init__(n, default_rng(0))
         self.held_out = min(max(n // 20, 1), most)
+        self.trained = n - self.held_out
 
     def picks(self, seed: Sequence[int], numbers: Iterable[int]) -> Iterator[int]:
         """Where in this order each numbered example is. An epoch has each that is trained on."""
-        size = self.n - self.held_out
+        size = self.trained
         return (self.held_out + _epoch(size, *seed, n // size)[n % size] for n in numbers)
+
+    def draw(self, rng: Generator, held_out: bool) -> int:
+        """A random example: one of those that are held out, or one of the others."""
+        first, end = (0, self.held_out) if held_out else (self.held_out, self.n)
+        return self[int(rng.integers(first, end))]
+
+    def samples(self) -> list[int]:
+        """The held-out examples whose outputs a run logs."""
+        return [self[pick] for pick in range(min(self.held_out, SAMPLES))]
 
 
 @lru_cache(maxsize=4)

@@ -16,6 +16,8 @@ _TREEBANK_MARKS = ("``", "''", "`", "-lrb-", "-rrb-")
 
 
 class Parser:
+    """A spaCy pipeline, by name: sentences in, trees out."""
+
     def __init__(self, name: str):
         try:
             import spacy

@@ -23,6 +23,8 @@ _TOKENS, _OFFSETS, _INDEX = "tokens.int32", "offsets.int64", "corpus.json"
 
 
 class Store:
+    """A stored corpus: `store[i]` is the numbers of sentence i."""
+
     def __init__(self, folder: Path):
         try:
             self.index: dict[str, Any] = json.loads((folder / _INDEX).read_bytes())
@@ -77,8 +79,11 @@ class Reading:
                 yield line
 
     def summary(self, kept: str) -> str:
-        reasons = sorted(self.skipped.items())
-        skipped = ", ".join(f"{n:,} {unit}{'s' * (n > 1)} {why}" for (unit, why), n in reasons)
+        """The account in words: "read 9 lines; kept 8 sentences; skipped 1 line with no text"."""
+        skipped = ", ".join(
+            f"{n:,} {unit if n == 1 else unit + 's'} {why}"
+            for (unit, why), n in sorted(self.skipped.items())
+        )
         return f"read {self.count:,} lines; kept {kept}; skipped {skipped or 'none'}"
 
     def finish(self, folder: Path, kept: dict[str, int], **index: Any) -> None:
@@ -91,6 +96,7 @@ class Reading:
 
 
 def fingerprint(files: Iterable[tuple[str, str]]) -> str:
+    """The checksum of the text in (style, path) files, by which a resumed run knows it."""
     reading = Reading()
     for style, path in files:
         for _ in reading.lines(path, style=style):
@@ -99,7 +105,7 @@ def fingerprint(files: Iterable[tuple[str, str]]) -> str:
 
 
 def write_sentences(folder: Path, sentences: Iterable[Sequence[int]]) -> int:
-    """Gives their count."""
+    """Write a store's tokens and offsets. Returns the number of sentences."""
     folder.mkdir(parents=True, exist_ok=True)
     count = written = 0
     with (folder / _TOKENS).open("wb") as tokens, (folder / _OFFSETS).open("wb") as offsets:

@@ -21,6 +21,7 @@ _ZEROS = "0" * 64
 
 
 def sha256(*parts: bytes | memoryview) -> str:
+    """The checksum of the parts together, in hexadecimal."""
     digest = hashlib.sha256()
     for part in parts:
         digest.update(part)

@@ -24,6 +24,7 @@ from copydesk.nn.subwords import Subwords
 from copydesk.nn.taps import tap
 from copydesk.nn.transformer import Embeddings
 from copydesk.rewriter.model import NO_BUDGET, Rewriter, RewriterConfig
+from copydesk.settings import PositiveInt
 
 STYLES = ("news", "tweet", "sentence", "headline", "phrase", "choice", "paragraph")
 SOURCE_STYLE = 0  # of every source
@@ -46,8 +47,8 @@ class EditorConfig(RewriterConfig):
     styles: str = ",".join(STYLES)
     copy: bool = True
     follow: bool = True
-    critic_width: int = 256
-    critic_layers: int = 2
+    critic_width: PositiveInt = 256
+    critic_layers: PositiveInt = 2
 
 
 class Editor(Rewriter):

@@ -1,1 +1,6 @@
-"""Whole models: their forward pass, their search and their folders. Never imports `train`."""
+"""Any model, whatever its kind.
+
+folder       saving and loading; `shipped/` has the built-in models, and `quantising` shrinks them
+compress     lines in, shortened lines out
+generation   texts in, rewritten texts out
+"""

@@ -37,4 +37,5 @@ def compress_stream(
 
 
 def compress_lines(model: Model, lines: Iterable[str], settings: Settings) -> list[str]:
+    """The compression of each line, as text alone."""
     return [one.text for one in compress_stream(model, lines, settings)]

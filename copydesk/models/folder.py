@@ -5,17 +5,17 @@ docs/models.md describes the format. Folders written by a release must open in e
 
 import dataclasses
 import json
-import sys
 import warnings
 from functools import cache
 from itertools import count, takewhile
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
+from copydesk import settings
 from copydesk.bpe import BPE
 from copydesk.dae.model import Compressor, CompressorConfig, SentenceEncoder
 from copydesk.data.tensor_files import CHECKSUM, read_tensors, sha256, write_tensors
@@ -30,8 +30,8 @@ from copydesk.kernels.dispatch import (
 from copydesk.models.quantising import quantised, restored
 from copydesk.nn.subwords import Subwords
 from copydesk.pruner.model import Pruner, PrunerConfig
+from copydesk.rewriter.additions.sentence_encoder import FrozenEncoder
 from copydesk.rewriter.model import Rewriter, RewriterConfig
-from copydesk.rewriter.sentence_encoder import FrozenEncoder
 from copydesk.text.files import write_atomically
 from copydesk.text.vocabulary import Vocabulary
 
@@ -48,7 +48,6 @@ _CONFIGS = {
     "editor": EditorConfig,
     "rewriter": RewriterConfig,
 }
-_AT_LEAST_ONE = "beam feed_forward heads hidden layers pointer positions slots width".split()
 
 
 def save(model: Model, folder: Path, int8: bool = False, parts: int = 1, step: float = 0) -> None:
@@ -110,10 +109,12 @@ class _Unfilled(TorchFunctionMode):
 
 @cache
 def shipped_names() -> list[str]:
+    """The names of the models inside the package."""
     return sorted(path.parent.name for path in SHIPPED.glob(f"*/{CONFIG}"))
 
 
 def find(name: str | Path) -> Path:
+    """The folder that a shipped model's name, or a path, stands for."""
     shipped = shipped_names()
     if name in shipped:  # A Path never is, so a folder may have the name of a shipped model.
         if Path(name, CONFIG).is_file() and not Path(name).samefile(SHIPPED / name):
@@ -157,24 +158,19 @@ def _tokenizer(model: Model) -> tuple[str, str, bytes]:
 
 
 def _check(fields: dict[str, Any], kind: Any, tensors: dict[str, Tensor], path: Path) -> None:
-    """Before anything is built: a wrong size could take all the memory, or fail only in use."""
+    """Refuse settings before anything is built: a wrong size could take all the memory."""
     longest = max((size for tensor in tensors.values() for size in tensor.shape), default=0)
-    width = fields.get("width")
-    for field in (field for field in dataclasses.fields(kind) if field.name in fields):
-        name, value = field.name, fields[field.name]
-        if field.type is int:
-            most = len(tensors) if name.endswith("layers") else max(longest, 1 << 16)
-            most = sys.maxsize if name in ("output_words", "short_list", "beam") else most
-            is_valid = type(value) is int and (name in _AT_LEAST_ONE) <= value <= most
-            is_valid = is_valid and not (name == "heads" and type(width) is int and width % value)
-        elif field.type is float:
-            is_valid = type(value) in (int, float) and 0 <= value < (
-                1 if name == "dropout" else 2**63
-            )
-        else:
-            is_valid = value in get_args(field.type) or type(value) is field.type
-        if not is_valid:
-            raise InputError(f"{path} and its weights do not match: {name} cannot be {value!r:.40}")
+    for name in (field.name for field in dataclasses.fields(kind) if field.name in fields):
+        value = fields[name]
+        most = len(tensors) if name.endswith("layers") else max(longest, 1 << 16)
+        sets_a_size = type(value) is int and name not in ("output_words", "short_list", "beam")
+        try:
+            settings.check(kind, name, value)
+            if sets_a_size and value > most:
+                raise ValueError(f"at most {most}")
+        except ValueError as error:
+            cause = f"{name} must be {error}, not {value!r:.40}"
+            raise InputError(f"{path} and its weights do not match: {cause}") from error
 
 
 def _settings_checksum(fields: dict[str, Any]) -> str:

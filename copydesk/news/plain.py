@@ -16,9 +16,9 @@ from copydesk.english.sentences import split_sentences
 from copydesk.errors import InputError
 from copydesk.models.folder import Model
 from copydesk.models.generation import generate
+from copydesk.rewriter.additions.polish import in_words
 from copydesk.rewriter.decoding import batches_by_length
 from copydesk.rewriter.model import Rewriter
-from copydesk.rewriter.polish import in_words
 from copydesk.text.tokens import detokenize, tokenize
 from copydesk.text.words import FULL_STOP, JOINT, Word, as_sentences, words_of
 

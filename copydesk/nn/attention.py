@@ -62,6 +62,7 @@ class KeyValueCache:
         return self.pairs, Segments(self.starts, torch.full_like(self.starts, end), end)
 
     def select(self, parents: Tensor) -> None:
+        """Make row i a copy of row `parents[i]`, as a beam search asks."""
         self._move(self.store[:, : self.length].index_select(0, parents))
 
     def _move(self, filled: Tensor) -> None:
@@ -81,16 +82,16 @@ class _Heads(nn.Module):
     def mix(self, q: Tensor, pairs: Pairs, plan: Plan, backend: str, name: str) -> Tensor:
         k, v = pairs
         # The fused kernels keep no weights, so they are computed again to be seen.
-        if (
-            is_tapped()
-            and (shares := changed(f"{name}.weights", reference.weights(q, k, plan))) is not None
-        ):
+        shares = changed(f"{name}.weights", reference.weights(q, k, plan)) if is_tapped() else None
+        if shares is not None:
             return project(self.output, reference.mixed(shares, q, v, plan).flatten(1), backend)
         plan = plan._replace(dropout=self.dropout) if self.training else plan
         return project(self.output, attend(q, k, v, plan, backend).flatten(1), backend)
 
 
 class SelfAttention(_Heads):
+    """Each sentence attends to itself."""
+
     def __init__(self, width: int, heads: int, dropout: float):
         super().__init__(width, heads, dropout)
         self.input = nn.Linear(width, 3 * width)  # queries, keys and values in one product
@@ -117,6 +118,8 @@ class SelfAttention(_Heads):
 
 
 class CrossAttention(_Heads):
+    """A target attends to its encoded source."""
+
     def __init__(self, width: int, heads: int, dropout: float):
         super().__init__(width, heads, dropout)
         self.query, self.source = nn.Linear(width, width), nn.Linear(width, 2 * width)

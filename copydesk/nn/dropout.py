@@ -5,9 +5,9 @@ import torch
 from torch import Tensor
 
 
-def dropout(x: Tensor, rate: float) -> Tensor:
-    """It follows torch's seed on every device."""
-    if not rate:
+def dropout(x: Tensor, rate: float, training: bool = True) -> Tensor:
+    """`x` with a random share of its numbers zeroed. It follows torch's seed on every device."""
+    if not (rate and training):
         return x
     if not x.is_cpu:
         return torch.nn.functional.dropout(x, rate)

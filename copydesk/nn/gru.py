@@ -26,6 +26,8 @@ class GRU(nn.Module):
 
 
 class Discriminator(nn.Module):
+    """Tells tweets from news by the encoder's states (paper B, equation 3)."""
+
     def __init__(self, width: int, hidden: int):
         super().__init__()
         self.gru, self.output = GRU(width, hidden), nn.Linear(hidden, 1)

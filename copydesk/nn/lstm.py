@@ -12,11 +12,14 @@ from copydesk.nn.taps import tap
 
 
 class State(NamedTuple):
+    """The decoder's state between steps."""
+
     hidden: Tensor  # [L, B, H]
     cells: Tensor  # [L, B, H]
     feed: Tensor  # [B, H] the decoder's last output
 
     def select(self, rows: Tensor) -> "State":
+        """The state of these rows."""
         return State(*(x.index_select(-2, rows) for x in self))
 
 

@@ -18,6 +18,8 @@ from torch import Tensor
 
 @dataclass(frozen=True)
 class Packing:
+    """Where each token of a batch lies among the packed rows."""
+
     sizes: tuple[int, ...]  # rows in each step
     lengths: Tensor  # [B]
     order: Tensor  # [B] the sentence at each rank

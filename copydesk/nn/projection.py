@@ -28,7 +28,7 @@ def fixed_weights() -> Iterator[None]:
 
 
 def project(layer: nn.Linear, x: Tensor, backend: str) -> Tensor:
-    """[R, I] -> [R, O]"""
+    """`layer(x)` with the backend's matrix product: [R, I] -> [R, O]."""
     if not torch.is_grad_enabled():
         known = {} if (kept := _kept.get()) is None else kept
         if layer not in known:

@@ -16,6 +16,8 @@ from copydesk.kernels.attention import Segments
 
 
 class Ragged(NamedTuple):
+    """A batch of sentences, with one row for each token."""
+
     ids: Tensor  # [N]
     positions: Tensor  # [N]
     styles: Tensor  # [N]
@@ -23,6 +25,7 @@ class Ragged(NamedTuple):
 
     @staticmethod
     def of(sentences: Sequence[Sequence[int]], styles: Sequence[int]) -> "Ragged":
+        """Lay out sentences of ids, each with its style."""
         return Ragged(
             flatten(sentences),
             flatten([range(len(sentence)) for sentence in sentences]),
@@ -31,6 +34,7 @@ class Ragged(NamedTuple):
         )
 
     def to(self, device: torch.device) -> "Ragged":
+        """The same batch on another device."""
         starts, lengths, longest = self.segments
         segments = Segments(starts.to(device), lengths.to(device), longest)
         return Ragged(

@@ -22,6 +22,8 @@ from copydesk.nn.taps import changed, is_tapped
 
 
 class Inputs(NamedTuple):
+    """All that the loop reads, apart from its weights."""
+
     hoisted: Tensor  # [N, 4H] the first layer's input times its weights, plus its bias
     hidden: Tensor  # [L, B, H] initial states, by rank
     cells: Tensor  # [L, B, H]
@@ -59,12 +61,14 @@ def recur(
     layer is the last attentional output, or nothing. With attention, its output matrix follows.
     """
     tape = _run(x, weights, sizes, backend)
-    for part in ("gates", "attention")[: 1 + (x.countdown is not None)] if is_tapped() else ():
-        # One direction of the encoder is one layer, and is shown as such.
+    if not is_tapped():
+        return tape
+    is_decoder = x.countdown is not None
+    for part in ("gates", "attention") if is_decoder else ("gates",):
         seen = getattr(tape, part)
-        if (
-            value := changed(f"{name}.{part}", seen[0] if x.countdown is None else seen)
-        ) is not None:
+        # One direction of the encoder is one layer, and is shown as such.
+        value = changed(f"{name}.{part}", seen if is_decoder else seen[0])
+        if value is not None:
             if torch.is_grad_enabled():
                 raise InputError(f"a hook can replace {name}.{part} only where gradients are off")
             x = x._replace(**{part: value.view_as(seen)})
@@ -96,14 +100,14 @@ def _forward(backend: str, sizes: tuple[int, ...], x: Inputs, weights: Sequence[
     multiply = [kernel("linear", backend).multiplier(weight) for weight in weights]
     (L, B, H), N = x.hidden.shape, len(x.hoisted)
     new, exact = x.hoisted.new_empty, torch.promote_types(x.hoisted.dtype, torch.float32)
-    attended, S = (0, 0) if x.keys is None else (1, x.keys.shape[1])
+    attended, S = x.keys is not None, 0 if x.keys is None else x.keys.shape[1]
     tape = Tape(
         hidden=new(L, B + N, H),
         cells=new(L, B + N, H, dtype=exact),
         gates=new(L, N, 4 * H),
-        outputs=new(attended * (B + N), H),
-        context=new(attended * N, H),
-        attention=new(attended * N, S, dtype=exact),
+        outputs=new(B + N if attended else 0, H),
+        context=new(N if attended else 0, H),
+        attention=new(N if attended else 0, S, dtype=exact),
     )
     tape.hidden[:, :B], tape.cells[:, :B] = x.hidden, x.cells
     if x.feed is not None:
@@ -121,11 +125,8 @@ def _forward(backend: str, sizes: tuple[int, ...], x: Inputs, weights: Sequence[
             if layer > 0:
                 known = biases[layer - 1 : layer], None, None
             else:
-                known = (
-                    hoisted[rows],
-                    None if countdown is None else countdown[rows],
-                    countdown_weight,
-                )
+                left = None if countdown is None else countdown[rows]
+                known = hoisted[rows], left, countdown_weight
             written = gates[rows], cells[after], hidden[after]
             if x.gates is None:
                 cell.forward(multiply[layer](read), *known, cells[before], *written)

@@ -16,6 +16,8 @@ from copydesk.nn.taps import is_tapped, tell
 
 
 class Hypotheses(Protocol):
+    """A decoder's unfinished outputs, as a search needs them."""
+
     def scores(self, normalised: bool) -> Tensor:
         """Each row's next choices [R, C]: log-probabilities, or anything in the same order."""
 
@@ -24,13 +26,15 @@ class Hypotheses(Protocol):
 
 
 class Found(NamedTuple):
+    """A finished output."""
+
     score: float  # its log-probability
     columns: list[int]
 
 
 @contextmanager
 def inferring(device: torch.device) -> Iterator[None]:
-    """Inference mode is the cheaper, but CUDA graphs and hooks need ordinary tensors."""
+    """The context of a search: no gradients, and inference mode unless CUDA or a hook bars it."""
     is_plain = device.type != "cuda" and not is_tapped()
     weights = nullcontext() if is_tapped() else fixed_weights()  # A hook might edit one.
     with torch.inference_mode(is_plain), torch.no_grad(), weights:

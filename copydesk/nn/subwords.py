@@ -15,6 +15,8 @@ END, START, MASK, FIRST_TOKEN = range(4)
 
 
 class Subwords:
+    """A BPE, with its ids moved up to make room for the specials."""
+
     def __init__(self, bpe: BPE):
         if isinstance(bpe, ImportedBPE):
             raise InputError("a model needs codes from `copydesk bpe learn`, not imported ones")
@@ -24,15 +26,16 @@ class Subwords:
         return FIRST_TOKEN + len(self.bpe)
 
     def encode(self, texts: Iterable[str]) -> list[list[int]]:
-        """A space goes first, so that a word has the same tokens at the start as further on."""
+        """Each text's ids. A space goes first, so that a word has the same tokens anywhere."""
         encoded = self.bpe.encode_batch(" " + text if text else "" for text in texts)
         return [[FIRST_TOKEN + i for i in ids] for ids in encoded]
 
     def encode_exactly(self, text: str) -> list[int]:
-        """With no space put first."""
+        """A text's ids, with no space put first."""
         return [FIRST_TOKEN + i for i in self.bpe.encode(text)]
 
     def decode(self, ids: Iterable[int]) -> str:
+        """The text that the ids spell, without the specials."""
         return self.bpe.decode(i - FIRST_TOKEN for i in ids if i >= FIRST_TOKEN).removeprefix(" ")
 
     def labels(self, ids: Iterable[int]) -> list[str]:

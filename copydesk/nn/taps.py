@@ -28,6 +28,7 @@ def tap(name: str, value: Tensor) -> Tensor:
 
 
 def shown(hook: Hook, name: str, value: Tensor) -> Tensor:
+    """`value` after this hook has seen it: its replacement, checked, or else itself."""
     replacement = hook(name, value)
     if replacement is None or replacement is value:
         return value
@@ -48,17 +49,19 @@ def is_tapped() -> bool:
 
 
 def tell(event: str, detail: Any) -> None:
+    """Report an event to the listener, if there is one."""
     if listener := _listener.get():
         listener(event, detail)
 
 
 def batch_size(usual: int) -> int:
-    """A listener follows one sentence at a time."""
+    """The `usual` batch size, or 1 for a listener, which follows one sentence at a time."""
     return 1 if _listener.get() else usual
 
 
 @contextmanager
 def tapping(hook: Hook, listener: Listener | None = None) -> Iterator[None]:
+    """Within this context, the hook sees every tapped value and the listener every event."""
     tokens = _hook.set(hook), _listener.set(listener)
     try:
         yield

@@ -9,24 +9,30 @@ from typing import NamedTuple
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
+from copydesk.errors import InputError
 from copydesk.kernels.attention import Plan, Segments
 from copydesk.nn.attention import CrossAttention, KeyValueCache, Pairs, SelfAttention
 from copydesk.nn.dropout import dropout
 from copydesk.nn.projection import project
 from copydesk.nn.ragged import Ragged
 from copydesk.nn.taps import tap
+from copydesk.settings import DropoutRate, PositiveFloat, PositiveInt
 
 
 @dataclass(frozen=True)
 class Shape:
-    """The defaults are the paper's (section IV-C)."""
+    """A transformer's sizes. The defaults are paper B's (section IV-C)."""
 
-    width: int = 1024
-    heads: int = 8
-    feed_forward: int = 4096
-    positions: int = 512
-    dropout: float = 0.1
-    epsilon: float = 1e-12  # in LayerNorm
+    width: PositiveInt = 1024
+    heads: PositiveInt = 8
+    feed_forward: PositiveInt = 4096
+    positions: PositiveInt = 512
+    dropout: DropoutRate = 0.1
+    epsilon: PositiveFloat = 1e-12  # in LayerNorm
+
+    def __post_init__(self) -> None:
+        if self.width % self.heads:
+            raise InputError("these settings conflict: width must be a multiple of heads")
 
 
 class Embeddings(nn.Module):
@@ -47,7 +53,8 @@ class Embeddings(nn.Module):
     def place(self, tokens: Tensor, text: Ragged, extra: Tensor | None = None) -> Tensor:
         """For tokens [N, E] that are looked up already."""
         x = tokens + self.position(text.positions) + self.style(text.styles)
-        return dropout(self.norm(x if extra is None else x + extra), self.dropout * self.training)
+        x = self.norm(x if extra is None else x + extra)
+        return dropout(x, self.dropout, self.training)
 
 
 class Context(NamedTuple):
@@ -59,6 +66,8 @@ class Context(NamedTuple):
 
 
 class Block(nn.Module):
+    """Self-attention, then cross-attention if `cross`, then a feed-forward layer."""
+
     def __init__(self, shape: Shape, cross: bool):
         super().__init__()
         E, self.dropout = shape.width, shape.dropout
@@ -80,7 +89,7 @@ class Block(nn.Module):
         name: str,
     ) -> Tensor:
         def add(part: str, y: Tensor) -> Tensor:
-            return x + dropout(tap(f"{name}.{part}", y), self.dropout * self.training)
+            return x + dropout(tap(f"{name}.{part}", y), self.dropout, self.training)
 
         cache = None if context is None else context.cache
         y = self.attention(x, segments, causal, cache, backend, f"{name}.attention")

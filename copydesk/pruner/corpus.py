@@ -13,7 +13,8 @@ import numpy as np
 from tqdm import tqdm
 
 from copydesk.data.parser import Parser
-from copydesk.data.store import Reading, by_style, write_sentences
+from copydesk.data.spool import Spool
+from copydesk.data.store import by_style
 from copydesk.english.sentences import split_sentences, without_dateline
 from copydesk.errors import InputError
 from copydesk.nn.subwords import Subwords
@@ -24,7 +25,7 @@ from copydesk.pruner.teacher.outlines import outline_of
 from copydesk.pruner.teacher.salience import Weigher
 from copydesk.pruner.teacher.usage import Usage
 from copydesk.text.budget import STYLES
-from copydesk.text.files import name_of, stream_lines
+from copydesk.text.files import name_of
 from copydesk.text.groups import is_json
 from copydesk.text.tokens import detokenize, key_of, tokenize
 from copydesk.text.tree import Tree, read_trees
@@ -49,7 +50,7 @@ def unpack(numbers: Sequence[int]) -> tuple[SentencePieces, np.ndarray]:
     ) / _SCALES
 
 
-class TreeSpool:
+class TreeSpool(Spool):
     """The user's text as trees, kept in the corpus's folder while its words are counted."""
 
     def __init__(
@@ -58,50 +59,40 @@ class TreeSpool:
         files = by_style(data, KINDS)
         if not any(kind == "news" for kind, _ in files):
             raise InputError("--data needs sentences to prune, as FILE or news=FILE")
-        folder.mkdir(parents=True, exist_ok=True)
-        self.folder, self.path, self.recipe = folder, folder / "trees.jsonl", recipe
-        self.reading, self.usage, self.count = Reading(), Usage(), 0
+        super().__init__(folder)
+        self.recipe, self.usage, self.count = recipe, Usage(), 0
         self.parser: Callable[[], Parser] = cache(lambda: Parser(recipe.parser))
         self.weigher = Weigher(sentence_model) if sentence_model else None
-        with self.path.open("w", encoding="utf-8") as spool:
-            for kind, path in files:
-                lines = self.reading.lines(path, style=kind)
-                if kind in ("headline", "lead"):
-                    self.usage.count_lines(lines, headlines=kind == "headline")
-                    continue
-                for tree in self._trees(lines, name_of(path)):
-                    self.usage.count_tree(tree)
-                    if kind == "news":
-                        self.count += 1
-                        spool.write(tree.json() + "\n")
+        self.add("sentences", self._news(files))
         self.usage.close()
 
-    def lines(self) -> Iterator[str]:
-        """As `Subwords` will hand them to the BPE."""
-        for line in stream_lines(self.path):
-            yield "".join(" " + key_of(word) for word in Tree.of(line).words)
+    def texts_in(self, line: str) -> list[str]:
+        return [" ".join(map(key_of, Tree.of(line).words))]
 
-    def encode(self, subwords: Subwords) -> None:
-        """Write the store, and delete the spooled trees."""
+    def examples(
+        self, group: str, lines: Iterator[str], subwords: Subwords
+    ) -> Iterator[list[list[int]]]:
         spell = lru_cache(1 << 17)(lambda word: subwords.encode([key_of(word)])[0])
-
-        def numbers(tree: Tree) -> list[int]:
+        shown = tqdm(lines, "outlines", self.count, leave=False, disable=None, unit=" sentences")
+        for tree in map(Tree.of, shown):
             pieces = [spell(word) for word in tree.words]
             outlines = np.array([outline_of(tree, self.usage, style) for style in STYLES])
             columns = (outlines * _SCALES).round().astype(int).ravel().tolist()
-            return [
-                len(pieces),
-                *map(len, pieces),
-                *cases_of(tree.words),
-                *columns,
-                *chain(*pieces),
-            ]
+            cases = cases_of(tree.words)
+            yield [[len(pieces), *map(len, pieces), *cases, *columns, *chain(*pieces)]]
 
-        lines = stream_lines(self.path)
-        shown = tqdm(lines, "outlines", self.count, leave=False, disable=None, unit=" sentences")
-        kept = write_sentences(self.folder, map(numbers, map(Tree.of, shown)))
-        self.path.unlink()
-        self.reading.finish(self.folder, {"sentences": kept})
+    def _news(self, files: Iterable[tuple[str, str]]) -> Iterator[str]:
+        """The trees to train on, as JSON. The words of every file are counted on the way."""
+        for kind, path in files:
+            lines = self.reading.lines(path, style=kind)
+            if kind in ("headline", "lead"):
+                self.usage.count_lines(lines, headlines=kind == "headline")
+                continue
+            for tree in self._trees(lines, name_of(path)):
+                self.usage.count_tree(tree)
+                if kind == "news":
+                    self.count += 1
+                    yield tree.json()
 
     def _trees(self, lines: Iterator[str], name: str) -> Iterator[Tree]:
         """From text, or from the output of `prepare parse` or `prepare salience`."""

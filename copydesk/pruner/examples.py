@@ -10,7 +10,7 @@ from numpy.random import default_rng
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from copydesk.data.examples import SAMPLES, Examples
+from copydesk.data.examples import Examples
 from copydesk.data.order import Split
 from copydesk.data.store import Store
 from copydesk.pruner.corpus import unpack
@@ -37,24 +37,24 @@ class Outlined(NamedTuple):
         return self.outlines.shape[2]
 
 
-class OutlineBatches(Examples):
+class PrunerExamples(Examples[Outlined]):
     """The pruner's batches. Some sentences lose their case or their full stop."""
+
+    recipe: PrunerRecipe
 
     def __init__(self, store: Store, recipe: PrunerRecipe):
         self.store, self.recipe, self.split = store, recipe, Split(len(store))
-        self.size = len(store) - self.split.held_out
+        self.size = self.split.trained
 
-    def training(self, step: int, rank: int = 0, processes: int = 1) -> list[Outlined]:
-        numbers = self.recipe.example_numbers(step, rank, processes)
-        return [self._batch(map(self._drawn, batch)) for batch in numbers]
+    def training_batch(self, numbers: range, step: int) -> Outlined:
+        return self._batch(map(self._drawn, numbers))
 
     def validation(self) -> dict[str, list[Outlined]]:
         held_out = [unpack(self.store[self.split[i]]) for i in range(self.split.held_out)]
-        size = self.recipe.batch
-        return {"all": [self._batch(held_out[i : i + size]) for i in range(0, len(held_out), size)]}
+        return {"all": [self._batch(part) for part in self.in_batches(held_out)]}
 
     def samples(self, model: Pruner) -> list[tuple[str, str]]:
-        numbers = (self.split[pick] for pick in range(min(self.split.held_out, SAMPLES)))
+        numbers = self.split.samples()
         texts = [model.subwords.decode(chain(*unpack(self.store[n])[0].pieces)) for n in numbers]
         return [one[:2] for one in shorten_lines(model, texts, Settings())]
 

@@ -23,6 +23,7 @@ from copydesk.nn.subwords import Subwords
 from copydesk.nn.taps import tap
 from copydesk.nn.transformer import Block, Embeddings, Shape
 from copydesk.pruner.outline import FORMS
+from copydesk.settings import PositiveInt
 from copydesk.text.budget import STYLES
 
 # A token's case takes the place of the rewriter's style.
@@ -36,9 +37,9 @@ class PrunerConfig(Shape):
     """The pruner's sizes."""
 
     encoder_layers: int = 2
-    layers: int = 1  # of the LSTM
-    hidden: int = 384
-    pointer: int = 128  # the width in which a token and its parent are compared
+    layers: PositiveInt = 1  # of the LSTM
+    hidden: PositiveInt = 384
+    pointer: PositiveInt = 128  # the width in which a token and its parent are compared
 
 
 class SentencePieces(NamedTuple):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from copydesk.data.recipe import Recipe
 from copydesk.pruner.model import PrunerConfig
+from copydesk.settings import PositiveInt
 
 
 @dataclass(frozen=True)
@@ -13,14 +14,12 @@ class PrunerRecipe(Recipe):
 
     model: PrunerConfig = PrunerConfig(width=384, heads=12, feed_forward=1536, dropout=0)
     parser: str = "en_core_web_sm"  # spaCy's, for text that is not parsed yet
-    vocabulary: int = 16_000  # of a BPE learned for the run
-    max_tokens: int = 80  # in a sentence
+    vocabulary: PositiveInt = 16_000  # of a BPE learned for the run
+    max_tokens: PositiveInt = 80  # in a sentence
 
     def rules(self) -> Iterator[tuple[object, str]]:
         model = self.model
-        yield model.width % model.heads, "width must be a multiple of heads"
         yield model.hidden % 2, "hidden must be even: the LSTM's directions have half each"
-        yield model.dropout >= 1, "dropout is a share of 1"
         yield self.max_tokens > model.positions, f"max_tokens must fit in {model.positions}"
 
 

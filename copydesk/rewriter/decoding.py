@@ -27,7 +27,7 @@ def generate_ids(
     beam: int = 1,
     limit: int | None = None,
 ) -> list[list[int]]:
-    """An output has at most `longest_output` tokens, and at most `limit`; or none for none."""
+    """Each sentence's output, in at most `longest_output` and `limit` tokens; none for none."""
     if not model.decoder:
         raise InputError("this model has no decoder: it is a masked language model")
     if beam < 1:
@@ -52,7 +52,7 @@ def batches_by_length(lengths: Mapping[Key, int], beam: int = 1) -> Iterator[lis
 
 @contextmanager
 def searching(model: Rewriter) -> Iterator[None]:
-    """Without dropout, in the middle of training too."""
+    """The context of a search: dropout is off, in the middle of training too."""
     training = model.training
     try:
         with inferring((model.eval() if training else model).device):

@@ -37,9 +37,11 @@ class Guide(Protocol):
     start: Any
     tokens: set[int]  # all that it may ever allow
 
-    def allowed(self, state: Any) -> Iterable[int]: ...
+    def allowed(self, state: Any) -> Iterable[int]:
+        """The tokens that may come next."""
 
-    def after(self, state: Any, token: int) -> Any: ...
+    def after(self, state: Any, token: int) -> Any:
+        """The state once this token is written."""
 
 
 class Drafts:
@@ -119,10 +121,11 @@ class Drafts:
         return np.where(columns < K, self.listed[np.minimum(columns, K - 1)], in_source)
 
     def source_labels(self) -> list[str]:
+        """The source's tokens, for a trace."""
         return self.model.subwords.labels([START, *self.held[0, 1:]])
 
     def label(self, column: int) -> str:
-        """For a trace, which has one source."""
+        """The text that a column stands for, in a trace, which has one source."""
         return self.model.subwords.labels(self.ids(0, [column]))[0]
 
     def scores(self, normalised: bool) -> Tensor:
@@ -150,7 +153,7 @@ class Drafts:
     def _guess(self) -> list[int]:
         source = self.held[0].tolist()
         is_copying = self.step == 0 or self.written[0] in source or self.model.copy is not None
-        room = min(LOOKAHEAD * is_copying, self.limits[0] - self.step)
+        room = min(LOOKAHEAD, self.limits[0] - self.step) if is_copying else 0
         return source[:-1][self.place : self.place + room]
 
     def _logits(self, guess: list[int]) -> Tensor:
@@ -161,11 +164,8 @@ class Drafts:
         if guess:
             rows = readers = Segments.even(1, T := 1 + len(guess), self.device)
             written, copied = np.append(written, guess), np.append(copied, guess)
-            owners, countdown, positions = (
-                owners.repeat(T),
-                countdown.repeat(T),
-                positions + range(T),
-            )
+            owners, countdown = owners.repeat(T), countdown.repeat(T)
+            positions = positions + range(T)
         known = np.array([written, positions, self.styles[owners], countdown, copied])
         ids, places, styles, left, last = self._tensor(known).unbind()
         for cache in self.caches:

@@ -12,22 +12,22 @@ from copydesk.kernels.attention import Segments
 from copydesk.nn.loss import IGNORED, linear_cross_entropy
 from copydesk.nn.ragged import Ragged, flatten
 from copydesk.nn.subwords import END, START
+from copydesk.rewriter.batches import Cloze, Pairs
 from copydesk.rewriter.model import NO_BUDGET, Rewriter, Source
-from copydesk.rewriter.pretraining.examples import Cloze, Pairs
 
 
 def language_model(model: Rewriter, batch: Cloze) -> Tensor:
     """The masked, causal and translation LMs (section III-A): they differ only in their batches."""
     encoded = model.encode(batch.text.to(model.device), batch.causal)
-    rows, targets = (
-        encoded.index_select(0, batch.rows.to(model.device)),
-        batch.targets.to(model.device),
-    )
+    rows = encoded.index_select(0, batch.rows.to(model.device))
+    targets = batch.targets.to(model.device)
     weight, bias = model.embeddings.token.weight, model.output_bias
     return linear_cross_entropy(rows, weight, bias, targets, model.backend) / batch.tokens
 
 
 class Target(NamedTuple):
+    """One text to be written from a source."""
+
     ids: Sequence[int]
     style: int
     spare: int | None = None  # the countdown's value at its end; None if it has no budget
@@ -86,10 +86,8 @@ def writing(
     )
     if among:
         kept = sorted(among)
-        listed, counts = (
-            torch.tensor(kept, device=device),
-            bias.new_tensor([among[i] for i in kept]),
-        )
+        listed = torch.tensor(kept, device=device)
+        counts = bias.new_tensor([among[i] for i in kept])
         weight, bias = weight[listed], bias[listed] + counts.log()
         targets = torch.where(targets == IGNORED, IGNORED, torch.searchsorted(listed, targets))
     return linear_cross_entropy(outputs, weight, bias, targets, model.backend, copies)

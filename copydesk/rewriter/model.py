@@ -30,14 +30,17 @@ FOLLOW_SCALE = 4
 
 @dataclass(frozen=True)
 class RewriterConfig(Shape):
+    """The rewriter's shape. The defaults are the paper's."""
+
     encoder_layers: int = 6
     decoder_layers: int = 6
     styles: str = "news,tweet"
+    discriminator: int = 0  # if not 0, the units of a GRU that tells styles apart in training
+    # Ours, all off:
     copy: bool = False  # source positions compete with the vocabulary in one softmax
     short_list: int = 0  # if not 0, only so many commonest tokens, and the source's, are scored
     countdown: bool = False  # the decoder is told how many words are left
     follow: bool = False  # the copy head favours the place after the token last copied
-    discriminator: int = 0  # if not 0, the units of a GRU that tells styles apart in training
 
 
 class Source(NamedTuple):
@@ -58,6 +61,8 @@ class Source(NamedTuple):
 
 
 class Rewriter(nn.Module):
+    """An encoder-decoder that is told the style of what it reads and of what it writes."""
+
     def __init__(self, config: RewriterConfig, subwords: Subwords):
         super().__init__()
         self.config, self.subwords, self.backend = config, subwords, "auto"
@@ -82,6 +87,7 @@ class Rewriter(nn.Module):
         return self.output_bias.device
 
     def style(self, name: str) -> int:
+        """The number of a style, from its name."""
         if name not in self.styles:
             raise InputError(f"unknown style {name!r}; this model has {', '.join(self.styles)}")
         return self.styles.index(name)
@@ -96,13 +102,14 @@ class Rewriter(nn.Module):
         return Ragged.of([[START, *s, END] for s in sentences], styles).to(self.device)
 
     def encode(self, text: Ragged, causal: bool = False) -> Tensor:
-        """[N, E]"""
+        """The encoder's top states [N, E]."""
         x = tap("encoder.embedding", self.embeddings(text))
         for layer, block in enumerate(self.encoder):
             x = block(x, text.segments, causal, None, self.backend, f"encoder.{layer}")
         return x
 
     def remember(self, text: Ragged, encoded: Tensor) -> Source:
+        """What the decoder needs of the encoded text, computed once for all its steps."""
         rows, real = text.segments.grid()
         ids = text.ids[rows].masked_fill(~real | (text.ids[rows] == START), END)
         blocks = cast(Sequence[Block], self.decoder)
@@ -118,7 +125,7 @@ class Rewriter(nn.Module):
         readers: Segments,  # the rows that read each source
         caches: Sequence[KeyValueCache] | None = None,
     ) -> Tensor:
-        """[N, E]"""
+        """The decoder's top states [N, E]."""
         x = tap("decoder.embedding", self.embed_target(text, countdown))
         for layer, block in enumerate(self.decoder):
             cache = None if caches is None else caches[layer]
@@ -127,6 +134,7 @@ class Rewriter(nn.Module):
         return x
 
     def embed_target(self, text: Ragged, countdown: Tensor) -> Tensor:
+        """The decoder's input [N, E], with the countdown if the model has one."""
         if self.countdown is None:
             return self.embeddings(text)
         low, high = COUNTDOWN_RANGE

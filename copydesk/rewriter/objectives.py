@@ -1,49 +1,31 @@
-"""The tweets paper's objectives (section III-B and C), and ours, which take turns.
+"""The tweets paper's objectives (section III-B and C), which take turns.
 
 Those that only turn a given source into a given target are `translation` on different pairs:
 
     denoise     L_rec, equation 1   a noised sentence -> itself, in each style
     synthetic   L_syn, equation 5   a synthetic tweet -> its news sentence
     merge       L_m, equation 6     propositions -> their sentence
-    headline, post, fuse            ours: see `tweet_pairs`
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from copydesk.rewriter.batches import Pairs, Unpaired
 from copydesk.rewriter.decoding import generate_ids
 from copydesk.rewriter.loss import translation
 from copydesk.rewriter.model import Rewriter
-from copydesk.rewriter.pretraining.examples import Pairs
-
-
-class Unpaired(NamedTuple):
-    news: Sequence[Sequence[int]]
-    tweets: Sequence[Sequence[int]]
-
-    @property
-    def tokens(self) -> int:
-        return sum(len(sentence) + 1 for side in self for sentence in side)
-
-    def across(self, model: Rewriter) -> Pairs:
-        """Each sentence, to be put into the other style. It stands in for the unknown target."""
-        news, tweet, sentences = (
-            model.style("news"),
-            model.style("tweet"),
-            [*self.news, *self.tweets],
-        )
-        own = [news] * len(self.news) + [tweet] * len(self.tweets)
-        return Pairs(sentences, own, sentences, [news + tweet - s for s in own], [False] * len(own))
 
 
 class Turn(NamedTuple):
+    """An objective, with a batch for it and the weight of its loss."""
+
     objective: Callable[[Rewriter, Any], Tensor]
     batch: Pairs | Unpaired
-    weight: float = 1
+    weight: float = 1.0
 
     @property
     def tokens(self) -> int:
@@ -53,6 +35,7 @@ class Turn(NamedTuple):
 
 
 def take_turn(model: Rewriter, turn: Turn) -> Tensor:
+    """The weighted loss of a turn."""
     return turn.weight * turn.objective(model, turn.batch)
 
 

@@ -133,6 +133,7 @@ def importing(name: str | Path) -> Iterator[None]:
 
 
 def checkpoint_folder(name: str | Path) -> Path:
+    """The folder itself, or that of the download with this name."""
     return Path(name) if Path(name).is_dir() else _download(str(name))
 
 
@@ -168,6 +169,7 @@ def _family(settings: dict[str, Any]) -> Family:
 
 
 def read_weights(folder: Path) -> dict[str, Tensor]:
+    """A checkpoint's tensors, under their own names."""
     safe, pickled = (folder / name for name in _WEIGHTS)
     if pickled.exists() and not safe.exists():
         # XLM's own checkpoints are of this kind. `weights_only` runs none of the file's code.

@@ -6,6 +6,7 @@ from typing import Literal
 
 from copydesk.data.recipe import Recipe
 from copydesk.rewriter.model import RewriterConfig
+from copydesk.settings import PositiveInt, Share
 
 
 @dataclass(frozen=True)
@@ -13,8 +14,8 @@ class RewriterRecipe(Recipe):
     """What the transformer's recipes share. The defaults are the tweets paper's (section IV-C)."""
 
     model: RewriterConfig = RewriterConfig(decoder_layers=0)
-    vocabulary: int = 16_000  # of a BPE learned for the run
-    max_tokens: int = 128  # in a line
+    vocabulary: PositiveInt = 16_000  # of a BPE learned for the run
+    max_tokens: PositiveInt = 128  # in a line
     batch: int = 8
     learning_rate: float = 1e-5
     schedule: Literal["staircase", "linear", "constant"] = "constant"
@@ -22,8 +23,6 @@ class RewriterRecipe(Recipe):
 
     def rules(self) -> Iterator[tuple[object, str]]:
         model, styles = self.model, self.model.styles.split(",")
-        yield model.width % model.heads, "width must be a multiple of heads"
-        yield model.dropout >= 1, "dropout is a share of 1"
         yield self.max_tokens + 2 > model.positions, f"max_tokens must fit in {model.positions}"
         yield not model.encoder_layers, "encoder_layers must be above 0"
         yield model.follow and not model.copy, "follow=true needs copy=true"
@@ -32,36 +31,29 @@ class RewriterRecipe(Recipe):
 
 
 @dataclass(frozen=True)
-class TransformerRecipe(RewriterRecipe):
-    """The masked LM."""
+class PretrainingRecipe(RewriterRecipe):
+    """How a transformer is pretrained as a language model."""
 
     # The masked, causal or translation LM of section III-A; or the decoder restores masked lines.
     objective: Literal["mlm", "clm", "tlm", "denoise"] = "mlm"
-    stream: int = 256
-    mask_rate: float = 0.15
+    stream: PositiveInt = 256
+    mask_rate: Share = 0.15
 
     def rules(self) -> Iterator[tuple[object, str]]:
         yield from super().rules()
         model, styles = self.model, self.model.styles.split(",")
         too_long = self.stream > model.positions and self.objective in ("mlm", "clm")
         yield too_long, f"stream must fit in {model.positions}"
-        yield self.mask_rate > 1, "mask_rate is a share of 1"
         yield not self.mask_rate and self.objective in ("mlm", "tlm"), "mask_rate must be above 0"
         yield self.stream < 2, "stream must be 2 or more"
         yield self.objective == "tlm" and len(styles) < 2, "objective=tlm needs two styles"
-        yield (
-            self.objective == "denoise" and not model.decoder_layers,
-            "denoise needs decoder_layers",
-        )
+        if self.objective == "denoise":
+            yield not model.decoder_layers, "denoise needs decoder_layers"
 
 
-# Each objective of `tweet_objectives`, and the style that it needs besides "news".
-OBJECTIVES = {
-    **dict.fromkeys(
-        "denoise back discriminator adversarial synthetic headline post".split(), "tweet"
-    ),
-    **dict.fromkeys(["merge", "fuse"], "clauses"),
-}
+# Each objective, and the style that it needs besides "news". Ours are headline, post and fuse.
+_RESTYLING = "denoise back discriminator adversarial synthetic headline post".split()
+OBJECTIVES = dict.fromkeys(_RESTYLING, "tweet") | {"merge": "clauses", "fuse": "clauses"}
 
 
 @dataclass(frozen=True)
@@ -76,10 +68,15 @@ class WriterRecipe(RewriterRecipe):
 
     @property
     def turns(self) -> list[str]:
+        """The objectives' names, in the order of their turns."""
         return [name.strip() for name in self.objectives.split(",")]
 
+    def objective_at(self, step: int) -> str:
+        """The name of the objective whose turn it is."""
+        return self.turns[step % len(self.turns)]
+
     def denoising_weight(self, step: int, total: int) -> float:
-        """As in XLM: from 1 to 0.1 over the first third of the run, and then to 0."""
+        """The weight of L_rec. As in XLM, it is 1, then 0.1 after a third of the run, then 0."""
         done = 3 * step / total
         return 1 - 0.9 * done if done < 1 else 0.05 * (3 - done)
 
@@ -95,18 +92,18 @@ class WriterRecipe(RewriterRecipe):
         yield judged == turns, "one objective must train the decoder"
 
 
-def mlm_paper() -> TransformerRecipe:
+def mlm_paper() -> PretrainingRecipe:
     """The tweets paper's size: 6 layers, 1024 wide."""
-    return TransformerRecipe()
+    return PretrainingRecipe()
 
 
-def mlm() -> TransformerRecipe:
+def mlm() -> PretrainingRecipe:
     """MiniLM's size, and a schedule for adapting it on a CPU."""
     model = RewriterConfig(width=384, heads=12, feed_forward=1536, decoder_layers=0)
-    return TransformerRecipe(model, steps=6000, learning_rate=4e-4, schedule="linear", warmup=200)
+    return PretrainingRecipe(model, steps=6000, learning_rate=4e-4, schedule="linear", warmup=200)
 
 
-def mlm_tiny() -> TransformerRecipe:
+def mlm_tiny() -> PretrainingRecipe:
     """Seconds of training, for tests."""
     model = RewriterConfig(32, 2, 64, positions=64, encoder_layers=1, decoder_layers=0)
     sizes = {"vocabulary": 400, "max_tokens": 48, "stream": 48, "epochs": 100, "steps": 100}
@@ -121,29 +118,3 @@ def restyle_paper() -> WriterRecipe:
 def merge_paper() -> WriterRecipe:
     """The paper's second part, XLM-MERGE, which is a model of its own."""
     return WriterRecipe(RewriterConfig(styles="news,clauses"), objectives="merge")
-
-
-def write() -> WriterRecipe:
-    """One rewriter for both parts, from unpaired text: MiniLM's size, for 90 minutes on a CPU."""
-    model = replace(
-        mlm().model,
-        decoder_layers=2,
-        dropout=0,
-        styles="news,tweet,clauses",
-        copy=True,
-        follow=True,
-        short_list=4096,
-    )
-    turns = ",".join(["headline,headline,fuse"] * 3 + ["headline,headline,post"])
-    schedule = {"batch": 32, "steps": 11_000, "learning_rate": 4e-4, "schedule": "linear"}
-    return WriterRecipe(
-        model, vocabulary=14_000, objectives=turns, warmup=200, int8=True
-    ).with_settings(schedule | {"clip": 1.0})
-
-
-def write_tiny() -> WriterRecipe:
-    """Seconds of training with every objective, for tests."""
-    shape = {"width": 32, "heads": 2, "feed_forward": 64, "encoder_layers": 1, "decoder_layers": 1}
-    sizes = {"vocabulary": 400, "batch": 8, "epochs": 100, "steps": 90, "discriminator": 8}
-    rest = {"objectives": ",".join(OBJECTIVES), "learning_rate": 5e-3, "int8": False}
-    return write().with_settings(shape | sizes | rest)

@@ -17,6 +17,8 @@ CHECKPOINT = "checkpoint.safetensors"
 
 @dataclass
 class Progress:
+    """How far a run has come."""
+
     step: int = 0  # updates done
     seconds: float = 0
     best_loss: float = math.inf  # on the held-out sentences
@@ -25,6 +27,7 @@ class Progress:
 def save(
     folder: Path, model: nn.Module, optimizer: torch.optim.Optimizer, progress: Progress
 ) -> None:
+    """Write the folder's checkpoint."""
     # Frozen vectors too: the model's own file may hold them only as int8.
     tensors = {f"model/{name}": value.cpu() for name, value in model.state_dict().items()}
     for name, parameter in model.named_parameters():
@@ -41,6 +44,7 @@ def has_learned(folder: Path) -> bool:
 
 
 def restore(folder: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> Progress:
+    """Load the folder's checkpoint into the model and the optimiser."""
     tensors, metadata = read_tensors(folder / CHECKPOINT)
 
     def under(prefix: str) -> dict[str, Tensor]:

@@ -1,7 +1,7 @@
 """The processes of one run: one alone, or those that torchrun started.
 
-Each takes its own examples, and DistributedDataParallel averages their gradients. The first, the
-leader, alone prepares the corpus, validates and writes; all must see the run's folder.
+Each takes its own examples, and DistributedDataParallel averages their gradients. The main one,
+of rank 0, alone prepares the corpus, validates and writes; all must see the run's folder.
 """
 
 import gc
@@ -23,21 +23,24 @@ from copydesk.errors import InputError
 
 Objective = Callable[[Any, Any], Tensor]  # a model and a batch -> the loss a token
 
-# The others wait while the leader parses a corpus, which can take hours.
-PATIENCE = timedelta(days=2)
+# The others wait while the main process parses a corpus, which can take hours.
+TIMEOUT = timedelta(days=2)
 
 
 @dataclass(frozen=True)
-class Team:
+class World:
+    """The processes of a run, as one of them sees them."""
+
     rank: int = 0
     size: int = 1
     device: torch.device | None = None
 
     @property
-    def leads(self) -> bool:
+    def is_main(self) -> bool:
+        """Whether this process has rank 0."""
         return self.rank == 0
 
-    def total(self, number: float) -> float:
+    def sum(self, number: float) -> float:
         """The sum of every process's number. It returns once all have asked."""
         if self.size == 1:
             return number
@@ -46,26 +49,26 @@ class Team:
         distributed.all_reduce(summed)
         return summed.item()
 
-    def lead(self, work: Callable[[], None]) -> None:
-        """The leader does the work while the others wait. If it fails, they leave quietly."""
+    def on_main(self, work: Callable[[], None]) -> None:
+        """Do the work in the main process while the others wait. If it fails, they leave."""
         try:
-            if self.leads:
+            if self.is_main:
                 work()
         except Exception:
-            self.total(1)
+            self.sum(1)
             raise
-        if self.total(0):
-            raise SystemExit(0)  # The leader's status is the run's.
+        if self.sum(0):
+            raise SystemExit(0)  # The main process's status is the run's.
 
 
-ALONE = Team()
+ONE_PROCESS = World()
 
 
 @contextmanager
-def joined(device: torch.device) -> Iterator[Team]:
-    """The team that torchrun's variables describe. On CUDA each process has a card of its own."""
+def process_group(device: torch.device) -> Iterator[World]:
+    """The processes that torchrun's variables describe. On CUDA each has a card of its own."""
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        yield Team(device=device)
+        yield World(device=device)
         return
     if device.index is not None and device.type == "cuda":
         raise InputError(f"under torchrun each process takes its own card: say cuda, not {device}")
@@ -76,9 +79,9 @@ def joined(device: torch.device) -> Iterator[Team]:
     # Python exits aborts the process. This module, which torch would load later, keeps the group
     # of that moment in its default arguments; so it must load while there is none.
     importlib.import_module("torch.distributed.nn")
-    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE)
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=TIMEOUT)
     try:
-        yield Team(distributed.get_rank(), distributed.get_world_size(), device)
+        yield World(distributed.get_rank(), distributed.get_world_size(), device)
     except BaseException as error:
         traceback.clear_frames(error.__traceback__)  # They hold the Learner, and it the group.
         raise
@@ -98,12 +101,12 @@ class _Loss(nn.Module):
 
 
 class Learner:
-    """A model with its objective, as one member of a team."""
+    """A model with its objective, in one of a run's processes."""
 
-    def __init__(self, model: Any, objective: Objective, team: Team = ALONE):
-        self.model, self.team = model, team
+    def __init__(self, model: Any, objective: Objective, world: World = ONE_PROCESS):
+        self.model, self.world = model, world
         self._loss: nn.Module = _Loss(model, objective)
-        if team.size > 1:
+        if world.size > 1:
             # Objectives that take turns each leave some weights without a gradient.
             with warnings.catch_warnings(action="ignore", category=FutureWarning):  # A renaming.
                 self._loss = DistributedDataParallel(
@@ -111,9 +114,10 @@ class Learner:
                 )
 
     def loss(self, batch: Any) -> Tensor:
+        """The objective's loss on a batch."""
         return self._loss(lambda: batch)
 
-    def holding_back(self, is_held: bool) -> AbstractContextManager[Any]:
-        """Gradients are exchanged only with the last batch of an update."""
+    def deferring_sync(self, is_deferred: bool) -> AbstractContextManager[Any]:
+        """A context that keeps gradients local: only an update's last batch exchanges them."""
         shared = self._loss if isinstance(self._loss, DistributedDataParallel) else None
-        return shared.no_sync() if shared and is_held else nullcontext()
+        return shared.no_sync() if shared and is_deferred else nullcontext()

@@ -19,13 +19,14 @@ from copydesk.nn.subwords import Subwords
 
 
 def labelled_files(data: Sequence[str]) -> list[tuple[str, str]]:
+    """The files that `--data` names, each after its style."""
     return by_style(data, [ROWS, *STYLES])
 
 
 def begin_editor(
     recipe: EditorRecipe, assignments: Sequence[str], data: Sequence[str], start: str, folder: Path
 ) -> tuple[EditorRecipe, Editor]:
-    """Prepares the corpus too. With no `start`, the weights are random."""
+    """Prepare the corpus and the editor. With no `start`, its weights are random."""
     source: Editor | Bart | None = None
     fixed = {}
     if start and model_folder.is_ours(start):
@@ -37,9 +38,7 @@ def begin_editor(
     elif start:
         source = Bart(start)
         fixed = source.shape
-    recipe = recipe.with_settings(fixed).change(assignments)
-    if recipe != recipe.with_settings(fixed):
-        raise InputError("--set cannot change the shape of the model that --from names")
+    recipe = recipe.change(assignments, fixed)
 
     reading = Reading()
     lessons = [one for file in labelled_files(data) for one in read_lessons(reading, *file)]

@@ -25,13 +25,13 @@ from copydesk.kernels.dispatch import choose_precision
 from copydesk.models import folder as model_folder
 from copydesk.train import checkpoint, metrics
 from copydesk.train.checkpoint import Progress
-from copydesk.train.distributed import ALONE, Learner, Objective, Team
+from copydesk.train.distributed import ONE_PROCESS, Learner, Objective, World
 
 LOG_EVERY = 50
 
 
 def make_optimizer(model: torch.nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
-    """A group for each run of weights that learn at one pace, so that they keep their order."""
+    """Adam, with a group for each run of weights that share a learning rate."""
     groups = []
     for factor, named in groupby(model.named_parameters(), lambda p: recipe.rate_factor(p[0])):
         weights = [weight if factor else weight.requires_grad_(False) for _, weight in named]
@@ -40,19 +40,19 @@ def make_optimizer(model: torch.nn.Module, recipe: Recipe) -> torch.optim.Optimi
 
 
 def mean_loss(learner: Learner, batches: Sequence[Batch]) -> float:
-    """The loss a token over the whole team's batches. Where gradients are on, it adds them up."""
-    device, team = learner.model.device, learner.team
+    """The loss a token over all the processes' batches. Where gradients are on, it adds them up."""
+    device, world = learner.model.device, learner.world
     is_half = choose_precision(device, learner.model.backend) is torch.bfloat16
-    tokens, total = team.total(sum(batch.tokens for batch in batches)), 0.0
+    tokens, total = world.sum(sum(batch.tokens for batch in batches)), 0.0
     for number, batch in enumerate(batches, 1):
-        with learner.holding_back(number < len(batches)):
+        with learner.deferring_sync(number < len(batches)):
             # A weight is cast once anyway, and a cast cached under no_grad would lose its gradient.
             with torch.autocast(device.type, torch.bfloat16, is_half, cache_enabled=False):
                 loss = learner.loss(batch) * (batch.tokens / tokens)
             if loss.requires_grad:
-                (loss * team.size).backward()  # The team's gradients are averaged, not summed.
+                (loss * world.size).backward()  # The processes' gradients are averaged, not summed.
         total += loss.item()
-    return team.total(total)
+    return world.sum(total)
 
 
 def update(
@@ -80,7 +80,7 @@ def _validate(
 
 
 def save_start(model: model_folder.Model, recipe: Recipe, folder: Path) -> None:
-    """The model's config is written last: a folder without it holds nothing of value."""
+    """Save step 0. The config goes last: a folder without it holds nothing of value."""
     checkpoint.save(folder, model, make_optimizer(model, recipe), Progress())
     model_folder.save(model, folder, recipe.int8)
 
@@ -93,13 +93,13 @@ def train(
     folder: Path,
     minutes: float = math.inf,
     say: Callable[[str], None] = print,
-    team: Team = ALONE,
+    world: World = ONE_PROCESS,
 ) -> Progress:
-    """From the folder's checkpoint until the recipe ends, `minutes` pass or Ctrl-C is pressed."""
+    """Train from the folder's checkpoint until the recipe ends, `minutes` pass or Ctrl-C."""
     optimizer = make_optimizer(model, recipe)
     progress = checkpoint.restore(folder, model, optimizer)
-    learner, judge = Learner(model, objective, team), Learner(model, objective)
-    total, held_out = recipe.total_steps(examples.size, team.size), examples.validation()
+    learner, validator = Learner(model, objective, world), Learner(model, objective)
+    total, held_out = recipe.total_steps(examples.size, world.size), examples.validation()
 
     def check(number: float, step: int) -> None:
         if not math.isfinite(number):
@@ -112,7 +112,7 @@ def train(
         if not validating:
             metrics.append(folder, row)
             return
-        row |= _validate(judge, held_out, examples)
+        row |= _validate(validator, held_out, examples)
         check(row["held_out_loss"], progress.step)
         metrics.append(folder, row)
         figures = (f"{k.replace('_', ' ')} {v:.3f}" for k, v in row.items() if "held_out" in k)
@@ -131,10 +131,10 @@ def train(
         else:
             log({"step": 0}, validating=True)
 
-    team.lead(begin)
+    world.on_main(begin)
     started, seconds_before = time.monotonic(), progress.seconds
     losses: list[float] = []
-    hidden = None if team.leads else True
+    hidden = None if world.is_main else True
     bar = tqdm(total=total, initial=progress.step, unit=" steps", disable=hidden, leave=False)
     stopping = progress.step >= total
     with bar, _deferred_interrupt() as interrupted:
@@ -142,8 +142,8 @@ def train(
             rate = recipe.rate_at(progress.step, total)
             for group in optimizer.param_groups:
                 group["lr"] = rate * group["factor"]
-            torch.manual_seed(hash((recipe.seed, progress.step)) + team.rank)  # for dropout
-            drawn = examples.training(progress.step, team.rank, team.size)
+            torch.manual_seed(hash((recipe.seed, progress.step)) + world.rank)  # for dropout
+            drawn = examples.training(progress.step, world.rank, world.size)
             loss, norm = update(learner, drawn, optimizer, recipe.clip)
             check(loss + norm, progress.step + 1)
             elapsed = time.monotonic() - started
@@ -153,14 +153,14 @@ def train(
             bar.update()
 
             # Clocks and signals differ between processes, yet all must stop at one step.
-            is_called_off = team.total(elapsed >= 60 * minutes or interrupted.is_set()) > 0
+            is_called_off = world.sum(elapsed >= 60 * minutes or interrupted.is_set()) > 0
             stopping = progress.step >= total or is_called_off
             validating = stopping or progress.step % recipe.validate_every == 0
             if validating or progress.step % LOG_EVERY == 0:
                 row = {"step": progress.step, "seconds": round(progress.seconds, 2), "rate": rate}
                 row |= {"loss": sum(losses) / len(losses), "gradient_norm": norm}
                 # The others wait: torchrun ends every process once one has ended on a signal.
-                team.lead(partial(log, row, validating))
+                world.on_main(partial(log, row, validating))
                 losses.clear()
     if interrupted.is_set():
         say(f"saved at step {progress.step:,}; the same command resumes")

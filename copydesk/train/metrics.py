@@ -16,12 +16,13 @@ Rows = list[dict[str, Any]]
 
 
 def append(folder: Path, row: dict[str, Any]) -> None:
+    """Add a row to the log."""
     with (folder / METRICS).open("a") as file:
         file.write(json.dumps(row) + "\n")
 
 
 def read(folder: Path) -> Rows:
-    """A last line without its end is still being written, or was cut off."""
+    """The log's rows. A last line with no end is still being written, or was cut off."""
     if not (path := folder / METRICS).is_file():
         raise InputError(f"{folder}: not the folder of a run, since it has no {METRICS}")
     rows = []
@@ -52,7 +53,7 @@ def latest(rows: Rows) -> dict[str, Any]:
 
 
 def forget_after(folder: Path, step: int) -> None:
-    """A killed run logged steps that its checkpoint never reached. They will be run again."""
+    """Drop the rows after this step: a killed run logged steps that will be run again."""
     rows = read(folder) if step and (folder / METRICS).exists() else []
     kept = (json.dumps(row) + "\n" for row in rows if row["step"] <= step)
     write_atomically(folder / METRICS, "".join(kept).encode())

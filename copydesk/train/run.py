@@ -20,7 +20,7 @@ from copydesk.models import folder as model_folder
 from copydesk.text.files import write_atomically
 from copydesk.train import tasks
 from copydesk.train.checkpoint import CHECKPOINT, Progress, has_learned
-from copydesk.train.distributed import joined
+from copydesk.train.distributed import process_group
 from copydesk.train.loop import save_start, train
 from copydesk.train.metrics import METRICS
 from copydesk.train.recipes import recipe_named
@@ -42,7 +42,7 @@ def run(
     say: Callable[[str], None] = print,
 ) -> Progress:
     """Train the recipe `name` into `out`, or resume the run that is there."""
-    recipe_named(name)
+    recipe_named(name)  # An unknown name must fail before the folder is touched.
     where = choose_device(device)
     backend = with_fastest_products(backend, where, training=True)
     # Names without their folders: a run may be moved, and its record shared.
@@ -51,22 +51,22 @@ def run(
     def open_folder() -> None:
         claim.enter_context(_claimed(out))
         proceed = _resume if _can_resume(out) else _start
-        proceed(out, {"recipe": name, **origin, "processes": team.size}, given, assignments)
+        proceed(out, {"recipe": name, **origin, "processes": world.size}, given, assignments)
 
-    with joined(where) as team, ExitStack() as claim:
-        team.lead(open_folder)
-        say = say if team.leads else _ignore
+    with process_group(where) as world, ExitStack() as claim:
+        world.on_main(open_folder)
+        say = say if world.is_main else _ignore
         recipe, model = _stored(out)[1], model_folder.load(out, "cpu", dtype=torch.float32)
-        model.to(team.device).backend = backend
+        model.to(world.device).backend = backend
         examples, objective = tasks.work(recipe, model, out / CORPUS)
         precision = str(choose_precision(where, backend)).removeprefix("torch.")
-        total = recipe.total_steps(examples.size, team.size)
-        place = f"{where} in {precision}, {backend} kernels" + f", {team.size} processes" * (
-            team.size > 1
-        )
+        total = recipe.total_steps(examples.size, world.size)
+        place = f"{where} in {precision}, {backend} kernels"
+        if world.size > 1:
+            place += f", {world.size} processes"
         say(Store(out / CORPUS).index["summary"])
         say(f"{sum(map(torch.numel, model.parameters())):,} parameters, {total:,} steps on {place}")
-        progress = train(model, objective, examples, recipe, out, minutes, say, team)
+        progress = train(model, objective, examples, recipe, out, minutes, say, world)
     total = max(total, progress.step)
     rest = "" if progress.step == total else "; the same command resumes"
     say(f"the model is in {out}, after {progress.step:,} of {total:,} steps{rest}")
@@ -122,7 +122,7 @@ def _stored(out: Path) -> tuple[dict[str, Any], Recipe]:
         settings = [f"{key}={value}" for key, value in record.pop("settings").items()]
         return record, recipe_named(record["recipe"]).change(settings)
     except (KeyError, TypeError, AttributeError, InputError) as error:
-        cause = f" ({error})" * isinstance(error, InputError)
+        cause = f" ({error})" if isinstance(error, InputError) else ""
         raise InputError(f"{out / RUN}: damaged, or not written by copydesk{cause}") from error
 
 
@@ -146,7 +146,8 @@ def _resume(
     record, stored = _stored(out)
     recipe = stored.change(assignments)
     was, now = record | stored.settings(), origin | recipe.settings()
-    adjustable = [*_ADJUSTABLE, *["width"] * bool(record.get("vectors"))]  # Vectors set the width.
+    # A file of vectors sets the width, whatever `--set` says.
+    adjustable = [*_ADJUSTABLE, "width"] if record.get("vectors") else _ADJUSTABLE
     changed = [k for k in now if k not in adjustable and now[k] not in (None, was.get(k))]
     differences = [f"{key}={was.get(key)}" for key in changed]
     text = Store(out / CORPUS).index["fingerprint"]

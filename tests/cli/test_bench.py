@@ -10,10 +10,10 @@ import torch
 from copydesk.bpe import BPE
 from copydesk.dae import recipes
 from copydesk.nn.subwords import Subwords
+from copydesk.rewriter.batches import Pairs
 from copydesk.rewriter.decoding import generate_ids
 from copydesk.rewriter.loss import translation
 from copydesk.rewriter.model import RewriterConfig
-from copydesk.rewriter.pretraining.examples import Pairs
 from copydesk.study import bench, race
 from copydesk.study.peers.stock_transformer import StockRewriter
 from copydesk.study.peers.transformer import Bart

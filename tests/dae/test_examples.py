@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.random import default_rng
 
-from copydesk.dae.examples import Batches
+from copydesk.dae.additions.examples import ExtendedCompressorExamples
+from copydesk.dae.examples import CompressorExamples
 from copydesk.data.order import generators
 from copydesk.english.roles import OPENS_PHRASE, role_of
 from copydesk.nn.loss import IGNORED
@@ -22,9 +23,15 @@ def examples(batches):
     ]
 
 
+def test_with_the_papers_settings_our_additions_change_nothing(news, tmp_path):
+    _, ours = untrained(news, tmp_path, *PAPER_LIKE, "permute_slots=false")
+    papers = CompressorExamples(ours.corpus, ours.vocabulary, ours.recipe)
+    assert examples(ours.training(3)) == examples(papers.training(3))
+
+
 def test_a_batch_depends_on_seed_step_and_rank_alone(news, tmp_path):
     _, batches = untrained(news, tmp_path / "a")
-    fresh = Batches(batches.corpus, batches.vocabulary, batches.recipe)
+    fresh = ExtendedCompressorExamples(batches.corpus, batches.vocabulary, batches.recipe)
     earlier = [examples(batches.training(step)) for step in range(8)]
     assert examples(fresh.training(7)) == earlier[7] != earlier[6]
     assert examples(fresh.training(7, 0, 2)) != examples(fresh.training(7, 1, 2))
@@ -54,7 +61,7 @@ def test_an_epoch_has_each_training_sentence_once_and_no_held_out_word(tmp_path,
     assert sorted(epochs[0]) == sorted(epochs[1]) == sorted(set(names) - held_out)
     assert epochs[0] != epochs[1]
     for pick in range(batches.split.held_out, batches.split.n):
-        source = batches._example(pick, default_rng(pick)).source
+        source = batches.example(pick, default_rng(pick)).source
         assert not held_out & set(map(batches.corpus.key_at, source))
 
 

@@ -11,10 +11,10 @@ from copydesk.bpe import BPE
 from copydesk.dae.loss import reconstruction
 from copydesk.nn import recurrence
 from copydesk.nn.subwords import Subwords
+from copydesk.rewriter.batches import Pairs
 from copydesk.rewriter.decoding import generate_ids
 from copydesk.rewriter.loss import translation
 from copydesk.rewriter.model import Rewriter, RewriterConfig
-from copydesk.rewriter.pretraining.examples import Pairs
 from copydesk.train.distributed import Learner
 from copydesk.train.loop import mean_loss
 from tests.support import PAPER_LIKE, assert_near, made_up_news, untrained

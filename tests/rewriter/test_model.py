@@ -13,11 +13,11 @@ from copydesk.models.generation import generate
 from copydesk.nn.subwords import END, MASK, Subwords
 from copydesk.nn.taps import tapping
 from copydesk.rewriter import drafts as rewriter_drafts
+from copydesk.rewriter.batches import Pairs
 from copydesk.rewriter.decoding import generate_ids
 from copydesk.rewriter.drafts import Drafts
 from copydesk.rewriter.loss import translation
 from copydesk.rewriter.model import Rewriter, RewriterConfig, grown
-from copydesk.rewriter.pretraining.examples import Pairs
 from copydesk.text.tokens import count_words
 from tests.support import assert_near, made_up_news
 

@@ -6,6 +6,7 @@ import torch
 import copydesk
 from copydesk.nn.subwords import MASK
 from copydesk.rewriter import recipes
+from copydesk.rewriter.additions.recipes import write_tiny
 from copydesk.rewriter.objectives import adversarial, crossed, discrimination, take_turn
 from copydesk.train import tasks
 from tests.trees import made_up_trees
@@ -28,7 +29,7 @@ def data(tmp_path_factory):
 @pytest.fixture(scope="module")
 def begun(data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("corpus")
-    recipe, model = tasks.begin(recipes.write_tiny(), [], tasks.Materials(data), folder)
+    recipe, model = tasks.begin(write_tiny(), [], tasks.Materials(data), folder)
     return model, tasks.work(recipe, model, folder)[0]
 
 

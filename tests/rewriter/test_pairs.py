@@ -7,6 +7,7 @@ from numpy.random import default_rng
 
 from copydesk.noise.debris import Debris
 from copydesk.rewriter import pairs
+from copydesk.rewriter.additions.examples import ExtendedWriterExamples
 from tests.trees import LEXICON, facts, news_trees, trees, untagged
 
 DEBRIS = Debris(["update"], ["Daily Courier"], ["so sad"], ["#pray"])
@@ -17,7 +18,7 @@ news = st.lists(news_trees(), min_size=1, max_size=3)
 def some_pairs(name, pool, seed):
     rng = default_rng(seed)
     draw = pairs.Draw(lambda: pool[rng.integers(len(pool))], rng, LEXICON, DEBRIS)
-    return [getattr(pairs, name)(draw) for _ in range(5)]
+    return [ExtendedWriterExamples.paired[name][0](draw) for _ in range(5)]
 
 
 @pytest.mark.parametrize("name", ["synthetic", "merge", "headline", "post", "fuse"])

@@ -114,7 +114,7 @@ def test_two_processes_match_one_on_the_doubled_batch(cli, command, tmp_path, re
     assert_same_run(tmp_path / "two", tmp_path / "one")
 
 
-def test_a_team_stops_together_and_one_process_can_go_on(cli, command, tmp_path):
+def test_all_processes_stop_together_and_one_process_can_go_on(cli, command, tmp_path):
     said = torchrun(*command("tiny", "two", "batch=4"), "--minutes=1e-9", fault=FAULTS["garbage"])
     assert "after 1 of 3 steps" in said
     assert "processes times accumulate must still be 2" in cli(*command("tiny", "two")).err
@@ -129,6 +129,6 @@ def test_ctrl_c_saves_and_ends_every_process(cli, command):
     assert "resuming at step 1" in cli(*command("tiny", "two", "accumulate=2")).err
 
 
-def test_a_fault_of_the_leader_is_told_once_and_the_others_leave_quietly(command):
+def test_a_fault_of_the_main_process_is_told_once_and_the_others_leave_quietly(command):
     said = torchrun(*command("tiny", "two"), fault=FAULTS["full disk"], statuses=(2,))
     assert said.count("No space left") == 1 and "Traceback" not in said

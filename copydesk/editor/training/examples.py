@@ -7,8 +7,8 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from copydesk.data.examples import SAMPLES, Examples
-from copydesk.data.order import Split
+from copydesk.data.examples import Examples
+from copydesk.data.order import SAMPLES, Split
 from copydesk.data.store import Reading, Store, write_sentences
 from copydesk.editor.deletion import Spelled, cut_of, units_of
 from copydesk.editor.model import SOURCE_STYLE, Editor
@@ -61,7 +61,9 @@ def write_corpus(
     reading.finish(folder, {"examples": len(kept)})
 
 
-class EditorBatches(Examples):
+class EditorExamples(Examples[Batch]):
+    recipe: EditorRecipe
+
     def __init__(self, folder: Path, model: Editor, recipe: EditorRecipe):
         self.store, self.model, self.recipe = Store(folder), model, recipe
         self.lines = (folder / LESSONS).read_bytes().splitlines()
@@ -70,13 +72,10 @@ class EditorBatches(Examples):
         self.order = Split(len(self.store), HELD_OUT)
         self.size = len(self.store) - self.order.held_out
 
-    def training(self, step: int, rank: int = 0, processes: int = 1) -> Sequence[Batch]:
-        seed, batches = self.recipe.seed, []
-        for numbers in self.recipe.example_numbers(step, rank, processes):
-            rng = Random(f"{seed} {numbers.start}")
-            batch = self.batch(self.order.picks([seed], numbers), rng)
-            batches.append(batch._replace(among=self._among(batch, rng)))
-        return batches
+    def training_batch(self, numbers: range, step: int) -> Batch:
+        rng = Random(f"{self.recipe.seed} {numbers.start}")
+        batch = self.batch(self.order.picks([self.recipe.seed], numbers), rng)
+        return batch._replace(among=self._among(batch, rng))
 
     def _among(self, batch: Batch, rng: Random) -> dict[int, float]:
         """The batch's tokens and the commonest; and a sample that stands for all the others."""

@@ -26,16 +26,17 @@ class Segments(NamedTuple):
 
     @staticmethod
     def of(lengths: Tensor) -> "Segments":
-        """One after another, from row 0."""
+        """Segments one after another, from row 0."""
         return Segments(lengths.cumsum(0) - lengths, lengths, int(lengths.max()))
 
     @staticmethod
     def even(count: int, length: int, device: torch.device) -> "Segments":
-        """One after another, all of one length."""
+        """Segments one after another, all of one length."""
         starts = torch.arange(0, count * length, length, device=device)
         return Segments(starts, torch.full_like(starts, length), length)
 
     def places(self) -> Tensor:
+        """0, 1, ... up to the longest length."""
         return torch.arange(self.longest, device=self.starts.device)
 
     def grid(self) -> tuple[Tensor, Tensor]:

@@ -24,6 +24,7 @@ FEW = 5
 
 
 def forward(q: Tensor, k: Tensor, v: Tensor, plan: Plan) -> tuple[Tensor, Tensor]:
+    """The forward pass, as `reference.forward` defines it."""
     out = q.new_zeros(q.shape)
     is_step = plan.queries.longest <= FEW and not plan.dropout
     (_step if is_step else _forward)(*_flat(q, k, v, out), *_describe(q, plan))
@@ -33,6 +34,7 @@ def forward(q: Tensor, k: Tensor, v: Tensor, plan: Plan) -> tuple[Tensor, Tensor
 def backward(
     d_out: Tensor, q: Tensor, k: Tensor, v: Tensor, out: Tensor, saved: Tensor, plan: Plan
 ) -> tuple[Tensor, ...]:
+    """The backward pass, as `reference.backward` defines it."""
     grads = tuple(x.new_zeros(x.shape) for x in (q, k, v))
     _backward(*_flat(q, k, v, d_out.contiguous(), *grads), *_describe(q, plan))
     return grads

@@ -27,6 +27,7 @@ WARPS = 4  # A large tile gets twice as many.
 
 
 def forward(q: Tensor, k: Tensor, v: Tensor, plan: Plan) -> tuple[Tensor, Tensor]:
+    """The forward pass, as `reference.forward` defines it."""
     out, log_totals = q.new_zeros(q.shape), q.new_empty(q.shape[:2], dtype=torch.float32)
     _launch(forward_kernel, plan.queries.longest, plan, q, k, v, out, log_totals)
     return out, log_totals
@@ -35,6 +36,7 @@ def forward(q: Tensor, k: Tensor, v: Tensor, plan: Plan) -> tuple[Tensor, Tensor
 def backward(
     d_out: Tensor, q: Tensor, k: Tensor, v: Tensor, out: Tensor, log_totals: Tensor, plan: Plan
 ) -> tuple[Tensor, ...]:
+    """The backward pass, as `reference.backward` defines it."""
     d_q, d_k, d_v = (x.new_zeros(x.shape) for x in (q, k, v))
     known = q, k, v, d_out.contiguous(), log_totals, torch.empty_like(log_totals)
     _launch(query_backward_kernel, plan.queries.longest, plan, *known, out, d_q)
@@ -189,6 +191,7 @@ def forward_kernel(
     WIDTH: tl.constexpr,
     TILE: tl.constexpr,
 ) -> None:
+    """The program that `forward` launches."""
     q_start, q_length = _segment(p_q_starts, p_q_lengths)
     k_start, k_length = _segment(p_k_starts, p_k_lengths)
     first = tl.program_id(2) * TILE
@@ -243,6 +246,7 @@ def query_backward_kernel(
     WIDTH: tl.constexpr,
     TILE: tl.constexpr,
 ) -> None:
+    """The gradient of the queries."""
     q_start, q_length = _segment(p_q_starts, p_q_lengths)
     k_start, k_length = _segment(p_k_starts, p_k_lengths)
     first = tl.program_id(2) * TILE
@@ -292,6 +296,7 @@ def key_backward_kernel(
     WIDTH: tl.constexpr,
     TILE: tl.constexpr,
 ) -> None:
+    """The gradients of the keys and the values."""
     q_start, q_length = _segment(p_q_starts, p_q_lengths)
     k_start, k_length = _segment(p_k_starts, p_k_lengths)
     first = tl.program_id(2) * TILE

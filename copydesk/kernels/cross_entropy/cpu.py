@@ -11,6 +11,7 @@ from copydesk.kernels.support.threads import on_threads, share
 
 
 def forward(logits: Tensor, targets: Tensor, sums: Tensor) -> None:
+    """The forward pass, as `reference.forward` defines it."""
     _forward(*arrays(logits, targets, sums))
 
 

@@ -10,6 +10,7 @@ WARPS = 8
 
 
 def forward(logits: Tensor, targets: Tensor, sums: Tensor) -> None:
+    """The forward pass, as `reference.forward` defines it."""
     with torch.cuda.device_of(logits):  # Triton launches on the current card.
         R, V = logits.shape
         forward_kernel[(R,)](
@@ -31,6 +32,7 @@ def forward_kernel(
     V: tl.constexpr,
     BLOCK: tl.constexpr,
 ) -> None:
+    """The program that `forward` launches."""
     row = tl.program_id(0).to(tl.int64)
     p_logits += row * V
     p_sums += row * 2

@@ -20,6 +20,7 @@ product = reference.product
 
 
 def multiplier(weight: Tensor, bias: Tensor | None = None) -> Callable[[Tensor], Tensor]:
+    """`reference.multiplier`, through oneDNN where weight and processor are bfloat16."""
     if weight.dtype is not torch.bfloat16 or not cpu_has("avx512_bf16"):
         return reference.multiplier(weight, bias)
     linear = blocked_linear(prepared(weight, blocked), bias)

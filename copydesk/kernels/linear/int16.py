@@ -33,10 +33,12 @@ _NO_BIAS = np.zeros(0, f32)
 
 
 def suits(weight: Tensor) -> bool:
+    """Whether products with this weight are faster in integers."""
     return weight.numel() >= SMALL and weight.dtype is torch.float32
 
 
 def multiplier(weight: Tensor, bias: Tensor | None = None) -> Callable[[Tensor], Tensor]:
+    """`reference.multiplier`, with the weight rounded once."""
     if not suits(weight):
         return reference.multiplier(weight, bias)
     known = *prepared(weight, _weight_panels), _array(bias)
@@ -51,6 +53,7 @@ def multiplier(weight: Tensor, bias: Tensor | None = None) -> Callable[[Tensor],
 
 
 def product(a: Tensor, b: Tensor, bias: Tensor | None = None, out: Tensor | None = None) -> Tensor:
+    """`reference.product`, in integers if it is large enough."""
     # Rounding a number pays only if it is then multiplied by many.
     if not suits(b) or min(*a.shape, b.shape[1]) < 64:
         return reference.product(a, b, bias, out)

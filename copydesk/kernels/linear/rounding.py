@@ -37,6 +37,7 @@ def as_stored(x: Tensor) -> tuple[np.ndarray, bool]:
 
 
 def panels_of(matrix: Tensor) -> Panels:
+    """A float32 matrix, rounded and laid out in panels."""
     (N, K), runs = matrix.shape, max(-(-matrix.shape[1] // DEPTH), 1)
     levels = torch.empty(runs, -(-N // PANEL), -(-K // (2 * runs)), PANEL, 2, dtype=torch.int16)
     panels = Panels(levels.numpy(), np.zeros((runs, N + -N % PANEL), f32))

@@ -16,10 +16,12 @@ operand = array
 
 
 def forward(*tensors: Tensor | None) -> None:
+    """The forward pass, as `reference.forward` defines it."""
     _forward(*arrays(*tensors))
 
 
 def backward(*tensors: Tensor) -> None:
+    """The backward pass, as `reference.backward` defines it."""
     _backward(*arrays(*tensors))
 
 

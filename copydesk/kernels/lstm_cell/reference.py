@@ -23,6 +23,7 @@ def forward(
     cell: Tensor,  # [R, H] written
     hidden: Tensor,  # [R, H] written
 ) -> None:
+    """One step: the gates, the new cell state and the new hidden state."""
     summed = product.to(cell.dtype) + base
     if countdown is not None and countdown_weight is not None:
         # Appending one number to the input adds one column to the weights.
@@ -51,6 +52,7 @@ def backward(
     d_summed: Tensor,  # [R, 4H] written: the gradient of the gates before their activations
     d_cell_before: Tensor,  # [R, H] added to
 ) -> None:
+    """The gradients of one step, from those of its hidden and cell states."""
     i, f, g, o = gates.to(cell.dtype).chunk(4, dim=1)
     squashed = cell.tanh()
     d_c = d_cell + d_hidden * o * (1 - squashed**2)

@@ -26,12 +26,14 @@ def forward(
     cell: Tensor,
     hidden: Tensor,
 ) -> None:
+    """The forward pass, as `reference.forward` defines it."""
     grid, sizes = _layout(cell)
     tensors = product, base, countdown, countdown_weight, cell_before, gates, cell, hidden
     forward_kernel[grid](*tensors, SHARED_BASE=len(base) == 1, **sizes)
 
 
 def backward(*tensors: Tensor) -> None:
+    """The backward pass, as `reference.backward` defines it."""
     grid, sizes = _layout(tensors[0])
     backward_kernel[grid](*tensors, **sizes)
 
@@ -88,6 +90,7 @@ def forward_kernel(
     H: tl.constexpr,
     BLOCK: tl.constexpr,
 ) -> None:
+    """The program that `forward` launches."""
     row = tl.program_id(0).to(tl.int64)
     units = tl.program_id(1) * BLOCK + tl.arange(0, BLOCK)
     inside = units < H
@@ -124,6 +127,7 @@ def backward_kernel(
     H: tl.constexpr,
     BLOCK: tl.constexpr,
 ) -> None:
+    """The program that `backward` launches."""
     row = tl.program_id(0).to(tl.int64)
     units = tl.program_id(1) * BLOCK + tl.arange(0, BLOCK)
     inside = units < H

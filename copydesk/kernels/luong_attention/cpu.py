@@ -10,10 +10,12 @@ from copydesk.kernels.support.threads import on_threads, share
 
 
 def forward(*tensors: Tensor) -> None:
+    """The forward pass, as `reference.forward` defines it."""
     _forward(*arrays(*tensors))
 
 
 def backward(*tensors: Tensor) -> None:
+    """The backward pass, as `reference.backward` defines it."""
     _backward(*arrays(*tensors))
 
 

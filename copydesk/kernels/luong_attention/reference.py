@@ -18,6 +18,7 @@ def forward(
     weights: Tensor,  # [R, S] written, at least float32; 0 past the length
     context: Tensor,  # [R, D] written
 ) -> None:
+    """Each row's attention weights, and the values averaged under them."""
     real, own_keys = _gather(keys, lengths, owners, weights.dtype)
     scores = torch.einsum("rd,rsd->rs", query.to(weights.dtype), own_keys)
     weights.copy_(scores.masked_fill(~real, -torch.inf).softmax(dim=1).masked_fill(~real, 0))
@@ -40,6 +41,7 @@ def backward(
     d_scores: Tensor,  # [R, S] written; the keys' gradient follows from it after the loop
     d_query: Tensor,  # [R, D] added to
 ) -> None:
+    """The gradients of the scores and the query, from that of the context."""
     keys, values = (_gather(x, lengths, owners, weights.dtype)[1] for x in (keys, values))
     d_weights = torch.einsum("rd,rsd->rs", d_context.to(weights.dtype), values)
     d_scores.copy_(weights * (d_weights - (weights * d_weights).sum(dim=1, keepdim=True)))

@@ -17,10 +17,12 @@ WARPS = 8
 
 
 def forward(query: Tensor, keys: Tensor, *rest: Tensor) -> None:
+    """The forward pass, as `reference.forward` defines it."""
     forward_kernel[(len(query),)](query, keys, *rest, keys.shape[1], **_layout(keys))
 
 
 def backward(d_context: Tensor, keys: Tensor, *rest: Tensor) -> None:
+    """The backward pass, as `reference.backward` defines it."""
     backward_kernel[(len(d_context),)](d_context, keys, *rest, keys.shape[1], **_layout(keys))
 
 
@@ -60,6 +62,7 @@ def forward_kernel(
     WIDTH: tl.constexpr,
     SPAN: tl.constexpr,
 ) -> None:
+    """The program that `forward` launches."""
     row = tl.program_id(0).to(tl.int64)
     owner = tl.load(p_owners + row)
     length = tl.load(p_lengths + owner).to(tl.int32)
@@ -111,6 +114,7 @@ def backward_kernel(
     WIDTH: tl.constexpr,
     SPAN: tl.constexpr,
 ) -> None:
+    """The program that `backward` launches."""
     row = tl.program_id(0).to(tl.int64)
     owner = tl.load(p_owners + row)
     length = tl.load(p_lengths + owner).to(tl.int32)

@@ -20,6 +20,8 @@ _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
 class Lanes(types.Type):
+    """numba's type for a vector of LANES float32s."""
+
     def __init__(self) -> None:
         super().__init__("Lanes")
 
@@ -47,6 +49,8 @@ def get(_: Any, matrix: Any, row: Any) -> Any:
 
 @intrinsic
 def put(_: Any, matrix: Any, row: Any, value: Any) -> Any:
+    """Write a vector into one row of such a matrix."""
+
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _row_pointer(context, builder, signature, arguments), align=4)
 
@@ -80,6 +84,7 @@ def _lane_by_lane(function: Any, instruction: Callable[[Any, Any, Any], Any]) ->
 
 
 def larger(a: Any, b: Any) -> Any:
+    """The maximum of two vectors, lane by lane."""
     raise TypeError("only compiled code can call larger")
 
 

@@ -34,6 +34,7 @@ def array(x: Any) -> Any:
 
 
 def arrays(*tensors: Any) -> list[Any]:
+    """`array` of each argument."""
     return [x if type(x) is np.ndarray else array(x) for x in tensors]
 
 
@@ -80,9 +81,11 @@ def exp(x: Any) -> Any:
 
 @inline
 def sigmoid(x: Any) -> Any:
+    """The logistic function, on the fast `exp`."""
     return ONE / (ONE + exp(-x))
 
 
 @inline
 def tanh(x: Any) -> Any:
+    """The hyperbolic tangent, on the fast `exp`."""
     return f32(2) * sigmoid(f32(2) * x) - ONE

@@ -1,1 +1,1 @@
-"""The language models that paper B starts from."""
+"""The language models that paper B starts from: their `corpus` and their `examples`."""

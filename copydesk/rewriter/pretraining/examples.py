@@ -1,4 +1,4 @@
-"""The transformer's batches. As in `batches`, an example is a pure function of its number.
+"""The batches of the language models (section III-A).
 
 Examples take the styles in turn, so that the smaller corpus weighs as much as the larger.
 """
@@ -9,55 +9,21 @@ from typing import NamedTuple
 
 import torch
 from numpy.random import Generator, default_rng
-from torch import Tensor
 
-from copydesk.data.examples import SAMPLES, Examples
-from copydesk.data.order import Split
+from copydesk.data.examples import Examples
+from copydesk.data.order import SAMPLES, Split
 from copydesk.data.store import Store
 from copydesk.kernels.attention import Segments
 from copydesk.nn.loss import IGNORED
 from copydesk.nn.ragged import Ragged, flatten
 from copydesk.nn.subwords import END, FIRST_TOKEN, MASK, START
 from copydesk.noise import mask_tokens
-from copydesk.rewriter.decoding import generate_ids
+from copydesk.rewriter.batches import Cloze, Pairs
 from copydesk.rewriter.model import Rewriter
 from copydesk.rewriter.pretraining.corpus import PAIRS
-from copydesk.rewriter.recipes import TransformerRecipe
+from copydesk.rewriter.recipes import PretrainingRecipe
 
-HELD_OUT_EXAMPLES = 64  # of each style
-
-
-class Cloze(NamedTuple):
-    """Text, and the tokens to be predicted at some of its rows."""
-
-    text: Ragged
-    rows: Tensor  # [P]
-    targets: Tensor  # [P] IGNORED for filler
-    causal: bool
-
-    @property
-    def tokens(self) -> int:
-        return max(int((self.targets != IGNORED).sum()), 1)
-
-
-class Pairs(NamedTuple):
-    """Sentences to be turned into others."""
-
-    sources: Sequence[Sequence[int]]
-    source_styles: Sequence[int]
-    targets: Sequence[Sequence[int]]
-    target_styles: Sequence[int]
-    budgeted: Sequence[bool]  # whether the countdown tells the target's length
-
-    @property
-    def tokens(self) -> int:
-        return sum(len(target) + 1 for target in self.targets)
-
-    def rewritten(self, model: Rewriter) -> list[tuple[str, str]]:
-        """Each source, and what the model makes of it."""
-        outputs = generate_ids(model, self.sources, self.source_styles, self.target_styles)
-        decode = model.subwords.decode
-        return list(zip(map(decode, self.sources), map(decode, outputs), strict=True))
+HELD_OUT_STREAMS, HELD_OUT_LINES = 64, 512  # of each style
 
 
 class _Draw(NamedTuple):
@@ -66,8 +32,12 @@ class _Draw(NamedTuple):
     rng: Generator
 
 
-class StyledBatches(Examples):
-    def __init__(self, store: Store, model: Rewriter, recipe: TransformerRecipe):
+class PretrainingExamples(Examples[Cloze | Pairs]):
+    """Streams of text, pairs side by side, or masked lines, as the objective needs."""
+
+    recipe: PretrainingRecipe
+
+    def __init__(self, store: Store, model: Rewriter, recipe: PretrainingRecipe):
         self.store, self.model, self.recipe = store, model, recipe
         counts = store.index["groups"]
         self.splits = {group: Split(count) for group, count in counts.items()}
@@ -75,20 +45,16 @@ class StyledBatches(Examples):
         self.streams = recipe.objective in ("mlm", "clm")
         self.size = -(-len(store.tokens) // recipe.stream) if self.streams else sum(counts.values())
 
-    def training(self, step: int, rank: int = 0, processes: int = 1) -> list[Cloze | Pairs]:
+    def training_batch(self, numbers: range, step: int) -> Cloze | Pairs:
         groups, seed = list(self.splits), self.recipe.seed
-        return [
-            self._batch([self._draw(groups[n % len(groups)], [0, seed, n], False) for n in numbers])
-            for numbers in self.recipe.example_numbers(step, rank, processes)
-        ]
+        draws = [self._draw(groups[n % len(groups)], [0, seed, n], False) for n in numbers]
+        return self._batch(draws)
 
     def validation(self) -> dict[str, list[Cloze | Pairs]]:
         """Held-out lines of each style, under fixed noise."""
-        numbers, size = range(HELD_OUT_EXAMPLES * (1 if self.streams else 8)), self.recipe.batch
+        numbers = range(HELD_OUT_STREAMS if self.streams else HELD_OUT_LINES)
         draws = {g: [self._draw(g, [1, 0, n], True) for n in numbers] for g in self.splits}
-        return {
-            g: [self._batch(d[i : i + size]) for i in numbers[::size]] for g, d in draws.items()
-        }
+        return {g: list(map(self._batch, self.in_batches(each))) for g, each in draws.items()}
 
     def samples(self, model: Rewriter) -> list[tuple[str, str]]:
         if self.recipe.objective != "denoise":
@@ -97,11 +63,10 @@ class StyledBatches(Examples):
         return self._denoising(draws).rewritten(model)
 
     def _draw(self, group: str, seed: list[int], held_out: bool) -> _Draw:
-        split, rng, sides = self.splits[group], default_rng(seed), 1 + (group == PAIRS)
-        picks = (0, split.held_out) if held_out else (split.held_out, split.n)
+        split, rng, sides = self.splits[group], default_rng(seed), 2 if group == PAIRS else 1
 
         def example() -> list[list[int]]:
-            first = self.firsts[group] + sides * split[int(rng.integers(*picks))]
+            first = self.firsts[group] + sides * split.draw(rng, held_out)
             return [self.store[first + side] for side in range(sides)]
 
         return _Draw(0 if group == PAIRS else self.model.style(group), example, rng)
@@ -129,12 +94,13 @@ class StyledBatches(Examples):
             first_row = row
             for style, (start, *clean) in self._parts(draw):
                 # A causal model predicts each token at the row before it; a masked one, at its own.
-                noised, chosen = (
-                    (clean, range(len(clean))) if causal else self._masked(clean, draw.rng)
-                )
+                if causal:
+                    noised, chosen, first = clean, list(range(len(clean))), row
+                else:
+                    (noised, chosen), first = self._masked(clean, draw.rng), row + 1
                 parts.append([start, *noised])
                 styles.append(style)
-                rows.append([row + position + (not causal) for position in chosen])
+                rows.append([first + position for position in chosen])
                 targets.append([clean[position] for position in chosen])
                 row += len(clean) + 1
             spans.append(row - first_row)

@@ -19,7 +19,7 @@ from copydesk.dae import corpus as corpora
 from copydesk.dae import recipes
 from copydesk.dae.collating import Batch
 from copydesk.dae.decoding import Choice, rewrite, sources_of
-from copydesk.dae.examples import Batches
+from copydesk.dae.examples import CompressorExamples
 from copydesk.dae.loss import reconstruction
 from copydesk.dae.model import Compressor
 from copydesk.errors import InputError
@@ -84,7 +84,7 @@ def _noised(
         text.write_text("\n".join(lines), encoding="utf-8")
         corpus = corpora.prepare([str(text)], Path(folder), replace(recipe, max_words=100))
         exact = replace(recipe, add_least=0.5, add_most=0.5)
-        return Batches(corpus, model.vocabulary, exact).training(0)[0]
+        return CompressorExamples(corpus, model.vocabulary, exact).training(0)[0]
 
 
 def training(arena: Arena) -> Iterator[Row]:

@@ -21,11 +21,11 @@ from copydesk.kernels.dispatch import choose_precision
 from copydesk.models import folder
 from copydesk.news.plain import as_rewriter
 from copydesk.nn.subwords import END, MASK, START, Subwords
+from copydesk.rewriter.batches import Pairs, Unpaired
 from copydesk.rewriter.decoding import generate_ids
 from copydesk.rewriter.loss import translation
 from copydesk.rewriter.model import Rewriter, RewriterConfig
-from copydesk.rewriter.objectives import Unpaired, back_translation
-from copydesk.rewriter.pretraining.examples import Pairs
+from copydesk.rewriter.objectives import back_translation
 from copydesk.rewriter.recipes import WriterRecipe
 from copydesk.study.gauges import Work
 from copydesk.study.peers.stock_transformer import StockRewriter

@@ -9,7 +9,7 @@ from copydesk.rewriter.model import Rewriter
 
 
 class FrozenEncoder:
-    """No nn.Module, so that the compressor which holds it neither trains nor casts it."""
+    """Sentences to vectors. As no nn.Module, it is neither trained nor cast by its holder."""
 
     def __init__(self, model: Rewriter):
         self.model = model.eval()

@@ -15,6 +15,7 @@ _PLURAL = {one: many for many, one in _SINGULAR.items()}
 
 
 def in_words(output: str, source: Sequence[Word], lexicon: Lexicon) -> list[Word]:
+    """The output's keys as words, with the source's spelling and case."""
     keys = without_marks(output.split(), {word.key for word in source}, lexicon)
     words = _agreeing(restore(keys, source), source)
     return [_cased(word, source, lexicon) for word in _with_bare_places(words, source, lexicon)]

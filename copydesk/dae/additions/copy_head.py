@@ -7,13 +7,18 @@ a softmax over the vocabulary, the word that it is already attending to.
 import torch
 from torch import Tensor, nn
 
+from copydesk.nn.taps import tap
+
 # Distances beyond this share one learned value.
 REACH = 32
 
 
 class CopyHead(nn.Module):
-    def __init__(self, hidden: int):
+    """Scores source positions. With `keep_order`, only those after the one copied last."""
+
+    def __init__(self, hidden: int, keep_order: bool):
         super().__init__()
+        self.keep_order = keep_order
         self.query = nn.Linear(hidden, hidden)
         self.jump = nn.Parameter(torch.zeros(2 * REACH + 1))
         self.spare = nn.Parameter(torch.zeros(2 * REACH + 1))
@@ -31,7 +36,23 @@ class CopyHead(nn.Module):
         state = values.flatten(0, 1).index_select(0, slots) * (previous >= 0)[:, None]
         return state + self.spare_input(_bucket(spare)).to(state.dtype)
 
-    def bias(self, previous: Tensor, countdown: Tensor, words_from: Tensor) -> Tensor:
+    def scores(
+        self,
+        matches: Tensor,  # [R, S] the products of the queries and the source's states
+        previous: Tensor,  # [R]
+        countdown: Tensor,  # [R]
+        lengths: Tensor,  # [R] of each row's source
+        words_from: Tensor,  # [R, S + 1] the words at and after each position
+    ) -> Tensor:
+        """The logit of copying each position: [R, S]."""
+        position = torch.arange(matches.shape[1], device=matches.device)
+        closed = position >= lengths[:, None]
+        if self.keep_order:
+            closed |= position <= previous[:, None]
+        scores = matches + self._bias(previous, countdown, words_from)
+        return tap("copy.scores", scores.masked_fill(closed, -torch.inf))
+
+    def _bias(self, previous: Tensor, countdown: Tensor, words_from: Tensor) -> Tensor:
         """The part of each position's score that needs no content: [R], [R], [R, S + 1] -> [R, S].
 
         It is three learned values: for the length of the jump, for the words to spare after it,

@@ -22,6 +22,8 @@ _SCRAMBLE = 2654435761  # Odd, so multiplying by it permutes the 32-bit numbers.
 
 
 class RelatedDonors:
+    """For each word, some sentences in which a phrase follows it."""
+
     def __init__(self, corpus: Corpus, vocabulary: Vocabulary):
         roles = [role_of(key) for key in corpus.keys]
         # By type: the id of a word that a phrase may follow, and whether a phrase starts there.
