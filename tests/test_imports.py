@@ -46,6 +46,11 @@ def test_text_packages_never_import_torch(package):
     assert not [name for name in imports(package) if name[0] == "torch" or "kernels" in name]
 
 
+@pytest.mark.parametrize("package", sorted(set(PACKAGES) - {"eval", "study", "cli"}))
+def test_scores_play_no_part_in_making_an_output(package):
+    assert not [name for name in imports(package) if name[:2] == ["copydesk", "eval"]]
+
+
 def test_the_tests_of_noise_run_without_torch():
     script = (
         "import sys, pytest; status = pytest.main(['tests/noise', '-k', 'drop_rate']);"

@@ -14,9 +14,9 @@ from copydesk.english.figures import count_of
 from copydesk.english.hashtags import split_hashtag
 from copydesk.english.language import is_english
 from copydesk.english.lexicon import shipped_lexicon
+from copydesk.english.porter import stem
 from copydesk.english.posts.classifier import Classifier
 from copydesk.english.roles import Role, role_of
-from copydesk.eval.porter import stem
 from copydesk.text.exports import Posted
 from copydesk.text.words import Word
 

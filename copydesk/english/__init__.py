@@ -7,5 +7,6 @@ Tests and guesses: `roles` (a rough part of speech), `phrases`, `units` (what no
 `case`, `hashtags` and `language`.
 
 Operations: `sentences` and `parts` split a line and share out its budget, `mending` repairs it
-after deletions, `endings` inflects copied verbs, and `posts/` cleans and filters posts.
+after deletions, `endings` inflects copied verbs, `porter` stems, and `posts/` cleans and
+filters posts.
 """

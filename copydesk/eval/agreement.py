@@ -8,7 +8,7 @@ import numpy as np
 
 
 def mean_and_error(items: Sequence[Sequence[int]]) -> tuple[float, float | None]:
-    """`items` holds each output's ratings. Those of one output are alike, so it counts once."""
+    """The mean rating and its standard error. An output's ratings are alike, so it counts once."""
     means = np.array([np.mean(ratings) for ratings in items])
     error = float(means.std(ddof=1)) / math.sqrt(len(means)) if len(means) > 1 else None
     return float(means.mean()), error

@@ -30,7 +30,7 @@ _SAMPLE = 200
 
 @dataclass(frozen=True)
 class Bleu:
-    """`score` and `precisions` run from 0 to 100. `counts` [N, 10] has a row for each sentence."""
+    """A corpus's BLEU and precisions, from 0 to 100, and each sentence's `counts` [N, 10]."""
 
     score: float
     precisions: tuple[float, ...]

@@ -15,6 +15,8 @@ LENGTH_BINS = ((16, 30), (31, 45))
 
 @dataclass(frozen=True)
 class Row:
+    """One system's figures on some lines: a row of the table of results."""
+
     system: str
     lines: int
     rouge: list[float]  # F1 of ROUGE-1, -2 and -L
@@ -26,6 +28,7 @@ class Row:
 
 
 def baselines(sources: Sequence[str]) -> dict[str, list[str]]:
+    """The outputs of the systems that need no model, by name."""
     return {
         "first 8 words": [first_words(line, 8) for line in sources],
         "first half": [first_words(line, max(1, round(count_words(line) / 2))) for line in sources],
@@ -34,7 +37,7 @@ def baselines(sources: Sequence[str]) -> dict[str, list[str]]:
 
 
 def is_prefix(output: str, source: str) -> bool:
-    """Case, spacing and punctuation aside: a full stop after the first words changes nothing."""
+    """Whether the output is just the source's first words, case, spacing and punctuation aside."""
     output, source = ("".join(c for c in s.lower() if is_word(c)) for s in (output, source))
     return source.startswith(output)
 

@@ -11,18 +11,20 @@ Triple = tuple[str, str, str]  # subject, relation, arguments
 
 
 class Overlap(NamedTuple):
+    """How well found propositions match gold ones, from 0 to 100."""
+
     precision: float
     recall: float
     f1: float
 
 
 def sentence_key(sentence: str) -> str:
-    """The same for a sentence however it is tokenised."""
+    """A key that is the same for a sentence however it is tokenised."""
     return "".join(filter(str.isalnum, sentence))
 
 
 def read_triples(lines: Iterable[str], name: str) -> dict[str, list[Triple]]:
-    """Tab-separated sentence, subject, relation and arguments, under a header."""
+    """Each sentence's triples, from rows of sentence, subject, relation and arguments."""
     triples: dict[str, list[Triple]] = {}
     for number, line in enumerate(lines, 1):
         if len(cells := line.replace("<ARG>", "").split("\t")) >= 4:
@@ -38,7 +40,7 @@ def read_triples(lines: Iterable[str], name: str) -> dict[str, list[Triple]]:
 def extraction_overlap(
     found: Mapping[str, Sequence[Triple]], gold: Mapping[str, Sequence[Triple]]
 ) -> Overlap:
-    """Both map a sentence to its triples. Scores run from 0 to 100.
+    """Score found triples against gold ones. Both map a sentence to its triples.
 
     Words are matched slot by slot, and only between triples whose relations share one. For recall,
     each gold triple takes its best match. For precision, each is used once.

@@ -13,17 +13,22 @@ _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 class NumberScores(NamedTuple):
+    """How faithful paragraphs are to their tweets' numbers."""
+
     invented: int  # paragraphs with a number that none of their tweets has
     kept: float  # of the numbers that tweets and reference share, in percent
 
 
 def baselines(groups: Sequence[Sequence[str]]) -> dict[str, list[str]]:
+    """Each group of tweets as a paragraph, by the systems that need no model."""
     joined = [" ".join(" ".join(tweets).split()) for tweets in groups]
     cleaned = [" ".join(_MARKUP.sub("", text).split()) for text in joined]
     return {"Tweets as they are": joined, "Cleaned by regex": cleaned}
 
 
 def merging_baselines(groups: Sequence[Sequence[str]]) -> dict[str, list[str]]:
+    """Each group of sentences merged, by the systems that need no model."""
+
     def joined(link: str) -> list[str]:
         return [link.join([*(s.rstrip(" .") for s in group[:-1]), group[-1]]) for group in groups]
 
@@ -34,6 +39,7 @@ def merging_baselines(groups: Sequence[Sequence[str]]) -> dict[str, list[str]]:
 def number_scores(
     outputs: Sequence[str], groups: Sequence[Sequence[str]], references: Sequence[str]
 ) -> NumberScores:
+    """Count the numbers that the outputs invent, and those that they keep."""
     invented = kept = shared = 0
     for output, tweets, reference in zip(outputs, groups, references, strict=True):
         text = html.unescape(" ".join(tweets))

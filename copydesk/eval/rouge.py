@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from copydesk.english.porter import stem_words
 from copydesk.errors import InputError
 from copydesk.eval.corpus import References, describe_reference_count, encode, line_up
 from copydesk.eval.overlap import lcs_lengths, shared_ngrams
-from copydesk.eval.porter import stem_words
 from copydesk.eval.tokenizers import LOWER_AND_DROP_PUNCTUATION, ascii_words, unicode_words
 
 ROUGE_TOKENIZERS = {"unicode": unicode_words, "ascii": ascii_words}
@@ -20,6 +20,8 @@ _SHORTEST_STEMMED = 4
 
 
 class RougeScore(NamedTuple):
+    """One of ROUGE's measures, from 0 to 100."""
+
     precision: float
     recall: float
     f1: float
@@ -27,7 +29,7 @@ class RougeScore(NamedTuple):
 
 @dataclass(frozen=True)
 class Rouge:
-    """Means from 0 to 100, and the `sentences` [N, 3, 3] that they are the means of."""
+    """A corpus's mean ROUGE, from 0 to 100, and the scores of its `sentences` [N, 3, 3]."""
 
     rouge1: RougeScore
     rouge2: RougeScore

@@ -17,6 +17,8 @@ from copydesk.text.visible import visible
 
 
 class Criterion(NamedTuple):
+    """What raters are asked: whether they see the source, and what the scores mean."""
+
     shows_source: bool
     scale: str
 
@@ -34,6 +36,8 @@ _SCORE = re.compile(r"([1-5])([.,]0*)?")
 
 
 class Item(NamedTuple):
+    """One output to be rated under one criterion."""
+
     criterion: str
     system: str
     line: int  # from 1
@@ -62,16 +66,17 @@ def sheet(
     outputs: Mapping[str, Sequence[str]],
     rng: Generator,
 ) -> bytes:
-    """CSV in an order of its own, with the mark by which spreadsheets know UTF-8."""
+    """One criterion's sheet as CSV, shuffled, with the mark by which spreadsheets know UTF-8."""
     shows_source, scale = CRITERIA[criterion]
     codes = [code for code, item in items.items() if item.criterion == criterion]
     file = io.StringIO()
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-    writer.writerow(["code", *["source"] * shows_source, "text", f"score ({criterion}: {scale})"])
+    shown = ["source", "text"] if shows_source else ["text"]
+    writer.writerow(["code", *shown, f"score ({criterion}: {scale})"])
     for code in rng.permutation(codes).tolist():
         _, system, line = items[code]
-        texts = [sources[line - 1]] * shows_source + [outputs[system][line - 1]]
-        writer.writerow([code, *map(_as_text, texts), ""])
+        texts = {"source": sources[line - 1], "text": outputs[system][line - 1]}
+        writer.writerow([code, *(_as_text(texts[column]) for column in shown), ""])
     return file.getvalue().encode("utf-8-sig")
 
 

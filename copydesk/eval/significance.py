@@ -30,6 +30,8 @@ class Comparison(NamedTuple):
 
 
 class TTest(NamedTuple):
+    """Student's t, and its two-sided p-value."""
+
     statistic: float
     p_value: float
 

@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from copydesk.eval import corpus, overlap, porter
+from copydesk.english import porter
+from copydesk.eval import corpus, overlap
 from copydesk.hot_loop import HotLoop
 
 LOOPS = [

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nltk.stem.porter import PorterStemmer
 
-from copydesk.eval.porter import stem, stem_words
+from copydesk.english.porter import stem, stem_words
 
 pytestmark = pytest.mark.usefixtures("both_ways")
 

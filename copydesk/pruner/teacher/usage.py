@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-from copydesk.eval.porter import stem
+from copydesk.english.porter import stem
 from copydesk.text.tokens import key_of, tokenize
 from copydesk.text.tree import Tree
 
