@@ -12,12 +12,15 @@ from copydesk.workers import overlapped
 
 
 class Counts(NamedTuple):
+    """Distinct words, and how often each occurs."""
+
     data: bytes  # the words, end to end
     rows: np.ndarray  # one for each, as `words.split` makes them
     counts: np.ndarray
 
 
 def count_words(lines: Iterable[str]) -> Counts:
+    """Count the words of the lines, which are read once, a batch at a time."""
     parts = [_count(*pack([]))]
     for part in overlapped(_count, map(pack, batches(lines))):
         parts.append(part)

@@ -23,7 +23,7 @@ MAX_TOKEN_BYTES = 128
 
 
 def learn_merges(lines: Iterable[str], limit: int) -> list[tuple[int, int]]:
-    """At most `limit` pairs of ids. Pair i makes the token 256 + i."""
+    """The merges: at most `limit` pairs of ids. Pair i makes the token 256 + i."""
     data, rows, counts = count_words(lines)
     symbols = np.frombuffer(data, np.uint8).astype(np.int32)
     chain = link(symbols, np.append(rows[:, START], len(data)))

@@ -74,6 +74,7 @@ class BPE:
 
     @property
     def vocab_size(self) -> int:
+        """The number of tokens, the 256 bytes included."""
         return len(self.tokens)
 
     def __len__(self) -> int:

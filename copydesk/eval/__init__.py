@@ -1,7 +1,11 @@
 """Scores of text against references. Everything here takes strings and runs without torch.
 
-Reading order: `corpus` turns texts into token ids, `overlap` counts what two texts share,
-`rouge` and `bleu` turn counts into scores, and `significance` says how far to trust them.
+Start at `plain`, which has BLEU and ROUGE on one page. In the fast version `corpus` and
+`tokenizers` turn texts into ids, `overlap` counts what two texts share, and `rouge` and `bleu` turn
+counts into scores. `significance` says how far to trust them.
+
+The papers' tables come from `compression`, `paragraphs` and `extraction`, and their human ratings
+from `sheets` and `agreement`.
 """
 
 from copydesk.eval.bleu import Bleu, corpus_bleu, sentence_bleu

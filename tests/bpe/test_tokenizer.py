@@ -1,28 +1,26 @@
-"""Learning and encoding, against a naive BPE and by their properties."""
+"""Learning and encoding, against the plain version and by their properties."""
 
 import doctest
 import os
 import random
-import re
 import subprocess
 import sys
 import tracemalloc
 from collections import Counter
-from itertools import pairwise, repeat
+from itertools import repeat, starmap
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from copydesk.bpe import BPE, tokenizer
+from copydesk.bpe import BPE, counting, plain, tokenizer
 from copydesk.bpe.learning import MAX_TOKEN_BYTES
-from copydesk.bpe.words import BATCH_CHARACTERS, word_pattern
+from copydesk.bpe.words import BATCH_CHARACTERS
 from copydesk.errors import InputError
 from tests.support import count_words
 
 pytestmark = pytest.mark.filterwarnings("ignore:stopped early")
 
-WORD = re.compile(word_pattern())
 # Few letters, so that pairs repeat, overlap and tie.
 DENSE = st.text("aaabb  1.\té😀", max_size=40)
 ANY = st.text(st.characters(exclude_categories=()) | st.sampled_from(" \ud83dthe"))
@@ -33,66 +31,34 @@ CORPUS = [
 ]
 
 
-def naive_words(text):
-    return [word.encode("utf-8", "surrogatepass") for word in WORD.findall(text)]
-
-
-def naive_merge(word, pair, new):
-    merged = []
-    for symbol in word:
-        if merged and (merged[-1], symbol) == pair:
-            merged[-1] = new
-        else:
-            merged.append(symbol)
-    return merged
-
-
-def naive_learn(lines, limit):
-    words = [list(word) for line in lines for word in naive_words(line)]
-    merges = []
-    while len(merges) < limit:
-        counts = Counter(pair for word in words for pair in pairwise(word))
-        best = min(counts, key=lambda pair: (-counts[pair], pair), default=None)
-        if counts[best] < 2:
-            break
-        words = [naive_merge(word, best, 256 + len(merges)) for word in words]
-        merges.append(best)
-    return tuple(merges)
-
-
-def naive_encode(text, merges):
-    words = [list(word) for word in naive_words(text)]
-    for new, pair in enumerate(merges, 256):
-        words = [naive_merge(word, pair, new) for word in words]
-    return [number for word in words for number in word]
-
-
 @pytest.fixture(scope="module")
 def bpe():
     return BPE.learn(CORPUS, vocab_size=400)
 
 
-def test_the_example_in_the_docstring():
-    failed, tried = doctest.testmod(tokenizer)
+@pytest.mark.parametrize("module", [tokenizer, plain])
+def test_the_example_in_the_docstring(module):
+    failed, tried = doctest.testmod(module)
     assert tried and not failed
 
 
 @given(st.lists(ANY, max_size=5))
 def test_words_are_those_of_the_pattern(lines):
-    assert count_words(lines) == Counter(word for line in lines for word in naive_words(line))
+    assert count_words(lines) == Counter(word for line in lines for word in plain.split(line))
 
 
 @given(st.lists(DENSE, max_size=12), st.integers(0, 60))
 @example(["aaaaaaa", "aaaa abababa"], 20)
-def test_learning_equals_the_naive_learner(lines, limit):
-    assert BPE.learn(lines, vocab_size=256 + limit).merges == naive_learn(lines, limit)
+@example(["a" * 9 * MAX_TOKEN_BYTES], 20)
+def test_learning_equals_the_plain_learner(lines, limit):
+    assert BPE.learn(lines, vocab_size=256 + limit).merges == tuple(plain.learn(lines, limit))
 
 
 @given(st.lists(DENSE, max_size=12), st.lists(DENSE, max_size=5))
-def test_encoding_equals_the_naive_encoder(lines, unseen):
+def test_encoding_equals_the_plain_encoder(lines, unseen):
     bpe = BPE.learn(lines, vocab_size=300)
     texts = lines + unseen
-    expected = [naive_encode(text, bpe.merges) for text in texts]
+    expected = [plain.encode(text, bpe.merges) for text in texts]
     assert bpe.encode_batch(texts) == expected
     assert [bpe.encode(text) for text in texts] == expected
 
@@ -108,7 +74,7 @@ def test_any_text_comes_back_exactly(bpe, text):
 
 @pytest.mark.parametrize("text", ["</s>", "a </s> b", "<unk>", "flood@@ ed", "@@", "a</w>"])
 def test_the_markers_of_other_tools_stay_text(bpe, text):
-    assert bpe.encode(text) == naive_encode(text, bpe.merges)
+    assert bpe.encode(text) == plain.encode(text, bpe.merges)
     assert bpe.decode(bpe.encode(text)) == bpe.join(bpe.segment(text)) == text
 
 
@@ -149,8 +115,8 @@ def test_learning_stops_early_and_says_so(size):
 
 
 def test_memory_follows_the_distinct_words(monkeypatch):
-    # With several, the peak depends on whether their batches happen to overlap.
-    monkeypatch.setattr("copydesk.workers.WORKERS", 1)
+    # With threads, the peak would depend on whether their batches happened to overlap.
+    monkeypatch.setattr("copydesk.bpe.counting.overlapped", starmap)
 
     def peak(times):
         tracemalloc.start()
@@ -164,6 +130,13 @@ def test_memory_follows_the_distinct_words(monkeypatch):
     count_words([line])
     batch = BATCH_CHARACTERS // len(line)
     assert peak(8 * batch) < 1.2 * peak(2 * batch)
+
+
+def test_threads_read_only_a_few_batches_ahead():
+    batches = ((number,) for number in range(100))
+    results = counting.overlapped(abs, batches)
+    assert next(results) == 0
+    assert len(list(batches)) >= 95
 
 
 def test_one_line_a_million_times():

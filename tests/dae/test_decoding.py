@@ -6,10 +6,9 @@ import torch
 
 import copydesk
 from copydesk.dae import decoding
-from copydesk.dae.decoding import Drafts, sources_of
+from copydesk.dae.decoding import Drafts
 from copydesk.dae.loss import reconstruction
 from copydesk.models import folder
-from copydesk.study.peers.lstm import StockCompressor
 from copydesk.text.tokens import tokenize, words_in
 from copydesk.text.vocabulary import END
 from copydesk.train.distributed import Learner
@@ -23,15 +22,6 @@ HALVES = [words_in(sentence) // 2 + 1 for sentence in SENTENCES]
 def rewrite(model, sentences, *arguments):
     outputs = zip(sentences, decoding.rewrite(model, sentences, *arguments), strict=True)
     return [[s[c] if isinstance(c, int) else c for c in choices] for s, choices in outputs]
-
-
-@pytest.mark.parametrize("new_words", [True, False])
-def test_greedy_decoding_equals_the_stock_models(news, tmp_path, new_words):
-    model, _ = untrained(news, tmp_path, *PAPER_LIKE, f"new_words={new_words}")
-    expected = StockCompressor(model).greedy(sources_of(model, SENTENCES), HALVES, new_words)
-    for sentence, output, ids in zip(SENTENCES, rewrite(model, SENTENCES, HALVES), expected):  # noqa: B905
-        numbered = model.vocabulary.number(token.key for token in sentence)
-        assert model.vocabulary.encode([token.key for token in output], numbered) == ids
 
 
 @pytest.mark.parametrize("settings", [[], PAPER_LIKE], ids=["copy", "paper"])

@@ -1,12 +1,9 @@
-from collections import Counter
-from functools import reduce
-from operator import or_
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from copydesk.eval import plain
 from copydesk.eval.corpus import Tokens
 from copydesk.eval.overlap import lcs_lengths, shared_ngrams
 
@@ -18,18 +15,9 @@ def tokens_of(*texts):
     return Tokens(ids, np.cumsum([0, *map(len, texts)]), int(ids.max(initial=0)) + 1)
 
 
-def table_lcs(a, b):
-    row = [0] * (len(b) + 1)
-    for x in a:
-        above, row = row, [0]
-        for j, y in enumerate(b):
-            row.append(above[j] + 1 if x == y else max(above[j + 1], row[j]))
-    return row[-1]
-
-
 def check_lcs(a, b):
     lengths = lcs_lengths(tokens_of(a, b), np.array([0, 1]), np.array([1, 0]))
-    assert lengths.tolist() == [table_lcs(a, b)] * 2
+    assert lengths.tolist() == [plain.lcs_length(a, b)] * 2
 
 
 @given(texts, texts)
@@ -48,13 +36,7 @@ def test_lcs_carries_between_strips(both_ways, length, alphabet):
 
 @given(texts, st.lists(texts, min_size=1, max_size=3))
 def test_ngrams_are_clipped_by_the_most_generous_reference(both_ways, hypothesis, references):
-    def ngrams(text, n):
-        return Counter(tuple(text[i : i + n]) for i in range(len(text) - n + 1))
-
-    expected = [
-        (ngrams(hypothesis, n) & reduce(or_, (ngrams(text, n) for text in references))).total()
-        for n in range(1, 5)
-    ]
+    expected = [plain.matches(hypothesis, references, n) for n in range(1, 5)]
     tokens = tokens_of(hypothesis, *references)
     bounds = np.array([1, 1 + len(references)])
     assert shared_ngrams(tokens, np.array([0]), bounds, 4).tolist() == [expected]

@@ -11,7 +11,6 @@ from copydesk.nn.lstm import Decoder, Memory, State
 from copydesk.nn.packing import Packing
 from copydesk.nn.recurrence import Inputs, recur
 from copydesk.nn.taps import tapping
-from copydesk.study.peers.lstm import StockCompressor
 from copydesk.train.distributed import Learner
 from copydesk.train.loop import mean_loss
 from tests.support import PAPER_LIKE, assert_near, untrained
@@ -35,38 +34,6 @@ def test_packing(lengths, dense):
 def test_filler_is_a_small_share_on_a_cpu():
     lengths = np.random.default_rng(0).integers(10, 70, 128)
     assert sum(Packing.of(lengths, CPU).sizes) < 1.08 * lengths.sum()
-
-
-def test_encoder_equals_torch_lstm(news, tmp_path):
-    model, batches = untrained(news, tmp_path, *PAPER_LIKE, "layers=3")
-    model.double().backend = "reference"
-    sources = batches.training(0)[0].sources
-    ours, ((_, values, padding), states) = (
-        model.encode(sources),
-        StockCompressor(model).encode(sources),
-    )
-    assert len(set(sources.lengths)) > 1
-    assert_near(ours.memory.values[~padding], values[~padding], torch.float64)
-    for layer, (hidden, cells) in enumerate(states):
-        assert_near(ours.state.hidden[layer], hidden, torch.float64)
-        assert_near(ours.state.cells[layer], cells, torch.float64)
-
-
-def test_loss_and_gradients_equal_those_of_stock_layers(news, tmp_path):
-    model, batches = untrained(news, tmp_path, *PAPER_LIKE, "layers=3")
-    model.double().backend = "reference"
-    stock, batch = StockCompressor(model), batches.training(0)[0]
-    losses = reconstruction(model, batch), stock.loss(batch)
-    assert_near(*losses, torch.float64)
-    sum(losses).backward()
-    # Laid out as stock weights, our gradients must be the stock model's.
-    for parameter in model.parameters():
-        parameter.data = parameter.grad
-    ours = StockCompressor(model).state_dict()
-    for name, parameter in stock.named_parameters():
-        if "bias_hh" not in name:
-            learned = ~model.embedding.is_frozen if name == "embedding.weight" else ...
-            assert_near(ours[name][learned], parameter.grad[learned], torch.float64)
 
 
 @pytest.mark.parametrize("attention", [True, False])

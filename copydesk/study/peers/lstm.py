@@ -1,139 +1,120 @@
-"""The paper's model on stock torch.nn: the benchmark's peer and the tests' oracle.
+"""The benchmark's rival for paper A: `dae/plain.py`, with torch.nn's LSTMs in place of its own.
 
-It shares weights with a `Compressor` and no code. It is written as a careful user would write it:
-the fused nn.LSTM for the encoder, unpacked when a batch has one length, keys computed once, and
-the output layer applied once to the real rows.
+It shares weights with a `Compressor`, and no code. It is as a careful user would write it: the
+fused nn.LSTM for the encoder, unpacked when a batch has one length, keys computed once, and the
+output layer applied once to the real rows.
 """
-
-import copy
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from copydesk.dae import plain
 from copydesk.dae.collating import Batch
 from copydesk.dae.model import Compressor, Sources
 from copydesk.text.tokens import is_word
-from copydesk.text.vocabulary import END, START, UNKNOWN
-
-States = list[tuple[Tensor, Tensor]]
-Memory = tuple[Tensor, Tensor, Tensor]  # keys, values, and where they are padding
+from copydesk.text.vocabulary import FIRST_SLOT
 
 
-class StockCompressor(nn.Module):
-    def __init__(self, model: Compressor, compiled: bool = False):
-        """A copy of `model`, which must have attention, and no copy head or bridge."""
-        super().__init__()
-        E, H, L = model.config.width, model.config.hidden, model.config.layers
-        ours, like = model.decoder, model.output.weight
-        assert ours.key is not None and ours.mix is not None
-        self.embedding = nn.Embedding(len(model.vocabulary), E)
-        self.encoder = nn.LSTM(E, H // 2, L, batch_first=True, bidirectional=True)
-        self.cells = nn.ModuleList(nn.LSTMCell(H if n else E + 1 + H, H) for n in range(L))
-        self.mix = nn.Linear(2 * H, H, bias=False)
-        self.key, self.output = copy.deepcopy(ours.key), copy.deepcopy(model.output)
+class PlainCopy(plain.PlainCompressor):
+    """The plain model with a `Compressor`'s weights, which takes that model's batches."""
+
+    new_words: Tensor  # [outputs] what may be written though the source lacks it: no number
+
+    def __init__(self, model: Compressor):
+        """`model` must have attention, and no copy head."""
+        config, vocabulary, like = model.config, model.vocabulary, model.output.weight
+        counted = [i >= FIRST_SLOT for i in range(vocabulary.first_word)]
+        counted += map(is_word, vocabulary.words)
+        extra = model.bridge.hidden.in_features - config.hidden if model.bridge else 0
+        sizes = config.width, config.hidden, config.layers, extra
+        super().__init__(torch.tensor(counted), len(like), *sizes)
+        writable = [False] * vocabulary.first_word + ["#" not in w for w in vocabulary.words]
+        self.register_buffer("new_words", torch.tensor(writable[: len(like)]), persistent=False)
         self.to(like.device, like.dtype)
-
-        weights = self.state_dict()
-        weights["embedding.weight"] = model.embedding(
-            torch.arange(len(model.vocabulary)).to(like.device)
-        )
-        weights["mix.weight"] = ours.mix
-        directions = model.encoder.state_dict()
-        for n in range(L):
-            for suffix, side in (("", "rightward"), ("_reverse", "leftward")):
-                weights[f"encoder.weight_ih_l{n}{suffix}"] = directions[f"{side}.{n}.input.weight"]
-                weights[f"encoder.bias_ih_l{n}{suffix}"] = directions[f"{side}.{n}.input.bias"]
-                weights[f"encoder.weight_hh_l{n}{suffix}"] = directions[f"{side}.{n}.recurrent"]
-                weights[f"encoder.bias_hh_l{n}{suffix}"].zero_()
-            below, own = ours.recurrent[n].chunk(2, dim=1)
-            if n == 0:
-                below = torch.cat([ours.input.weight, ours.countdown[:, None], below], dim=1)
-            weights[f"cells.{n}.weight_ih"], weights[f"cells.{n}.weight_hh"] = below, own
-            weights[f"cells.{n}.bias_ih"] = ours.biases[n - 1] if n else ours.input.bias
-            weights[f"cells.{n}.bias_hh"].zero_()
-        self.load_state_dict(weights)
-        for name, parameter in self.named_parameters():  # Stock layers have each bias twice.
-            parameter.requires_grad_("bias_hh" not in name)
-        if compiled:
-            self.step = torch.compile(self.step)  # type: ignore[method-assign]
-
-        words = [""] * model.vocabulary.first_word + model.vocabulary.words
-        V = self.output.out_features
-        writable = [i == END or bool(word) and "#" not in word for i, word in enumerate(words)]
-        self.writable = torch.tensor(writable[:V], device=like.device)
-        self.costs = torch.tensor([i > END and (not w or is_word(w)) for i, w in enumerate(words)])
-        self.costs = self.costs[:V].to(like.device)
+        self.load_state_dict(_plain_weights(model) | {"is_word": self.is_word})
 
     def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.writable.device)
+        """An array on this model's device."""
+        return torch.from_numpy(array).to(self.is_word.device)
 
-    def encode(self, sources: Sources) -> tuple[Memory, States]:
-        embedded, lengths = self.embedding(self.tensor(sources.ids)), sources.lengths
-        if lengths.min() == lengths.max():
-            values, finals = self.encoder(embedded)
-        else:
-            packed = pack_padded_sequence(embedded, torch.from_numpy(lengths), True, False)
-            packed, finals = self.encoder(packed)
-            values, _ = pad_packed_sequence(packed, batch_first=True)
-        hidden, cells = (torch.cat([x[0::2], x[1::2]], dim=2) for x in finals)
-        padding = self.tensor(np.arange(values.shape[1]) >= lengths[:, None])
-        return (self.key(values), values, padding), list(zip(hidden, cells, strict=True))
-
-    def step(
-        self,
-        embedded: Tensor,
-        countdown: Tensor,
-        feed: Tensor,
-        states: States,
-        memory: Memory,
-    ) -> Tensor:
-        keys, values, padding = memory
-        x = torch.cat([embedded, countdown[:, None].to(embedded.dtype), feed], dim=1)
-        for n, cell in enumerate(self.cells):
-            states[n] = cell(x, states[n])
-            x = states[n][0]
-        scores = (keys @ x[:, :, None])[:, :, 0].masked_fill(padding, -torch.inf)
-        context = (scores.softmax(dim=1)[:, None] @ values)[:, 0]
-        return self.mix(torch.cat([context, x], dim=1)).tanh()
-
-    def unroll(self, embedded: Tensor, countdown: Tensor, states: States, memory: Memory) -> Tensor:
-        """[T, B, E], [T, B] -> [T, B, H]"""
-        outputs = [torch.zeros_like(states[0][0])]
-        for token, left in zip(embedded, countdown, strict=True):
-            outputs.append(self.step(token, left, outputs[-1], states, memory))
-        return torch.stack(outputs[1:])
-
-    def loss(self, batch: Batch) -> Tensor:
-        memory, states = self.encode(batch.sources)
-        embedded = self.embedding(self.tensor(batch.inputs.T))
-        outputs = self.unroll(embedded, self.tensor(batch.countdown.T), states, memory)
-        real = self.tensor(np.arange(batch.inputs.shape[1]) < batch.lengths[:, None])
-        targets = self.tensor(batch.targets)[real]
-        targets[targets >= self.output.out_features] = UNKNOWN
-        logits = self.output(outputs.transpose(0, 1)[real])
-        return nn.functional.cross_entropy(logits, targets)
+    def loss(self, batch: Batch, sentence: Tensor | None = None) -> Tensor:
+        """The plain loss of a training batch."""
+        return plain.loss(
+            self, self.tensor(batch.sources.ids), self.tensor(batch.targets), sentence
+        )
 
     @torch.inference_mode()
     def greedy(self, sources: Sources, budgets: list[int], new_words: bool) -> list[list[int]]:
-        """Ids, under the rules of `models/decoding.py`."""
-        memory, states = self.encode(sources)
-        ids, budget = self.tensor(sources.ids), self.tensor(np.array(budgets))
-        allowed = (self.writable & new_words).repeat(len(ids), 1).scatter_(1, ids, True)
-        mask = torch.zeros_like(allowed, dtype=memory[1].dtype).masked_fill_(~allowed, -torch.inf)
-        countdown, limit = budget.clone(), 2 * budget + self.tensor(sources.lengths)
-        written, feed = torch.full_like(budget, START), torch.zeros_like(states[0][0])
-        outputs: list[Tensor] = []
-        done = torch.zeros_like(budget, dtype=torch.bool)
-        while not done.all():
-            feed = self.step(self.embedding(written), countdown, feed, states, memory)
-            mask[:, END] = torch.where(countdown == budget, -torch.inf, 0)
-            logits = self.output(feed).add_(mask)
-            spent = countdown == 0
-            logits[spent] = logits[spent].masked_fill_(self.costs, -torch.inf)
-            written = logits.argmax(dim=1).masked_fill_(done | (len(outputs) >= limit), END)
-            countdown -= self.costs[written].long()
-            done |= written == END
-            outputs.append(written)
-        return [row[: row.index(END)] for row in torch.stack(outputs, dim=1).tolist()]
+        """The plain greedy outputs, of the sources' words alone unless `new_words`."""
+        ids = self.tensor(sources.ids)
+        allowed = (self.new_words & new_words).repeat(len(ids), 1).scatter_(1, ids, True)
+        return plain.greedy(self, ids, self.tensor(np.array(budgets)), allowed)
+
+
+def _plain_weights(model: Compressor) -> dict[str, Tensor]:
+    """The fast model's weights, named and laid out as the plain model's."""
+    own, ids = model.state_dict(), torch.arange(len(model.vocabulary), device=model.device)
+    weights = {name: own[name] for name in ("output.weight", "output.bias")}
+    weights["embedding.weight"] = model.embedding(ids)
+    weights["key.weight"], weights["mix.weight"] = own["decoder.key.weight"], own["decoder.mix"]
+    for part in ("weight", "bias") if model.bridge else ():
+        weights[f"bridge_hidden.{part}"] = own[f"bridge.hidden.{part}"]
+        weights[f"bridge_cell.{part}"] = own[f"bridge.cells.{part}"]
+    for n in range(model.config.layers):
+        for side in (f"encoder.rightward.{n}", f"encoder.leftward.{n}"):
+            weights[f"{side}.cell.input.weight"] = own[f"{side}.input.weight"]
+            weights[f"{side}.cell.input.bias"] = own[f"{side}.input.bias"]
+            weights[f"{side}.cell.recurrent.weight"] = own[f"{side}.recurrent"]
+        below, recurrent = own[f"decoder.recurrent.{n}"].chunk(2, dim=1)
+        if n == 0:
+            columns = own["decoder.input.weight"], own["decoder.countdown"][:, None], below
+            below, bias = torch.cat(columns, dim=1), own["decoder.input.bias"]
+        else:
+            bias = own["decoder.biases"][n - 1]
+        weights[f"decoder.{n}.input.weight"], weights[f"decoder.{n}.input.bias"] = below, bias
+        weights[f"decoder.{n}.recurrent.weight"] = recurrent
+    return weights
+
+
+class StockCompressor(PlainCopy):
+    """A `PlainCopy` on nn.LSTM and nn.LSTMCell. With `compiled`, its step is compiled."""
+
+    def __init__(self, model: Compressor, compiled: bool = False):
+        super().__init__(model)
+        E, H, L = model.config.width, model.config.hidden, model.config.layers
+        like, ours = model.output.weight, dict(self.named_modules())
+        encoder = _StockEncoder(E, H, L).to(like)
+        cells = nn.ModuleList(nn.LSTMCell(H if n else E + 1 + H, H) for n in range(L)).to(like)
+        for n, cell in enumerate(cells):
+            _copy_cell(ours[f"encoder.rightward.{n}.cell"], encoder.lstm, f"_l{n}")
+            _copy_cell(ours[f"encoder.leftward.{n}.cell"], encoder.lstm, f"_l{n}_reverse")
+            _copy_cell(ours[f"decoder.{n}"], cell, "")
+        self.encoder, self.decoder = encoder, cells
+        if compiled:
+            self.step = torch.compile(self.step)  # type: ignore[method-assign]
+
+
+class _StockEncoder(nn.Module):
+    def __init__(self, width: int, hidden: int, layers: int):
+        super().__init__()
+        self.lstm = nn.LSTM(width, hidden // 2, layers, batch_first=True, bidirectional=True)
+
+    def forward(self, x: Tensor, padding: Tensor) -> tuple[Tensor, list[plain.State]]:
+        lengths = (~padding).sum(dim=1).cpu()
+        if lengths.min() == lengths.max():
+            values, finals = self.lstm(x)
+        else:
+            packed, finals = self.lstm(pack_padded_sequence(x, lengths, True, False))
+            values, _ = pad_packed_sequence(packed, batch_first=True)
+        hidden, cells = (torch.cat([both[0::2], both[1::2]], dim=2) for both in finals)
+        return values, list(zip(hidden, cells, strict=True))
+
+
+@torch.no_grad()
+def _copy_cell(cell: nn.Module, stock: nn.Module, suffix: str) -> None:
+    names = {"weight_ih": "input.weight", "bias_ih": "input.bias", "weight_hh": "recurrent.weight"}
+    for theirs, ours in names.items():
+        stock.get_parameter(theirs + suffix).copy_(cell.get_parameter(ours))
+    stock.get_parameter("bias_hh" + suffix).zero_().requires_grad_(False)  # Ours has one bias.
