@@ -56,8 +56,7 @@ def _clause_seams(tree: Tree, lexicon: Lexicon, rng: Generator) -> Iterator[list
         if is_conjunct and _is_clause(tree, verb):
             yield [rest, tree.text(own)]
         elif is_conjunct and tree.tags[verb].startswith("VB") and tree.subject(verb) == subject:
-            shared = [] if _is_finite(tree, verb) else tree.children(root, *AUXILIARIES)
-            yield [rest, mention(tree, subject, rng) + tree.text(shared + own)]
+            yield [rest, mention(tree, subject, rng) + tree.text(_shared_words(tree, verb) + own)]
         elif tree.tags[verb] == "VBG" and own[0] == verb and tree.words[verb - 1] == ",":
             past = {
                 i: _past_tense(tree, i, lexicon)
@@ -67,6 +66,15 @@ def _clause_seams(tree: Tree, lexicon: Lexicon, rng: Generator) -> Iterator[list
             if all(past.values()):
                 told = [past.get(i) or tree.words[i] for i in own]
                 yield [rest, mention(tree, subject, rng) + told]
+
+
+def _shared_words(tree: Tree, second_verb: int) -> list[int]:
+    """What a second verb borrows from the first: "did not" in "did not stop and help"."""
+    if _is_finite(tree, second_verb):
+        return []
+    if tree.children(second_verb, "neg"):
+        return tree.children(tree.root, *AUXILIARIES)
+    return tree.children(tree.root, *AUXILIARIES, "neg")
 
 
 def _past_tense(tree: Tree, participle: int, lexicon: Lexicon) -> str | None:

@@ -24,9 +24,16 @@ def labelled_files(data: Sequence[str]) -> list[tuple[str, str]]:
 
 
 def begin_editor(
-    recipe: EditorRecipe, assignments: Sequence[str], data: Sequence[str], start: str, folder: Path
+    recipe: EditorRecipe,
+    assignments: Sequence[str],
+    data: Sequence[str],
+    start: str | None,
+    folder: Path,
 ) -> tuple[EditorRecipe, Editor]:
-    """Prepare the corpus and the editor. With no `start`, its weights are random."""
+    """Prepare the corpus and the editor. With no `start` here or in the recipe, it is random."""
+    # The other settings must wait for the starting model's shape, which they are checked against.
+    of_start = [one for one in assignments if one.partition("=")[0].strip() == "start"]
+    start = start or recipe.change(of_start).start
     source: Editor | Bart | None = None
     fixed = {}
     if start and model_folder.is_ours(start):

@@ -78,7 +78,7 @@ def begin(
         return _pruner(recipe, assignments, given, corpus)
     if isinstance(recipe, EditorRecipe):
         _refuse(given, ["codes", "vectors", "sentence_model"])
-        return begin_editor(recipe, assignments, given.data, given.start or recipe.start, corpus)
+        return begin_editor(recipe, assignments, given.data, given.start, corpus)
     assert isinstance(recipe, RewriterRecipe)
     return _transformer(recipe, assignments, given, corpus)
 

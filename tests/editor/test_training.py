@@ -110,6 +110,20 @@ def test_an_editor_learns_resumes_and_is_tuned_on_pairs(cli, tmp_path):
     assert 0 < len(short.split()) <= 4
 
 
+def test_the_start_may_be_set_and_from_outranks_it(cli, tmp_path):
+    data, first = tmp_path / "rows", tmp_path / "first"
+    data.write_text("".join(json.dumps(row) + "\n" for row in rows()))
+
+    def width_after(out, *flags):
+        done = cli("train", "editor-tiny", "--data", data, "--out", out, "--set", "steps=1", *flags)
+        assert not done.status, done.err
+        return copydesk.load(out, "cpu").config.width
+
+    assert width_after(first, "--set", "width=16") == 16
+    assert width_after(tmp_path / "set", "--set", f"start={first}") == 16
+    assert width_after(tmp_path / "from", "--set", "start=unused", "--from", first) == 16
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -165,6 +165,23 @@ def test_two_parts_keep_every_name_number_and_negation(tree, seed):
 
 
 @pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("", "", "They did help ."),
+        ("not/RB/neg/stop", "", "They did not help ."),
+        ("", "not/RB/neg/help", "They did not help ."),
+        ("not/RB/neg/stop", "never/RB/neg/help", "They did never help ."),
+    ],
+)
+def test_a_shared_auxiliary_brings_its_negation(first, second, expected):
+    tree = typed(
+        f"""They/PRP/nsubj/stop did/VBD/aux/stop {first} stop/VB/ROOT/stop
+        and/CC/cc/stop {second} help/VB/conj/stop"""
+    )
+    assert " ".join(noise.split_in_two(tree, LEXICON, default_rng(0))[1]) == expected
+
+
+@pytest.mark.parametrize(
     ("word", "label", "is_verb"),
     [
         ("flooding", "dobj", True),
