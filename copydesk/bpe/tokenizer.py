@@ -161,12 +161,15 @@ class ImportedBPE(BPE):
         self.tokens = list(dict.fromkeys([*BYTE_TOKENS, *symbols]))
 
     def codes(self) -> str:
+        """The codes in the format that they were imported in."""
         return "\n".join(self._lines) + "\n"
 
     def encode(self, text: str) -> list[int]:
+        """The ids of one text."""
         return self.encode_batch([text])[0]
 
     def encode_batch(self, texts: Iterable[str]) -> list[list[int]]:
+        """Each text's ids. A piece that the codes lack is spelled in bytes."""
         encoded: list[list[int]] = []
         for batch in batches(texts):
             lines = [text.split(" ") if text else [] for text in batch]
@@ -180,9 +183,11 @@ class ImportedBPE(BPE):
         return encoded
 
     def decode(self, ids: Iterable[int]) -> str:
+        """The text of these ids, less the space that ends the last word."""
         return super().decode(ids).removesuffix(" ")
 
     def segment_batch(self, texts: Iterable[str]) -> list[list[str]]:
+        """Each text's pieces, as fastBPE marks them: "flooded" -> "flo@@", "oded"."""
         segmented: list[list[str]] = []
         for batch in batches(texts):
             lines = [[word for word in text.strip("\r\n ").split(" ") if word] for text in batch]
@@ -194,4 +199,5 @@ class ImportedBPE(BPE):
         return segmented
 
     def join(self, pieces: Sequence[str]) -> str:
+        """The text of pieces that are marked with "@@"."""
         return " ".join(pieces).replace("@@ ", "")

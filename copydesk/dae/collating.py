@@ -35,6 +35,7 @@ class Batch(NamedTuple):
 
     @property
     def tokens(self) -> int:
+        """The number of target tokens, each END included."""
         return int(self.lengths.sum())
 
 

@@ -108,6 +108,7 @@ class Drafts:
         self.batch = self.owners  # the sources whose keys are still in self.keys
 
     def scores(self, normalised: bool) -> Tensor:
+        """Run one step of the decoder, and score each row's next choices [R, C]."""
         model, owners, place = self.model, self.owners, (self.previous, self.countdown)
         outputs, self.state = model.decode(
             self.encoded, self.state, (len(owners),), owners, self.written, *place
@@ -157,6 +158,7 @@ class Drafts:
         return scores
 
     def advance(self, parents: Tensor | None, columns: Tensor) -> None:
+        """Make row i a copy of row `parents[i]` (or i), followed by `columns[i]`."""
         if parents is not None:
             self.state = self.state.select(parents)
             self.owners, self.previous, self.countdown = (

@@ -67,6 +67,7 @@ class CompressorExamples(Examples[Batch]):
         return list(places) if name == "none" else SHUFFLES[name](places, rng)
 
     def training_batch(self, numbers: range, step: int) -> Batch:
+        """The sentences with these numbers, each with its own noise."""
         seed = self.recipe.seed
         picks = self.split.picks([_EPOCH, seed], numbers)
         return self._batch(picks, generators([_TRAINING, seed], numbers))

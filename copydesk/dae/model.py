@@ -28,7 +28,8 @@ SentenceEncoder = Callable[[Sequence[Sequence[str]]], Tensor]
 class Movable(Protocol):
     """A sentence encoder that can run on the compressor's device, with its kernels."""
 
-    def move_to(self, device: torch.device, backend: str) -> None: ...
+    def move_to(self, device: torch.device, backend: str) -> None:
+        """Compute on this device, with these kernels, from now on."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,7 @@ class Compressor(nn.Module):
 
     @property
     def device(self) -> torch.device:
+        """Where the weights are."""
         return self.output.weight.device
 
     @property

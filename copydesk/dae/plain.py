@@ -32,6 +32,7 @@ class Cell(nn.Module):
         self.recurrent = nn.Linear(hidden, 4 * hidden, bias=False)
 
     def forward(self, x: Tensor, state: State) -> State:
+        """The hidden state and the cell after reading `x` [B, width]."""
         hidden, cell = state
         write, keep, new, show = (self.input(x) + self.recurrent(hidden)).chunk(4, dim=1)
         cell = keep.sigmoid() * cell + write.sigmoid() * new.tanh()
@@ -46,6 +47,7 @@ class Direction(nn.Module):
         self.cell = Cell(width, hidden)
 
     def forward(self, x: Tensor, padding: Tensor, positions: range) -> tuple[Tensor, State]:
+        """The outputs [B, S, H] and the last state, after reading the positions in this order."""
         hidden = cell = x.new_zeros(len(x), self.cell.recurrent.in_features)
         outputs = x.new_zeros(len(x), len(positions), hidden.shape[1])
         for s in positions:

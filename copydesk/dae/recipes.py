@@ -35,6 +35,7 @@ class CompressorRecipe(Recipe):
     overrun_share: Share = 0.0  # this share teaches only to stop, in mid-sentence, at the budget
 
     def rules(self) -> Iterator[tuple[object, str]]:
+        """Each rule between a compressor's settings: whether it is broken, and its message."""
         ordered = self.model.keep_order
         yield self.model.hidden % 2, "hidden must be even: the encoder's directions have half each"
         yield self.add_least > self.add_most, "add_least must not exceed add_most"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from copydesk.english.lexicon import ACRONYM, AFTER_NAME, BEFORE_NAME, NAME, Lexicon
-from copydesk.english.roles import Role, role_of
+from copydesk.english.roles import Role, is_function_word, role_of
 from copydesk.text.words import DASH, JOINT, STOPS, TAG, Word
 
 _BREAKS = (":", DASH, "(", ")", *STOPS)
@@ -41,7 +41,7 @@ def _is_title(words: Sequence[Word], lexicon: Lexicon, otherwise: bool) -> bool:
         for before, word in pairwise(word for word in words if word.text[0] not in "\"'“‘")
         if before.key not in (TAG, JOINT) and len(word.key) > 3 and lexicon.is_common(word.key)
     ]
-    capitals = (text[0].isupper() or role_of(text) > Role.VERB for text in telling)
+    capitals = (text[0].isupper() or is_function_word(text) for text in telling)
     return all(capitals) and any(text[0].isupper() for text in telling) if telling else otherwise
 
 

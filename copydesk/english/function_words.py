@@ -14,6 +14,8 @@ PRONOUNS = THIRD_PERSON | POSSESSIVES
 # The writer and the reader, whom a newspaper mentions only in a quotation.
 PERSONAL = word_set("i im me my we us our you your")
 RELATIVE_PRONOUNS = word_set("who whom whose which")
+# Those that can be the subject of their clause: "the dam that burst".
+RELATIVE_SUBJECTS = word_set("who which that")
 # These name nothing without the clause after them: "those who left".
 PLACEHOLDERS = word_set("all those one ones thing things something anything everything way anyone")
 

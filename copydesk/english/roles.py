@@ -4,6 +4,7 @@ from enum import IntEnum
 
 from copydesk.english import function_words as words
 from copydesk.english.function_words import word_set
+from copydesk.text.tokens import Token
 
 
 class Role(IntEnum):
@@ -49,3 +50,13 @@ def role_of(key: str) -> Role:
     if key in _ROLES:
         return _ROLES[key]
     return Role.VERB if len(key) > 3 and key.endswith("ed") and key.isalpha() else Role.CONTENT
+
+
+def is_function_word(key: str) -> bool:
+    """Whether a lower-case token is a function word or a mark, and so carries no content."""
+    return role_of(key) > Role.VERB
+
+
+def looks_like_name(token: Token) -> bool:
+    """Whether a token has a capital and is no function word: "Lima", but not "The"."""
+    return token.text[0].isupper() and not is_function_word(token.key)

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from copydesk.english.cues import BOUNDS, QUALIFIERS
 from copydesk.english.figures import is_number_key
 from copydesk.english.function_words import CONTRACTED_AUXILIARIES
-from copydesk.english.roles import Role, role_of
+from copydesk.english.roles import Role, is_function_word, looks_like_name, role_of
 from copydesk.text.tokens import Token
 
 _ENDS_OF_WORDS = CONTRACTED_AUXILIARIES | {"n't", "'s", "%"}
@@ -20,7 +20,7 @@ def tied_gaps(tokens: Sequence[Token]) -> list[bool]:
     """
     words = [token.text for token in tokens if token.is_word]
     # In A Title Or IN CAPITALS, case says nothing about names.
-    cased = any(word[0].islower() and role_of(word) <= Role.VERB for word in words)
+    cased = any(word[0].islower() and not is_function_word(word) for word in words)
     tied = [False, *(_tied(left, right, cased) for left, right in pairwise(tokens)), False]
     for i, link in enumerate(tokens[1:-1], 1):  # "9% to 4%", "Bank of Ghana"
         left, right = tokens[i - 1], tokens[i + 1]
@@ -42,7 +42,7 @@ def inner_stops(tokens: Sequence[Token]) -> list[int]:
 
 def is_filler(key: str) -> bool:
     """Whether a word can pad a sentence without adding a name, an event, a denial or a doubt."""
-    return key.isalpha() and role_of(key) > Role.VERB and key not in QUALIFIERS
+    return key.isalpha() and is_function_word(key) and key not in QUALIFIERS
 
 
 def _tied(left: Token, right: Token, cased: bool) -> bool:
@@ -58,7 +58,7 @@ def _tied(left: Token, right: Token, cased: bool) -> bool:
         return True
     if is_number_key(left.key) and role_of(right.key) is Role.CONTENT:
         return True
-    named = cased and left.text[0].isupper() and role_of(left.key) <= Role.VERB
+    named = cased and looks_like_name(left)
     return named and (right.text[0].isupper() or "#" in right.key)
 
 

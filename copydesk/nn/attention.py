@@ -129,5 +129,6 @@ class CrossAttention(_Heads):
         return project(self.source, encoded, backend).view(-1, 2, *self.shape).unbind(1)
 
     def forward(self, x: Tensor, pairs: Pairs, plan: Plan, backend: str, name: str) -> Tensor:
+        """What each row of `x` reads from the source's keys and values, `pairs`."""
         q = project(self.query, x, backend).view(-1, *self.shape)
         return self.mix(q, pairs, plan, backend, name)

@@ -48,6 +48,7 @@ class Embeddings(nn.Module):
             nn.init.normal_(table.weight, std=shape.width**-0.5)
 
     def forward(self, text: Ragged, extra: Tensor | None = None) -> Tensor:
+        """One vector for each token of the text, with `extra` added if it is given."""
         return self.place(self.token(text.ids), text, extra)
 
     def place(self, tokens: Tensor, text: Ragged, extra: Tensor | None = None) -> Tensor:
@@ -88,6 +89,8 @@ class Block(nn.Module):
         backend: str,
         name: str,
     ) -> Tensor:
+        """The rows `x` after this block. `name` is the prefix of its taps."""
+
         def add(part: str, y: Tensor) -> Tensor:
             return x + dropout(tap(f"{name}.{part}", y), self.dropout, self.training)
 

@@ -9,7 +9,9 @@ Each habit is a small function that edits slots, one for each word of the tree.
 from numpy.random import Generator
 
 from copydesk.english.cues import SPEAKERS, WEEKDAYS
+from copydesk.english.function_words import ARTICLES
 from copydesk.english.lexicon import Lexicon
+from copydesk.english.parsed import entity_kind, is_proper_noun
 from copydesk.text.tree import AUXILIARIES, Tree
 
 Slots = list[list[str]]
@@ -49,8 +51,9 @@ def _drop_small_words(tree: Tree, slots: Slots, often: _Draws) -> None:
                 _drop(slots, [i, i + 1])
         elif (chance := _chance_of_dropping(tree, words, i)) and often(chance):
             slots[i] = []
-        elif word == "and" and not _is_named(tree, i) and often(0.5 if head == tree.root else 0.15):
-            slots[i] = [] if words[i - 1] == "," else [","]
+        elif word == "and" and not entity_kind(tree, i):
+            if often(0.5 if head == tree.root else 0.15):
+                slots[i] = [] if words[i - 1] == "," else [","]
         elif "-" in word[1:-1] and tree.tags[i] != "NNP" and word[-1].isalpha() and often(0.25):
             slots[i] = tree.words[i].split("-") if not word.startswith("non") else slots[i]
 
@@ -58,7 +61,7 @@ def _drop_small_words(tree: Tree, slots: Slots, often: _Draws) -> None:
 def _chance_of_dropping(tree: Tree, words: list[str], i: int) -> float:
     """`words` are in lower case, with an empty one after the last."""
     word, label, head = words[i], tree.labels[i], tree.heads[i]
-    if word in ("a", "an", "the") and label == "det":
+    if word in ARTICLES and label == "det":
         # News has "the ferry" for one already named. A post's bare "ferry" is seldom that.
         is_known = word == "the" and tree.tags[head] == "NN" and words[head + 1] != "of"
         return 0.6 if is_known else 0.95
@@ -151,9 +154,7 @@ def _shorten_attribution(tree: Tree, slots: Slots, often: _Draws) -> bool:
         speaker = list(span[2:])
     else:
         return False
-    is_named = any(
-        tree.tags[i].startswith("NNP") or tree.words[i].lower() in SPEAKERS for i in speaker
-    )
+    is_named = any(is_proper_noun(tree, i) or tree.words[i].lower() in SPEAKERS for i in speaker)
     at_an_end = span.start == 0 or (span.stop == end and tree.words[span.start - 1] == ",")
     fits = 0 < len(speaker) < 6 and len(span) <= len(speaker) + 2
     if not (is_named and at_an_end and fits and often(0.6)):
@@ -204,10 +205,6 @@ def _present(tree: Tree, verb: int, lexicon: Lexicon, agreeing: int | None = Non
 
 def _position(tree: Tree, word: str) -> int | None:
     return next((i for i, other in enumerate(tree.words) if other.lower() == word), None)
-
-
-def _is_named(tree: Tree, i: int) -> bool:
-    return any(start <= i < end for start, end, _ in tree.entities)
 
 
 def _drop(slots: Slots, places: list[int]) -> None:

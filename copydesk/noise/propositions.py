@@ -8,6 +8,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from copydesk.english.parsed import is_verb
 from copydesk.text.tree import AUXILIARIES, Tree
 
 Phrase = list[str]
@@ -51,10 +52,12 @@ class Clause(NamedTuple):
 def clauses(tree: Tree) -> Iterator[Clause]:
     """The clauses: one for each verb with a subject, each apposition and each possessive."""
     for i, (label, head) in enumerate(zip(tree.labels, tree.heads, strict=True)):
-        is_verb = tree.tags[i].startswith("VB") or tree.tags[i] == "MD"
-        if is_verb and (subject := tree.subject(i)) is not None:
+        is_predicate = is_verb(tree, i) or tree.tags[i] == "MD"
+        if is_predicate and (subject := tree.subject(i)) is not None:
             yield _clause(tree, _phrase(tree, subject), i)
-        elif is_verb and label == "acl" and not tree.children(i, "aux"):  # "a man held in Peru"
+        elif (
+            is_predicate and label == "acl" and not tree.children(i, "aux")
+        ):  # "a man held in Peru"
             clause = _clause(tree, _phrase(tree, head, skip=i), i)
             yield clause._replace(verb=["are" if tree.is_plural(head) else "is", *clause.verb])
         elif label == "appos":

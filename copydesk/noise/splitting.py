@@ -9,12 +9,13 @@ from collections.abc import Iterable, Iterator
 
 from numpy.random import Generator
 
+from copydesk.english.function_words import COORDINATORS, RELATIVE_SUBJECTS
 from copydesk.english.lexicon import Lexicon
+from copydesk.english.parsed import entity_kind, is_finite, is_verb
 from copydesk.text.tree import AUXILIARIES, SUBJECTS, Tree
 
 Words = list[str]
 
-_FINITE = ("VBD", "VBZ", "VBP", "MD")
 # An -ing word so many times as common as its past tense has a life of its own.
 _DETACHED = 20
 
@@ -55,7 +56,7 @@ def _clause_seams(tree: Tree, lexicon: Lexicon, rng: Generator) -> Iterator[list
         is_conjunct = tree.labels[verb] == "conj" and _conjunction(tree, verb) == "and"
         if is_conjunct and _is_clause(tree, verb):
             yield [rest, tree.text(own)]
-        elif is_conjunct and tree.tags[verb].startswith("VB") and tree.subject(verb) == subject:
+        elif is_conjunct and is_verb(tree, verb) and tree.subject(verb) == subject:
             yield [rest, mention(tree, subject, rng) + tree.text(_shared_words(tree, verb) + own)]
         elif tree.tags[verb] == "VBG" and own[0] == verb and tree.words[verb - 1] == ",":
             past = {
@@ -70,7 +71,7 @@ def _clause_seams(tree: Tree, lexicon: Lexicon, rng: Generator) -> Iterator[list
 
 def _shared_words(tree: Tree, second_verb: int) -> list[int]:
     """What a second verb borrows from the first: "did not" in "did not stop and help"."""
-    if _is_finite(tree, second_verb):
+    if is_finite(tree, second_verb):
         return []
     if tree.children(second_verb, "neg"):
         return tree.children(tree.root, *AUXILIARIES)
@@ -92,13 +93,13 @@ def _noun_seams(tree: Tree, rng: Generator) -> Iterator[list[Words]]:
         if label not in ("relcl", "appos", "acl"):
             continue
         own = _bare(tree, i)
-        if label == "relcl" and tree.words[own[0]] in ("who", "which", "that"):
+        if label == "relcl" and tree.words[own[0]] in RELATIVE_SUBJECTS:
             if tree.labels[own[0]] not in SUBJECTS:
                 continue
             told = tree.text(own[1:])
         elif tree.words[own[0] - 1] == "," and (tree.tags[i] == "VBN" or tree.children(i, "det")):
-            be = ("is", "are") if label == "appos" else ("was", "were")
-            told = [be[tree.is_plural(noun)], *tree.text(own)]
+            singular, plural = ("is", "are") if label == "appos" else ("was", "were")
+            told = [plural if tree.is_plural(noun) else singular, *tree.text(own)]
         else:
             continue
         is_subject = noun == tree.subject(tree.root)
@@ -129,11 +130,12 @@ def _repeats(tree: Tree, rng: Generator) -> Iterator[list[Words]]:
 def mention(tree: Tree, noun: int, rng: Generator, pronoun: bool = True) -> Words:
     """A noun phrase as a second sentence might name it."""
     draw, word, plural = rng.random(), tree.words[noun], tree.is_plural(noun)
-    is_person = any(s <= noun < e and kind == "PERSON" for s, e, kind in tree.entities)
+    is_person = entity_kind(tree, noun) == "PERSON"
     if tree.tags[noun] == "PRP":
         return [word]
     if pronoun and draw < 0.4:
-        return ["they" if plural else ("he", "she")[int(draw < 0.15)] if is_person else "it"]
+        singular = ("she" if draw < 0.15 else "he") if is_person else "it"
+        return ["they" if plural else singular]
     if draw < 0.75 and is_person:
         return [word]
     if draw < 0.75 and tree.tags[noun] in ("NN", "NNS") and not tree.children(noun, "conj"):
@@ -150,20 +152,16 @@ def _branches(tree: Tree) -> Iterator[int]:
         is_aside = before < 0 or tree.words[before] == ","
         if label == "prep" and tree.words[i].lower() in ("in", "on", "at", "near", "after"):
             # Straight after its verb, it may be the verb's complement: "lives in", "relied on".
-            if before != head or not tree.tags[head].startswith("VB"):
+            if before != head or not is_verb(tree, head):
                 yield i
         elif (is_aside and label != "conj") or (head == tree.root and label != "prep"):
             yield i
 
 
-def _is_finite(tree: Tree, verb: int) -> bool:
-    return any(tree.tags[i] in _FINITE for i in [verb, *tree.children(verb, *AUXILIARIES)])
-
-
 def _is_clause(tree: Tree, verb: int) -> bool:
     subjects = tree.children(verb, *SUBJECTS)
     plain = bool(subjects) and tree.tags[subjects[0]] not in ("WP", "WDT")
-    return plain and _is_finite(tree, verb)
+    return plain and is_finite(tree, verb)
 
 
 def _conjunction(tree: Tree, conjunct: int) -> str:
@@ -187,7 +185,7 @@ def _without(tree: Tree, head: int) -> list[int]:
     """All places but a phrase, its conjunction and the commas that set it off."""
     gone = set(tree.below(head))
     first, last = min(gone), max(gone)
-    while first and tree.words[first - 1] in (",", "and", "but", "or", ";"):
+    while first and tree.words[first - 1] in (",", ";", *COORDINATORS):
         first -= 1
     set_off = first == 0 or tree.words[first] == ","
     if set_off and tree.words[last + 1 : last + 2] == [","]:

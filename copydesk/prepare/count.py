@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from copydesk.english import lexicon as entries
 from copydesk.english.lexicon import UNSEEN, VERB_TAGS, Lexicon
-from copydesk.english.roles import Role, role_of
+from copydesk.english.roles import is_function_word
 from copydesk.text.tree import Tree
 from copydesk.text.words import words_of
 
@@ -94,7 +94,7 @@ def _count_names(pairs: Counter[tuple[str, str]], lexicon: Lexicon) -> None:
             continue
         if flag:
             lexicon.flags[key] += flag
-        elif all(role_of(word) <= Role.VERB for word in key.split()):
+        elif all(not is_function_word(word) for word in key.split()):
             lexicon.names.add(key)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from copydesk.english.function_words import ARTICLES, OF_TIME, PERSONAL
 from copydesk.english.lexicon import Lexicon
+from copydesk.english.parsed import is_finite
 from copydesk.text.tokens import fold
 from copydesk.text.tree import AUXILIARIES, Tree
 
@@ -17,11 +18,10 @@ def is_statement(tree: Tree) -> bool:
     """Whether it has a subject and a finite verb, and ends as a statement does."""
     if not tree.words or tree.words[-1] != "." or tree.words.count('"') % 2:
         return False
-    group = [tree.root, *tree.children(tree.root, *AUXILIARIES)]
-    finite = any(tree.tags[i] in ("VBD", "VBZ", "VBP", "MD") for i in group)
     has_subject = tree.subject(tree.root) is not None or bool(tree.children(tree.root, "expl"))
     # A colon or a dash is what a rewriter must learn to resolve, so no target has one.
-    return finite and has_subject and _NOT_IN_TARGETS.isdisjoint(map(fold, tree.words))
+    is_resolved = _NOT_IN_TARGETS.isdisjoint(map(fold, tree.words))
+    return is_finite(tree, tree.root) and has_subject and is_resolved
 
 
 def reads_as_news(tree: Tree) -> bool:

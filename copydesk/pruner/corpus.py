@@ -67,11 +67,13 @@ class TreeSpool(Spool):
         self.usage.close()
 
     def texts_in(self, line: str) -> list[str]:
+        """The words of a line's tree, in lower case."""
         return [" ".join(map(key_of, Tree.of(line).words))]
 
     def examples(
         self, group: str, lines: Iterator[str], subwords: Subwords
     ) -> Iterator[list[list[int]]]:
+        """Each tree as one row: its sizes, cases, the teacher's outlines and its subwords."""
         spell = lru_cache(1 << 17)(lambda word: subwords.encode([key_of(word)])[0])
         shown = tqdm(lines, "outlines", self.count, leave=False, disable=None, unit=" sentences")
         for tree in map(Tree.of, shown):

@@ -47,13 +47,16 @@ class PrunerExamples(Examples[Outlined]):
         self.size = self.split.trained
 
     def training_batch(self, numbers: range, step: int) -> Outlined:
+        """The sentences with these numbers, and the teacher's outlines of them."""
         return self._batch(map(self._drawn, numbers))
 
     def validation(self) -> dict[str, list[Outlined]]:
+        """The held-out sentences, as one set of batches."""
         held_out = [unpack(self.store[self.split[i]]) for i in range(self.split.held_out)]
         return {"all": [self._batch(part) for part in self.in_batches(held_out)]}
 
     def samples(self, model: Pruner) -> list[tuple[str, str]]:
+        """A few held-out sentences, each with the model's shortening of it."""
         numbers = self.split.samples()
         texts = [model.subwords.decode(chain(*unpack(self.store[n])[0].pieces)) for n in numbers]
         return [one[:2] for one in shorten_lines(model, texts, Settings())]

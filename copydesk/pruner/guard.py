@@ -6,10 +6,12 @@ for the words whose loss makes a sentence false.
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from copydesk.english import cues
 from copydesk.english.figures import is_number_key
 from copydesk.english.function_words import CONDITIONS, NONFINITE_BE
-from copydesk.english.roles import Role, role_of
+from copydesk.english.roles import Role, is_function_word, looks_like_name, role_of
 from copydesk.pruner.outline import Outline
 from copydesk.text.tokens import Token
 
@@ -25,7 +27,7 @@ _OF_THE_NEXT_WORD = cues.PARTIAL | cues.LIMITING
 
 def guarded(outline: Outline, tokens: Sequence[Token]) -> Outline:
     """The outline, with qualifiers, numbers and names tied for certain."""
-    standalone = outline.standalone * (outline.standalone >= LEAST_STANDALONE)
+    standalone = np.where(outline.standalone >= LEAST_STANDALONE, outline.standalone, 0)
     edited = outline._replace(
         parent=outline.parent.copy(), tied=outline.tied.copy(), standalone=standalone
     )
@@ -110,7 +112,7 @@ def _is_of_a_number(keys: Sequence[str], outline: Outline, i: int) -> bool:
         return any(map(is_number_key, keys[i : i + 3])) or keys[i - 1 : i + 1] == ["at", "least"]
     follows = i > 0 and is_number_key(keys[i - 1]) and keys[i].isalpha()
     is_attached = above == i - 1 or i < above == outline.parent[i - 1]
-    return follows and is_attached and role_of(keys[i]) <= Role.VERB
+    return follows and is_attached and not is_function_word(keys[i])
 
 
 def _is_of_a_name(tokens: Sequence[Token], outline: Outline, i: int) -> bool:
@@ -119,7 +121,7 @@ def _is_of_a_name(tokens: Sequence[Token], outline: Outline, i: int) -> bool:
         return False
     if tokens[i].key in ("of", "for"):  # "Bank [of Ghana]"
         return above == i - 1 and any(token.text[0].isupper() for token in tokens[i + 1 : i + 3])
-    return i < above and tokens[i].text[0].isupper() and role_of(tokens[i].key) <= Role.VERB
+    return i < above and looks_like_name(tokens[i])
 
 
 def _joins_a_pair(tokens: Sequence[Token], outline: Outline, i: int) -> bool:

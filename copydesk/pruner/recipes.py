@@ -18,6 +18,7 @@ class PrunerRecipe(Recipe):
     max_tokens: PositiveInt = 80  # in a sentence
 
     def rules(self) -> Iterator[tuple[object, str]]:
+        """Each rule between a pruner's settings: whether it is broken, and its message."""
         model = self.model
         yield model.hidden % 2, "hidden must be even: the LSTM's directions have half each"
         yield self.max_tokens > model.positions, f"max_tokens must fit in {model.positions}"

@@ -21,6 +21,7 @@ class Cloze(NamedTuple):
 
     @property
     def tokens(self) -> int:
+        """The number of tokens to predict, and at least 1."""
         return max(int((self.targets != IGNORED).sum()), 1)
 
 
@@ -35,6 +36,7 @@ class Pairs(NamedTuple):
 
     @property
     def tokens(self) -> int:
+        """The number of target tokens, each END included."""
         return sum(len(target) + 1 for target in self.targets)
 
     def rewritten(self, model: Rewriter) -> list[tuple[str, str]]:
@@ -52,6 +54,7 @@ class Unpaired(NamedTuple):
 
     @property
     def tokens(self) -> int:
+        """The number of tokens in both styles, each END included."""
         return sum(len(sentence) + 1 for side in self for sentence in side)
 
     def across(self, model: Rewriter) -> Pairs:

@@ -54,6 +54,7 @@ class TweetSpool(LineSpool):
         self.index["debris"] = self.debris.pools()
 
     def prepared(self, lines: Iterable[str], style: str, path: str) -> Iterable[str]:
+        """The lines to spool, from a file of tweets or of news."""
         return self._posts(lines) if style == "tweet" else self._news(lines, path)
 
     def _news(self, lines: Iterable[str], path: str) -> Iterator[str]:

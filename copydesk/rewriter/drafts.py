@@ -129,6 +129,7 @@ class Drafts:
         return self.model.subwords.labels(self.ids(0, [column]))[0]
 
     def scores(self, normalised: bool) -> Tensor:
+        """Score each row's next choices [R, C], by a step of the decoder or from a look ahead."""
         owners = self.owners
         if self.ready and self.ready[0][0] == self.written[0]:
             scores = self.ready.pop(0)[1]
@@ -200,6 +201,7 @@ class Drafts:
         return self.wordy[ids] & (self.opens[ids] | ~paid)
 
     def advance(self, parents: Tensor | None, columns: Tensor) -> None:
+        """Make row i a copy of row `parents[i]` (or i), followed by `columns[i]`."""
         if parents is not None:
             for cache in self.caches:
                 cache.select(parents)

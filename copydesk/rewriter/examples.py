@@ -60,6 +60,7 @@ class WriterExamples(Examples[Turn]):
         return [turn._replace(weight=weight) for turn in turns]
 
     def training_batch(self, numbers: range, step: int) -> Turn:
+        """A batch for the objective whose turn it is at this step."""
         seeds = [[0, self.recipe.seed, n] for n in numbers]
         return self.turn(self.recipe.objective_at(step), seeds)
 

@@ -84,6 +84,7 @@ class Rewriter(nn.Module):
 
     @property
     def device(self) -> torch.device:
+        """Where the weights are."""
         return self.output_bias.device
 
     def style(self, name: str) -> int:

@@ -65,6 +65,7 @@ class Block(nn.Module):
         self.norm = nn.LayerNorm(width, EPSILON)
 
     def forward(self, x: Tensor, encoded: Tensor | None = None) -> Tensor:
+        """The rows `x` after this block. Given the `encoded` source, it is a decoder's block."""
         x = self.attention_norm(x + self.attention(x, x, causal=encoded is not None))
         if encoded is not None:
             x = self.cross_norm(x + self.cross(x, encoded))
@@ -80,6 +81,7 @@ class Discriminator(nn.Module):
         self.output = nn.Linear(hidden, 1)
 
     def forward(self, encoded: Tensor) -> Tensor:
+        """One logit for the style of a sentence, from a GRU over its encoder states."""
         h = encoded.new_zeros(self.recurrent.in_features)
         for x in encoded:
             x_reset, x_keep, x_new = self.input(x).chunk(3)

@@ -22,6 +22,7 @@ class RewriterRecipe(Recipe):
     clip: float = 5.0
 
     def rules(self) -> Iterator[tuple[object, str]]:
+        """Each rule between a transformer's settings: whether it is broken, and its message."""
         model, styles = self.model, self.model.styles.split(",")
         yield self.max_tokens + 2 > model.positions, f"max_tokens must fit in {model.positions}"
         yield not model.encoder_layers, "encoder_layers must be above 0"
@@ -40,6 +41,7 @@ class PretrainingRecipe(RewriterRecipe):
     mask_rate: Share = 0.15
 
     def rules(self) -> Iterator[tuple[object, str]]:
+        """A transformer's rules, and what each objective of pretraining needs."""
         yield from super().rules()
         model, styles = self.model, self.model.styles.split(",")
         too_long = self.stream > model.positions and self.objective in ("mlm", "clm")
@@ -81,6 +83,7 @@ class WriterRecipe(RewriterRecipe):
         return 1 - 0.9 * done if done < 1 else 0.05 * (3 - done)
 
     def rules(self) -> Iterator[tuple[object, str]]:
+        """A transformer's rules, and the styles and parts that the chosen objectives need."""
         yield from super().rules()
         model, turns = self.model, set(self.turns)
         yield turns - set(OBJECTIVES), f"the objectives are {', '.join(OBJECTIVES)}"

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 
+from copydesk.english.function_words import RELATIVE_SUBJECTS
 from copydesk.errors import InputError
 
 SUBJECTS = ("nsubj", "nsubjpass", "csubj", "csubjpass")
@@ -90,7 +91,7 @@ class Tree:
     def is_plural(self, noun: int) -> bool:
         """Whether a noun or pronoun takes a plural verb."""
         word = self.words[noun].lower()
-        if word in ("who", "which", "that") and self.labels[self.heads[noun]] == "relcl":
+        if word in RELATIVE_SUBJECTS and self.labels[self.heads[noun]] == "relcl":
             return self.is_plural(self.heads[self.heads[noun]])
         return (
             self.tags[noun] in ("NNS", "NNPS")

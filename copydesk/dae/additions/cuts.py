@@ -33,7 +33,9 @@ def cut_costs(sentences: Sequence[Sequence[Token]], longest: int) -> tuple[np.nd
         stop = next((position for position, kind in gaps(keys) if kind is Gap.ENDING), n)
         tied[b, : n + 1], ended[b, stop + 1 :] = tied_gaps(tokens), 1
         # A claim without its condition is false, which is worse than a fragment with no verb.
-        needed[b, 1 : n + 1] = [3 * (key in CONDITIONS) + (i == verb) for i, key in enumerate(keys)]
+        needed[b, 1 : n + 1] = [3 if key in CONDITIONS else 0 for key in keys]
+        if verb is not None:
+            needed[b, verb + 1] += 1
         unusual[b, [i for i, key in enumerate(keys, 1) if role_of(key) in _CAN_END_A_PHRASE]] = (
             UNLIKE_THE_NOISE
         )

@@ -17,7 +17,7 @@ from copydesk.english.cues import DENIALS, HEDGES, NEGATIONS
 from copydesk.english.figures import SCALES
 from copydesk.english.hashtags import split_hashtag
 from copydesk.english.lexicon import Lexicon
-from copydesk.english.roles import Role, role_of
+from copydesk.english.roles import is_function_word
 from copydesk.english.sentences import split_sentences
 from copydesk.text.tokens import detokenize, is_word, tokenize
 from copydesk.text.words import DASH, FULL_STOP, JOINT, TAG, Word, words_of
@@ -95,7 +95,7 @@ def _rejoined(sentences: Sequence[list[Word]]) -> list[list[Word]]:
 
 def _is_unfinished(words: Sequence[Word]) -> bool:
     """Whether they end on a function word."""
-    return bool(words) and is_word(words[-1].key) and role_of(words[-1].key) > Role.VERB
+    return bool(words) and is_word(words[-1].key) and is_function_word(words[-1].key)
 
 
 def _trimmed(words: list[Word]) -> list[Word]:

@@ -11,7 +11,7 @@ from copydesk.english.language import is_english
 from copydesk.english.lexicon import SHIPPED, shipped_lexicon
 from copydesk.english.posts.classifier import Classifier
 from copydesk.english.posts.cleaning import sentences_of, untagged
-from copydesk.english.roles import Role, role_of
+from copydesk.english.roles import is_function_word
 from copydesk.errors import InputError
 from copydesk.text.exports.posted import MAX_POST_CHARACTERS
 from copydesk.text.words import Word
@@ -72,7 +72,7 @@ class Reader:
         return topic * max(self.classifier(untagged(s)).fact for s in post.facts)
 
     def _states_a_fact(self, words: Sequence[Word]) -> bool:
-        content = [w for w in words if w.key[0].isalnum() and role_of(w.key) <= Role.VERB]
+        content = [w for w in words if w.key[0].isalnum() and not is_function_word(w.key)]
         if len(content) < 2 or words[-1].key == "?":
             return False
         # A figure or a denial costs most to lose.

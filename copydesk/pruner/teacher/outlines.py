@@ -23,7 +23,7 @@ def outline_of(parse: Tree, usage: Usage, style: str) -> Outline:
         parent[auxiliaries[1:]], tied[auxiliaries[0]] = auxiliaries[0], 0
     tied[tree.root] = 0
     standalone = [
-        tag.startswith("NN") * _ARGUMENTS.get(label, 0)
+        _ARGUMENTS.get(label, 0) if tag.startswith("NN") else 0
         for tag, label in zip(tree.tags, tree.labels, strict=True)
     ]
     form = np.array(forms(tree) if style == "headline" else [0] * len(tied))

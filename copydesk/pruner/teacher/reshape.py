@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from copydesk.english import cues
 from copydesk.english.function_words import PERSONAL, THIRD_PERSON
+from copydesk.english.parsed import entity_kind, is_proper_noun
 from copydesk.english.stops import COMPANY_FORMS
 from copydesk.text.tokens import fold, is_word
 from copydesk.text.tree import SUBJECTS, Tree
@@ -139,7 +140,7 @@ def _can_go(tree: Tree, verb: int, news: int) -> bool:
         or keys[speaker] in cues.NEUTRAL_SOURCES
     ):
         return True
-    if tree.lemmas[verb] == "report" and tree.tags[speaker].startswith("NNP"):
+    if tree.lemmas[verb] == "report" and is_proper_noun(tree, speaker):
         return True
     is_opinion = any(keys[c] in ("should", "must") for c in tree.children(news))
     return news < verb and tree.tags[speaker] != "PRP" and not is_opinion
@@ -156,8 +157,7 @@ def _is_own_plan(tree: Tree, speaker: int, subject: int, style: str) -> bool:
         return False
     auxiliaries = {tree.words[c].lower() for c in tree.children(verb, "aux")}
     # A firm's word on its own deeds is news. A state's, or a denial, is a claim.
-    is_state = any(a <= speaker < b and kind == "GPE" for a, b, kind in tree.entities)
-    is_state |= is_negated(tree, verb)
+    is_state = entity_kind(tree, speaker) == "GPE" or is_negated(tree, verb)
     if "would" in auxiliaries or "had" in auxiliaries:
         return style == "headline" and ("would" in auxiliaries or not is_state)
     return "will" in auxiliaries or (pronoun == "it" and not is_state)
@@ -167,7 +167,7 @@ def _descriptions(draft: _Draft, style: str) -> None:
     """In "the food giant Acme", it is the name that stays."""
     tree = draft.tree
     for name, noun in enumerate(tree.heads):
-        is_named = tree.labels[name] == "appos" and tree.tags[name].startswith("NNP")
+        is_named = tree.labels[name] == "appos" and is_proper_noun(tree, name)
         if is_named and tree.tags[noun] == "NN" and tree.below(name)[0] == noun + 1:
             draft.raise_over(name, noun, TITLE)
             for child in tree.children(noun):

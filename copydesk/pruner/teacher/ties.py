@@ -9,6 +9,7 @@ from copydesk.english.function_words import (
     PLACEHOLDERS,
     POSSESSIVES,
 )
+from copydesk.english.parsed import entity_kind, is_proper_noun, is_verb
 from copydesk.pruner.teacher.reshape import NAME, QUOTED, REQUIRED, SOURCE, TITLE, is_negated
 from copydesk.pruner.teacher.usage import Usage, complements
 from copydesk.text.tokens import fold, is_word
@@ -41,7 +42,7 @@ def is_time(tree: Tree, i: int) -> bool:
         i = objects[0]
     elif tree.labels[i] not in ("npadvmod", "advmod"):
         return False
-    dated = any(a <= i < b and kind in ("DATE", "TIME") for a, b, kind in tree.entities)
+    dated = entity_kind(tree, i) in ("DATE", "TIME")
     return dated or tree.words[i].lower() in cues.DAYS
 
 
@@ -67,13 +68,13 @@ def ties(tree: Tree, usage: Usage, style: str) -> list[float]:
             continue
         close = [c for c in after if not is_time(tree, c) and keys[tree.below(c)[0]] != ","]
         bare = 0 if tree.lemmas[head] in ("be", "'s") else usage.is_bare(tree, head)
-        seldom = SELDOM_BARE_VERB if tree.tags[head].startswith("VB") else SELDOM_BARE
+        seldom = SELDOM_BARE_VERB if is_verb(tree, head) else SELDOM_BARE
         is_participle = tree.labels[head] == "acl" and tree.tags[head] in ("VBN", "VBG")
         if bare < NEVER_BARE or is_participle or (close and is_negated(tree, head)):
             tied[(close or after)[0]] = 1
         elif close and (bare < seldom or (tree.labels[head], keys[close[0]]) == ("appos", "of")):
             tied[close[0]] = FIRM
-        elif close and tree.tags[head].startswith("VB") and bare < OFTEN_BARE:
+        elif close and is_verb(tree, head) and bare < OFTEN_BARE:
             tied[close[0]] = LOOSE
     return tied
 
@@ -82,7 +83,7 @@ def _for_grammar(tree: Tree, keys: list[str], i: int) -> bool:
     label, head = tree.labels[i], tree.heads[i]
     if label == "mark" and keys[i] == "that":
         verb = tree.heads[head]
-        is_bridged = verb == i - 1 and tree.tags[verb][0] == "V" and tree.lemmas[verb] in _BRIDGES
+        is_bridged = verb == i - 1 and is_verb(tree, verb) and tree.lemmas[verb] in _BRIDGES
         return tree.labels[head] != SOURCE and not is_bridged
     if keys[i] in _QUOTES:
         return label == "case"  # Quotes are put back around whatever stays.
@@ -95,7 +96,7 @@ def _for_grammar(tree: Tree, keys: list[str], i: int) -> bool:
         is_measure = i > 0 and tree.tags[i - 1] == "CD" and tree.tags[head] != "NNS"
         figures = is_measure or "CD" in (tree.tags[i], tree.tags[head])
         # "[U.S.] Senate" loses one name and keeps another. "[Sustain] Fund" would be a new name.
-        named = tree.tags[i].startswith("NNP") and tree.tags[head].startswith("NNP")
+        named = is_proper_noun(tree, i) and is_proper_noun(tree, head)
         is_whole = any(end == i + 1 for _, end, _ in tree.entities) or keys[i] == "the"
         return figures or (named and label == "compound" and not is_whole)
     if label == "conj":
@@ -121,7 +122,7 @@ def _for_grammar(tree: Tree, keys: list[str], i: int) -> bool:
 def _by_usage(tree: Tree, keys: list[str], i: int, usage: Usage) -> bool:
     label, head = tree.labels[i], tree.heads[i]
     if label in _BEFORE_NOUNS:
-        named = tree.tags[i].startswith("NNP") and tree.tags[head].startswith("NNP")
+        named = is_proper_noun(tree, i) and is_proper_noun(tree, head)
         return head == i + 1 and (named or usage.is_term(tree, i))
     if label in ("conj", QUOTED):
         return label == QUOTED or tree.labels[head] in SUBJECTS

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
+from copydesk.english.parsed import is_verb
 from copydesk.english.porter import stem
 from copydesk.text.tokens import key_of, tokenize
 from copydesk.text.tree import Tree
@@ -73,7 +74,7 @@ class Usage:
     def is_bare(self, tree: Tree, i: int) -> float:
         """How often this word has nothing after it: seldom for "went", often for "died"."""
         head = _head(tree, i)
-        usual = 0.1 if tree.tags[i].startswith("VB") else 0.7
+        usual = 0.1 if is_verb(tree, i) else 0.7
         return (self.bare[head] + usual * PRIOR) / (self.heads[head] + PRIOR)
 
     def bond(self, tree: Tree, i: int) -> float:

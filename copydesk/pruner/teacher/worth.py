@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from copydesk.english.parsed import entity_kind
 from copydesk.pruner.teacher.reshape import SOURCE, TITLE
 from copydesk.pruner.teacher.ties import is_time
 from copydesk.pruner.teacher.usage import Usage, stem_of
@@ -67,7 +68,6 @@ def worth(tree: Tree, tied: list[float], usage: Usage, style: str) -> np.ndarray
 def traits(tree: Tree, tied: list[float], usage: Usage) -> np.ndarray:
     """[S, len(WEIGHTS)]: each word's value for each row of WEIGHTS."""
     table = np.zeros((len(tied), len(WEIGHTS)))
-    kinds = {i: kind for start, end, kind in tree.entities for i in range(start, end)}
     seen: set[str] = set()
     for i, word in enumerate(tree.words):
         is_function = tree.tags[i] in ("DT", "PRP", "PRP$", "WDT", "WP", "MD", "POS")
@@ -80,8 +80,8 @@ def traits(tree: Tree, tied: list[float], usage: Usage) -> np.ndarray:
             "salience": tree.salience[i] if tree.salience else 0,
             "function": is_function,
             "repeat": stem_of(word) in seen,
-            "person": kinds.get(i) == "PERSON",
-            "where": kinds.get(i) in ("GPE", "NORP"),
+            "person": entity_kind(tree, i) == "PERSON",
+            "where": entity_kind(tree, i) in ("GPE", "NORP"),
         }
         table[i, : len(own)] = list(own.values())
         seen.add(stem_of(word))

@@ -28,14 +28,17 @@ class LineSpool(Spool):
         return lines
 
     def name_of(self, group: str) -> str:
+        """What the run's summary calls a group's examples: "news lines", or pairs."""
         return group if group == PAIRS else f"{group} lines"
 
     def texts_in(self, line: str) -> list[str]:
+        """The line's text, or the two texts of a pair."""
         return line.split("\t")
 
     def examples(
         self, group: str, lines: Iterator[str], subwords: Subwords
     ) -> Iterator[Sequence[list[int]]]:
+        """The ids of each line or pair. Those over `max_tokens` are counted and skipped."""
         while block := list(islice(lines, 10_000)):
             sides = zip(*map(self.texts_in, block), strict=True) if group == PAIRS else [block]
             for example in zip(*map(subwords.encode, sides), strict=True):

@@ -46,6 +46,7 @@ class PretrainingExamples(Examples[Cloze | Pairs]):
         self.size = -(-len(store.tokens) // recipe.stream) if self.streams else sum(counts.values())
 
     def training_batch(self, numbers: range, step: int) -> Cloze | Pairs:
+        """The examples with these numbers, drawn from each group of the corpus in turn."""
         groups, seed = list(self.splits), self.recipe.seed
         draws = [self._draw(groups[n % len(groups)], [0, seed, n], False) for n in numbers]
         return self._batch(draws)
@@ -57,6 +58,7 @@ class PretrainingExamples(Examples[Cloze | Pairs]):
         return {g: list(map(self._batch, self.in_batches(each))) for g, each in draws.items()}
 
     def samples(self, model: Rewriter) -> list[tuple[str, str]]:
+        """A few noised held-out lines, each as the model restores it. Only a denoiser has any."""
         if self.recipe.objective != "denoise":
             return []
         draws = [self._draw(next(iter(self.splits)), [1, 0, n], True) for n in range(SAMPLES)]
