@@ -1,3 +1,5 @@
+"""The package's dependencies, data files and command."""
+
 from setuptools import find_packages, setup
 
 setup(

@@ -1,6 +1,7 @@
 """copydesk rewrites text as a copy desk does.
 
-Importing it is instant: torch is loaded by the first call that needs a model.
+Importing it is instant: torch is loaded by the first call that needs a model. Paper A is in `dae/`,
+paper B in `rewriter/` and the default model in `editor/`. Each package's `__init__` is its map.
 """
 
 from __future__ import annotations
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from copydesk.dae.model import SentenceEncoder
     from copydesk.models.folder import Model
     from copydesk.nn.taps import Hook
+    from copydesk.rewriter.model import Rewriter
     from copydesk.study.tracing import Trace
     from copydesk.text.exports import Posted
 
@@ -74,23 +76,19 @@ def restyle(
 
     A tweet that is empty, is not English, states no fact or cannot be rewritten safely gives "".
     """
-    from copydesk.news.plain import as_rewriter
     from copydesk.news.restyle import restyle_texts
 
     lines = _strings(texts, "texts")
-    rewriter = as_rewriter(_model(model), "news", "tweet")
-    return [item.printed for item in restyle_texts(rewriter, lines, to)]
+    return [item.printed for item in restyle_texts(_rewriter(model, "news", "tweet"), lines, to)]
 
 
 def merge(sentences: Iterable[str] | str, model: Model | str | Path | None = None) -> str:
     """The sentences as one line, fused where they belong together."""
     from copydesk.english.posts.reader import check_group
-    from copydesk.news.plain import as_rewriter
     from copydesk.news.write import merge_lines
 
     check_group(lines := _strings(sentences, "sentences"), "sentences")
-    rewriter = as_rewriter(_model(model), "news", "clauses")
-    return merge_lines(rewriter, [lines])[0].text
+    return merge_lines(_rewriter(model, "news", "clauses"), [lines])[0].text
 
 
 def write(
@@ -98,13 +96,11 @@ def write(
 ) -> str:
     """One news paragraph from up to 100,000 tweets; "" if none states a fact in English."""
     from copydesk.english.posts.reader import check_group
-    from copydesk.news.plain import as_rewriter
     from copydesk.news.write import write_paragraphs
     from copydesk.text.exports.given import texts_by_time
 
     check_group(lines := texts_by_time(tweets, "tweets"), "tweets")
-    rewriter = as_rewriter(_model(model), "news", "tweet", "clauses")
-    return write_paragraphs(rewriter, [lines])[0].text
+    return write_paragraphs(_rewriter(model, "news", "tweet", "clauses"), [lines])[0].text
 
 
 def brief(
@@ -122,14 +118,13 @@ def brief(
     from copydesk.briefing.desk import Desk
     from copydesk.briefing.report import report
     from copydesk.english.posts.reader import Reader, check_length
-    from copydesk.news.plain import as_rewriter
     from copydesk.text.exports.given import as_posts
     from copydesk.text.exports.times import parse_limit
 
     posted = as_posts(posts, "posts")
     for number, post in enumerate(posted):
         check_length(post.text, f"posts[{number}]")
-    desk = Desk.of(as_rewriter(_model(model)), lambda: _model(None))
+    desk = Desk.of(_rewriter(model), lambda: _model(None))
     limit = parse_limit(str(until or ""), "until")
     return report(desk, Reader.load().classifier, posted, sentences, about, limit)
 
@@ -162,6 +157,12 @@ def _strings(given: Iterable[str] | str, name: str) -> list[str]:
     from copydesk.text.exports.given import as_texts
 
     return as_texts(given, name)
+
+
+def _rewriter(given: Model | str | Path | None, *styles: str) -> Rewriter:
+    from copydesk.news.plain import as_rewriter
+
+    return as_rewriter(_model(given), *styles)
 
 
 def _model(given: Model | str | Path | None) -> Model:

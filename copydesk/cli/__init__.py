@@ -1,1 +1,5 @@
-"""The command line: one module a command, each with `add_arguments` and `run`."""
+"""The command line. `main` imports the module that is named after the command.
+
+That module has `add_arguments` and `run`. It imports torch only inside `run`, so that `--help` and
+bad input are answered at once. Commands share `options`, `output` and `rewriting`.
+"""

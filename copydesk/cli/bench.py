@@ -1,4 +1,4 @@
-"""copydesk bench"""
+"""`copydesk bench`: race our code against other libraries."""
 
 import dataclasses
 import json
@@ -13,16 +13,9 @@ from copydesk.text.files import read_lines
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--data",
-        nargs="+",
-        action="extend",
-        metavar="FILE",
-        help="real text to time on (default: generated text)",
-    )
-    parser.add_argument(
-        "--only", nargs="+", action="extend", metavar="NAME", help="rows such as lstm-decode"
-    )
+    """Declare the arguments of `bench`."""
+    options.add_list(parser, "--data", "real text to time on (default: generated text)")
+    options.add_list(parser, "--only", "rows such as lstm-decode", "NAME")
     parser.add_argument("--rounds", type=int, default=3, help="timings of each side (default 3)")
     options.add_device(parser)
     options.add_seed(parser)
@@ -31,9 +24,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    """Run the chosen races, and print their rows."""
     from copydesk.kernels.dispatch import choose_backend, choose_device
     from copydesk.study import bench, plots
-    from copydesk.study.race import Arena, WrongResult
+    from copydesk.study.arena import Arena, WrongResult
 
     names = [name for given in args.only or bench.RACES for name in given.split(",")]
     if unknown := [name for name in names if name not in bench.RACES]:
@@ -41,8 +35,8 @@ def run(args: Namespace) -> None:
     if args.rounds < 1:
         raise InputError(f"--rounds must be 1 or more, not {args.rounds}")
     if args.plot:
-        options.check_output(args.plot, options.CHART, *args.data or ())
-        plots.check(args.plot)
+        options.check_output(args.plot, options.CHART, *args.data)
+        plots.check_drawable(args.plot)
     device = choose_device(args.device)
     backend = choose_backend(args.backend, device)
     if backend == "triton" and os.environ.get("TRITON_INTERPRET") == "1":
@@ -61,7 +55,7 @@ def run(args: Namespace) -> None:
     elif rows:
         print_table(bench.table(rows))
     if args.plot:
-        plots.speedups(rows, args.plot)
+        plots.draw_speedups(rows, args.plot)
     if causes := "; ".join(map(str, faults)):
         is_wrong = any(isinstance(fault, WrongResult) for fault in faults)
         raise SystemExit(f"copydesk: {causes}") if is_wrong else InputError(causes)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from copydesk.cli import options
 from copydesk.cli.output import print_text
 from copydesk.errors import InputError
-from copydesk.text.files import STDIN, name_of, read_lines
+from copydesk.text.files import name_of, read_lines
 
 if TYPE_CHECKING:
     from copydesk.bpe import BPE
@@ -19,11 +19,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the arguments of `bpe`."""
     actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
     learn = actions.add_parser("learn", help="learn codes from text")
-    learn.add_argument(
-        "files", nargs="*", default=[STDIN], metavar="FILE", help="default: standard input"
-    )
+    options.add_inputs(learn)
     learn.add_argument(
         "--vocab-size",
         type=int,
@@ -34,9 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     learn.add_argument("--out", type=Path, metavar="CODES", help="default: standard output")
     for name, summary in (("encode", "text to tokens"), ("decode", "tokens to text")):
         action = actions.add_parser(name, help=f"{summary}, line by line")
-        action.add_argument(
-            "file", nargs="?", default=STDIN, metavar="FILE", help="default: standard input"
-        )
+        options.add_input(action)
         action.add_argument(
             "--codes",
             type=Path,
@@ -47,33 +44,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Learn codes, or encode or decode each line with them."""
     # Imported late, so that `--help` does not wait for numba.
     from copydesk.bpe import BPE
 
     if args.action == "learn":
-        _learn(args.files, args.vocab_size, args.out)
+        options.check_output(args.out, options.CODES, *args.files)
+        bpe = BPE.learn((line for file in args.files for line in read_lines(file)), args.vocab_size)
+        if args.out:
+            bpe.save(args.out)
+        else:
+            sys.stdout.write(bpe.codes())
     elif args.action == "encode":
         _encode(BPE.load(args.codes), args.file, args.ids)
     else:
         _decode(BPE.load(args.codes), args.file, args.ids)
 
 
-def _learn(files: list[str], vocab_size: int, out: Path | None) -> None:
-    from copydesk.bpe import BPE
-
-    options.check_output(out, options.CODES, *files)
-    bpe = BPE.learn((line for file in files for line in read_lines(file)), vocab_size)
-    if out:
-        bpe.save(out)
-    else:
-        sys.stdout.write(bpe.codes())
-
-
 def _encode(bpe: "BPE", file: str, as_ids: bool) -> None:
     from copydesk.bpe.words import batches
 
-    typed = file == STDIN and sys.stdin.isatty()
-    for batch in batches(read_lines(file), 1 if typed else _BATCH_CHARACTERS):
+    for batch in batches(read_lines(file), 1 if options.is_typed(file) else _BATCH_CHARACTERS):
         if as_ids:
             lines = [" ".join(map(str, ids)) for ids in bpe.encode_batch(batch)]
         else:

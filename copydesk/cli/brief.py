@@ -1,27 +1,23 @@
-"""copydesk brief"""
+"""`copydesk brief`: turn an event's posts into a short report with sources."""
 
 import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from copydesk import DEFAULT_MODEL, load
+from copydesk import DEFAULT_MODEL
 from copydesk.cli import options, rewriting
 from copydesk.cli.output import note, progress
 from copydesk.text.exports import read_export
 from copydesk.text.exports.times import parse_limit
-from copydesk.text.files import STDIN, name_of, write_atomically
+from copydesk.text.files import name_of, write_atomically
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the arguments of `brief`."""
     parser.epilog = "FILE holds posts as plain lines, a table, a workbook or JSON, packed or not."
-    parser.add_argument(
-        "files",
-        nargs="*",
-        default=[STDIN],
-        metavar="FILE",
-        help="one event; default: standard input",
-    )
-    rewriting.add_model(parser)
+    options.add_inputs(parser, "one event; default: standard input")
+    options.add_model(parser)
+    parser.add_argument("--json", action="store_true", help="one JSON object")
     parser.add_argument("--sentences", type=int, default=4, metavar="N", help="at most; default 4")
     parser.add_argument("--about", metavar="TEXT", help="only the posts with these words")
     parser.add_argument("--until", metavar="TIME", help="only the posts up to this time, in UTC")
@@ -32,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    """Print the report as text or JSON, and write its page if one was asked for."""
     until = parse_limit(args.until or "", "--until")
     options.check_output(args.html, options.PAGE, *args.files)
     posts, notes = read_export(args.files, args.column, args.time_column, args.date_order)
@@ -43,8 +40,7 @@ def run(args: Namespace) -> None:
     from copydesk.pages.brief import brief_page
     from copydesk.pages.brief_text import brief_text
 
-    model = rewriting.load_rewriter(args)
-    desk = Desk.of(model, lambda: load(DEFAULT_MODEL, args.device, args.backend))
+    desk = Desk.of(rewriting.load_rewriter(args), lambda: options.load_model(args, DEFAULT_MODEL))
     classifier = Reader.load(args.classifier).classifier
     brief = report(desk, classifier, posts, args.sentences, args.about, until, progress)
     if args.html:

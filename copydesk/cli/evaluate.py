@@ -1,13 +1,11 @@
-"""copydesk evaluate"""
+"""`copydesk evaluate`: compare a model with the trivial baselines and with other systems."""
 
 import dataclasses
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-from copydesk import DEFAULT_MODEL, load
 from copydesk.cli import options
 from copydesk.cli.evaluate_writing import SEPARATOR, Peers, evaluate_merging, evaluate_tweets
 from copydesk.cli.output import note, print_table
@@ -19,22 +17,23 @@ from copydesk.text.tokens import count_words
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the arguments of `evaluate`."""
     parser.epilog = (
         "For compress, a line is a source and its references, parted by tabs. For merge, it is "
         f'A {SEPARATOR} B, a tab and their fusion. For write, JSON with "tweets" and "paragraph".'
     )
     options.add_input(parser)
     options.add_budget(parser)
-    parser.add_argument("--model", metavar="NAME|DIR", help="default: the shipped one")
+    options.add_model(parser)
     parser.add_argument(
         "--peer", action="append", default=[], metavar="FILE", help="another system's outputs"
     )
-    options.add_device(parser)
     options.add_seed(parser)
     parser.add_argument("--json", action="store_true", help="one JSON object")
 
 
 def run(args: Namespace) -> None:
+    """Tell the task from the first lines of the file, and score the model on it."""
     lines = list(read_lines(args.file))
     head = [line for line in lines if line.strip()][:5]
 
@@ -56,16 +55,14 @@ def _evaluate_compression(args: Namespace, lines: Sequence[str], read_peers: Pee
     from copydesk.eval import corpus_rouge
     from copydesk.eval.compression import baselines, f1_of, judge
     from copydesk.models.compress import compress_lines
-    from copydesk.text.budget import Settings
 
-    name = args.model or DEFAULT_MODEL
-    model = load(name, args.device, args.backend)
-    settings = Settings(args.words, args.ratio, args.style, args.beam, chars=args.chars)
+    model, settings = options.load_model(args), options.budget_settings(args)
     outputs = compress_lines(model, sources, settings)
-    systems = [(Path(name).name or name, outputs), *baselines(sources).items(), *peers.items()]
+    systems = [(options.model_label(args), outputs), *baselines(sources).items(), *peers.items()]
     for system, texts in [("first words", sources), *peers.items()]:
         cut = list(map(settings.truncated, texts, sources))
-        systems += [(f"{system}, within budget", cut)] * (cut != list(texts))
+        if cut != list(texts):
+            systems.append((f"{system}, within budget", cut))
     tables: dict[str, list[dict[str, Any]]] = {}
     own = f1_of(outputs, references)
     for system, texts in systems:
@@ -73,9 +70,9 @@ def _evaluate_compression(args: Namespace, lines: Sequence[str], read_peers: Pee
         for group, row in judge(system, texts, sources, references, args.seed, rival).items():
             tables.setdefault(group, []).append(dataclasses.asdict(row))
 
-    # A line that fits its budget never reaches the countdown.
-    long = [source for source in sources if count_words(source) > settings.budget(source)]
-    long *= isinstance(model, Compressor) and not args.chars
+    long = []  # the lines that test the countdown; one that fits its budget never reaches it
+    if isinstance(model, Compressor) and not args.chars:
+        long = [source for source in sources if count_words(source) > settings.budget(source)]
     unforced = compress_lines(model, long, dataclasses.replace(settings, constrained=False))
     close = sum(
         abs(count_words(text) - settings.budget(source)) <= 1
@@ -123,10 +120,8 @@ def _print_table(title: str, rows: Sequence[dict[str, Any]]) -> None:
         scores = zip(row["rouge"], row["intervals"], strict=True)
         cells = [f"{score:.2f} ({low:.1f}-{high:.1f})" for score, (low, high) in scores]
         cells += [f"{row['words']:.1f}", f"{row['prefixes']:.0f}%"]
-        lead = (
-            row["lead"]
-            and f"{row['lead']['difference'][0]:+.2f}, p={row['lead']['p_value'][0]:.3f}"
-        )
-        table.append([row["system"], *cells, lead or ""])
+        lead = row["lead"]
+        cells.append(f"{lead['difference'][0]:+.2f}, p={lead['p_value'][0]:.3f}" if lead else "")
+        table.append([row["system"], *cells])
     print_table(table)
     print()

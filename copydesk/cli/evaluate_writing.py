@@ -1,13 +1,12 @@
-"""copydesk evaluate, on groups of tweets or on sentences to merge"""
+"""`copydesk evaluate`, on groups of tweets or on sentences to merge."""
 
 import json
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
-from copydesk import DEFAULT_MODEL
+from copydesk.cli.options import model_label
 from copydesk.cli.output import note, print_table
 from copydesk.cli.rewriting import load_rewriter
 from copydesk.errors import InputError
@@ -21,6 +20,7 @@ Peers = Callable[[int], dict[str, list[str]]]  # their outputs, given the count 
 
 
 def evaluate_tweets(args: Namespace, lines: Sequence[str], peers: Peers) -> None:
+    """Score the paragraphs written from groups of tweets, by BLEU and by their numbers."""
     rows = list(json_groups(lines, name_of(args.file)))
     for row in rows:
         if not isinstance(row.fields.get("paragraph"), str):
@@ -32,14 +32,13 @@ def evaluate_tweets(args: Namespace, lines: Sequence[str], peers: Peers) -> None
     others = baselines(groups) | peers(len(rows))
     model = load_rewriter(args, "news", "tweet", "clauses")
     paragraphs = write_paragraphs(model, groups)
-    systems = {_name(args): [paragraph.text for paragraph in paragraphs]} | others
+    systems = {model_label(args): [paragraph.text for paragraph in paragraphs]} | others
     numbers = [number_scores(texts, groups, references)._asdict() for texts in systems.values()]
-    _report(
-        args, systems, references, numbers, [s.outcome for p in paragraphs for s in p.sentences]
-    )
+    _report(args, systems, references, numbers, paragraphs)
 
 
 def evaluate_merging(args: Namespace, lines: Sequence[str], peers: Peers) -> None:
+    """Score fused sentences by BLEU, beside the baselines and the peers."""
     groups, references = [], []
     for number, cells in text_rows(lines, name_of(args.file), note):
         if SEPARATOR in cells[0] and len(cells) == 2:
@@ -53,13 +52,8 @@ def evaluate_merging(args: Namespace, lines: Sequence[str], peers: Peers) -> Non
 
     others = merging_baselines(groups) | peers(len(groups))
     merged = merge_lines(load_rewriter(args, "news", "clauses"), groups)
-    systems = {_name(args): [paragraph.text for paragraph in merged]} | others
-    outcomes = [sentence.outcome for paragraph in merged for sentence in paragraph.sentences]
-    _report(args, systems, references, [{}] * len(systems), outcomes)
-
-
-def _name(args: Namespace) -> str:
-    return Path(args.model or DEFAULT_MODEL).name or args.model
+    systems = {model_label(args): [paragraph.text for paragraph in merged]} | others
+    _report(args, systems, references, [{}] * len(systems), merged)
 
 
 def _report(
@@ -67,7 +61,7 @@ def _report(
     systems: dict[str, list[str]],
     references: Sequence[str],
     extras: Sequence[dict[str, float]],
-    outcomes: Sequence[str],
+    paragraphs: Sequence[Any],  # the model's own
 ) -> None:
     from copydesk.eval import bootstrap_interval, corpus_bleu
 
@@ -76,6 +70,7 @@ def _report(
         bleu = corpus_bleu(texts, references, lowercase=True)
         ends = bootstrap_interval(bleu.counts, args.seed, score=bleu.score_of_mean)
         rows.append({"system": system, "bleu": bleu.score, "interval": [*map(float, ends)]} | extra)
+    outcomes = [sentence.outcome for paragraph in paragraphs for sentence in paragraph.sentences]
     shares = {kind: 100 * n / len(outcomes) for kind, n in Counter(outcomes).most_common()}
     if args.json:
         print(json.dumps({"rows": rows, "outcomes": shares, "signature": bleu.signature}))

@@ -44,6 +44,7 @@ def _tell(message: object, *_: object, **__: object) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command. The exit status is 0, or 2 for bad input, or 130 after Ctrl-C."""
     if argv is None:
         # The process is ours. torch makes a million objects that stay, and the collector would go
         # through them again and again, and once more at the end.

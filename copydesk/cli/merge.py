@@ -1,4 +1,4 @@
-"""copydesk merge"""
+"""`copydesk merge`: fuse each group of sentences."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -8,11 +8,13 @@ from copydesk.text.groups import blank_line_groups, without_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the arguments of `merge`."""
     parser.epilog = "A blank line parts the groups."
     rewriting.add_arguments(parser)
 
 
 def run(args: Namespace) -> None:
+    """Print one line for each group."""
     groups = blank_line_groups(without_json(read_lines(args.file), name_of(args.file)))
     from copydesk.news.write import merge_lines
 

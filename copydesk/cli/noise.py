@@ -1,4 +1,4 @@
-"""copydesk noise"""
+"""`copydesk noise`: show what a noise function does to each line."""
 
 import json
 from argparse import ArgumentParser, Namespace
@@ -37,6 +37,7 @@ MAX_PHRASED = 1000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the arguments of `noise`."""
     summary = "; ".join(f"{name}: {effect}" for name, effect in NAMES.items())
     parser.add_argument("name", choices=NAMES, metavar="NAME", help=summary)
     options.add_input(parser)
@@ -48,15 +49,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    """Print each line, or each tree, after the named noise."""
     import numpy as np
 
     from copydesk import noise
 
-    most = 0 if args.name in _NO_RATE else 1 if args.name in _SHARES else 100
-    if args.rate is not None and not (most and 0 <= args.rate <= most):
-        raise InputError(
-            f"--rate must be from 0 to {most}" if most else f"{args.name} has no --rate"
-        )
+    most = 1 if args.name in _SHARES else 100
+    if args.rate is not None and args.name in _NO_RATE:
+        raise InputError(f"{args.name} has no --rate")
+    if args.rate is not None and not 0 <= args.rate <= most:
+        raise InputError(f"--rate must be from 0 to {most}")
     rate = (0.4, 0.6) if args.rate is None else (args.rate, args.rate)
     rng = np.random.default_rng(args.seed)
 
@@ -93,9 +95,8 @@ def run(args: Namespace) -> None:
     for number, (line, tokens, pool) in enumerate(_with_pool(read_lines(args.file)), 1):
         noised = tokens
         if args.name == "paper":
-            noised = noise.add_then_shuffle(
-                tokens, donors(tokens, pool) if tokens else [], rng, rate
-            )
+            given = donors(tokens, pool) if tokens else []
+            noised = noise.add_then_shuffle(tokens, given, rng, rate)
         elif tokens and args.name == "additive":
             noised = noise.add_words(tokens, donors(tokens, pool), rng, rate)
         elif tokens and args.name == "phrases":

@@ -1,4 +1,4 @@
-"""copydesk plot"""
+"""`copydesk plot`: compare training runs by their losses, copy rates and samples."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -8,17 +8,19 @@ from copydesk.cli.output import print_table, print_text
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the arguments of `plot`."""
     parser.add_argument("runs", nargs="+", type=Path, metavar="RUN", help="a folder of `train`")
     parser.add_argument("--out", type=Path, help="also draw the curves: .png, .svg or .pdf")
 
 
 def run(args: Namespace) -> None:
+    """Print each run's latest figures and samples, and draw its curves if asked."""
     from copydesk.study import plots
     from copydesk.train import metrics
 
     if args.out:
         options.check_output(args.out, options.CHART)
-        plots.check(args.out)
+        plots.check_drawable(args.out)
     logs = {str(folder): metrics.read(folder) for folder in args.runs}
     table = [["Run", "Step", "Seconds", *plots.CURVES]]
     for name, rows in logs.items():
@@ -29,4 +31,4 @@ def run(args: Namespace) -> None:
     for line in plots.sample_lines(logs):
         print_text(line)
     if args.out:
-        plots.runs(logs, args.out)
+        plots.draw_runs(logs, args.out)

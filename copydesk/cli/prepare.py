@@ -1,4 +1,4 @@
-"""copydesk prepare"""
+"""`copydesk prepare`: the steps that make training text. A step's docstring is its help."""
 
 import json
 from argparse import ArgumentParser, Namespace
@@ -16,6 +16,7 @@ from copydesk.text.tree import Tree, read_trees
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the arguments of `prepare`."""
     steps = parser.add_subparsers(required=True, metavar="STEP")
 
     def step(job: Callable[[Namespace], None], out: bool = False) -> ArgumentParser:
@@ -26,28 +27,21 @@ def add_arguments(parser: ArgumentParser) -> None:
             added.add_argument("--out", required=True, type=Path, metavar="FILE")
         return added
 
-    def files(to: ArgumentParser, flag: str, meaning: str, required: bool = False) -> None:
-        to.add_argument(
-            flag,
-            nargs="+",
-            action="extend",
-            default=[],
-            required=required,
-            metavar="FILE",
-            help=meaning,
-        )
-
-    files(step(classifier, out=True), "--news", "sentences or headlines, as examples of facts")
-    options.add_classifier(keeping := step(posts))
+    training = step(classifier, out=True)
+    options.add_list(training, "--news", "sentences or headlines, as examples of facts")
+    keeping = step(posts)
+    options.add_classifier(keeping)
     options.add_column(keeping)
     keeping.add_argument("--sentences", action="store_true", help="print their facts, cleaned")
-    files(selecting := step(select), "--like", "the posts", required=True)
+    selecting = step(select)
+    options.add_list(selecting, "--like", "the posts", required=True)
     selecting.add_argument("--count", type=int, required=True, metavar="N")
     step(parse, out=True).add_argument("--parser", default="en_core_web_sm", metavar="NAME|DIR")
     weighing = step(salience, out=True)
     weighing.add_argument("--sentence-model", required=True, metavar="NAME|DIR")
     weighing.add_argument("--device", default="auto")
-    files(choosing := step(targets), "--past-like", "trees of news: turn the historic present")
+    choosing = step(targets)
+    options.add_list(choosing, "--past-like", "trees of news: turn the historic present")
     choosing.add_argument("--strict", action="store_true", help="for trees of posts")
     pivot = step(paraphrase, out=True)
     for way in ("there", "back"):
@@ -56,10 +50,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     pivot.add_argument("--device", default="auto")
     step(propositions).add_argument("--gold", metavar="FILE", help="score against these triples")
     step(words).add_argument("--posts", action="store_true", help="clean the lines first")
-    files(step(lexicon, out=True), "--trees", "parsed news, for the verbs", required=True)
+    options.add_list(
+        step(lexicon, out=True), "--trees", "parsed news, for the verbs", required=True
+    )
 
 
 def run(args: Namespace) -> None:
+    """Run the chosen step, unless that would replace a file."""
     if hasattr(args, "out") and args.out.exists():
         raise InputError(f"{args.out}: exists already; choose a new --out")
     args.job(args)
@@ -82,7 +79,8 @@ def posts(args: Namespace) -> None:
 
     reader, kept = Reader.load(args.classifier), Counter[bool]()
     for line, *_ in progress(read_texts(args.file, args.column, False, note), "posts"):
-        kept[informs := reader.informs_of_disaster(line) >= 0.5] += 1
+        informs = reader.informs_of_disaster(line) >= 0.5
+        kept[informs] += 1
         if informs and args.sentences:
             for sentence in reader.read(line).facts:
                 print_text(as_sentences(untagged(sentence)))
@@ -199,4 +197,5 @@ def _job(
     from copydesk.prepare.jobs import run_job
 
     count, resumed = run_job(name, convert, read_lines(args.file), args.out, block)
-    say(f"{count:,} lines are in {args.out}" + f"; {resumed:,} were done before" * bool(resumed))
+    earlier = f"; {resumed:,} were done before" if resumed else ""
+    say(f"{count:,} lines are in {args.out}{earlier}")

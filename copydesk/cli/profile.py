@@ -1,4 +1,4 @@
-"""copydesk profile"""
+"""`copydesk profile`: find a model's time, FLOPs and memory, or a Triton kernel's registers."""
 
 import dataclasses
 import importlib.util
@@ -18,6 +18,7 @@ SHOWN = 15  # kernels; the rest share a row
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the arguments of `profile`."""
     parser.add_argument(
         "what",
         nargs="?",
@@ -25,36 +26,32 @@ def add_arguments(parser: ArgumentParser) -> None:
         default="decode",
         help="64 lines (default), one update, or what each Triton kernel uses on a GPU",
     )
-    parser.add_argument("--model", metavar="NAME|DIR", help=f"to decode, {DEFAULT_MODEL}")
+    options.add_model(parser, f"to decode, {DEFAULT_MODEL}")
     parser.add_argument("--recipe", help="to train (default: small)")
     options.add_settings(parser)
-    parser.add_argument(
-        "--data", nargs="+", action="extend", metavar="FILE", help="default: made-up news"
-    )
+    options.add_list(parser, "--data", "default: made-up news")
     parser.add_argument("--chrome", type=Path, metavar="OUT", help="also write a Chrome trace")
-    options.add_device(parser)
     parser.add_argument("--json", action="store_true", help="as JSON")
     kernels = parser.add_argument_group("kernels")
-    kernels.add_argument(
-        "--only", nargs="+", action="extend", metavar="OPERATION", help="such as attention"
-    )
+    options.add_list(kernels, "--only", "such as attention", "OPERATION")
     kernels.add_argument("--sm", type=int, choices=[80, 86, 89, 90], help="default 90, an H100")
     kernels.add_argument("--ptx", type=Path, metavar="DIR", help="write each kernel's PTX there")
     kernels.add_argument("--sweep", action="store_true", help="try other tile sizes")
 
 
 def run(args: Namespace) -> None:
+    """Print a table by layer and one by kernel, or else what each Triton kernel uses."""
     if args.what == "kernels" or args.only or args.sm or args.ptx or args.sweep:
         _kernels(args)
         return
-    options.check_output(args.chrome, options.CHROME_TRACE, *args.data or ())
+    options.check_output(args.chrome, options.CHROME_TRACE, *args.data)
     # Or torch's profiler announces itself, and warns of memory that was there before it began.
     os.environ.setdefault("KINETO_LOG_LEVEL", "99")
     os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
     from copydesk.study import workloads
-    from copydesk.study.profiling import Use, profile
+    from copydesk.study.profiling import Totals, profile
 
-    given = args.data or (), args.device, args.backend
+    given = args.data, args.device, args.backend
     if is_training := args.what == "train" or args.recipe or args.set:
         model, work = workloads.training(args.recipe or "small", args.set, args.model, *given)
     else:
@@ -65,21 +62,19 @@ def run(args: Namespace) -> None:
         print(json.dumps(dataclasses.asdict(found), indent=1))
         return
 
-    def summed(uses: Any) -> Use:
-        return Use(*map(sum, zip(*map(dataclasses.astuple, uses), strict=True)))
+    def summed(rows: Any) -> Totals:
+        return Totals(*map(sum, zip(*map(dataclasses.astuple, rows), strict=True)))
 
     total, kernels = summed(found.layers.values()), list(found.kernels.items())
     if kernels[SHOWN:]:
-        kernels[SHOWN:] = [("the rest", summed(use for _, use in kernels[SHOWN:]))]
-    for title, uses in (("Layer", [*found.layers.items(), ("all", total)]), ("Kernel", kernels)):
+        kernels[SHOWN:] = [("the rest", summed(totals for _, totals in kernels[SHOWN:]))]
+    for title, rows in (("Layer", [*found.layers.items(), ("all", total)]), ("Kernel", kernels)):
         table = [[title, "ms", "Share", "GFLOP", "GFLOP/s", "MB allocated"]]
-        for name, (seconds, flops, size) in ((name, dataclasses.astuple(u)) for name, u in uses):
+        for name, (seconds, flops, size) in ((name, dataclasses.astuple(u)) for name, u in rows):
             time = f"{1000 * seconds:,.1f}", f"{seconds / (total.seconds or 1):.0%}"
-            speed = (
-                (f"{flops / 1e9:,.2f}", f"{flops / 1e9 / seconds:,.0f}")
-                if flops and seconds
-                else ("", "")
-            )
+            speed = "", ""
+            if flops and seconds:
+                speed = f"{flops / 1e9:,.2f}", f"{flops / 1e9 / seconds:,.0f}"
             table.append([name, *time, *speed, f"{size / 1e6:,.1f}"])
         print_table(table)
         print()
@@ -114,5 +109,5 @@ def _kernels(args: Namespace) -> None:
     if args.json:
         print(json.dumps(rows, indent=1))
     else:
-        cells = ([{None: ""}.get(value, str(value)) for value in row.values()] for row in rows)
+        cells = (["" if value is None else str(value) for value in row.values()] for row in rows)
         print_table([[key.replace("_", " ").capitalize() for key in rows[0]], *cells])

@@ -1,4 +1,4 @@
-"""copydesk rate"""
+"""`copydesk rate`: make blind rating sheets, and sum up filled ones."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the arguments of `rate`."""
     actions = parser.add_subparsers(dest="action", required=True)
     make = actions.add_parser("make", help="write blind, shuffled sheets and their key")
     make.add_argument("source", help="the texts that the systems were given, one a line")
@@ -45,7 +46,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    (_make if args.action == "make" else _sum)(args)
+    """Make the sheets, or sum them up."""
+    action = _make if args.action == "make" else _sum
+    action(args)
 
 
 def _make(args: Namespace) -> None:
@@ -65,10 +68,8 @@ def _make(args: Namespace) -> None:
             raise InputError(f"{path} has {len(own):,} lines, but {args.source} has {lines[-1]:,}")
     # With other texts come other codes, so that sheets cannot be summed under the wrong key.
     digest = zlib.crc32(json.dumps([sources, outputs, args.lines, args.criteria]).encode())
-    rng, criteria = (
-        default_rng([args.seed, digest]),
-        list(dict.fromkeys(args.criteria or sheets.CRITERIA)),
-    )
+    rng = default_rng([args.seed, digest])
+    criteria = list(dict.fromkeys(args.criteria or sheets.CRITERIA))
     items = sheets.draw_items(lines, outputs, criteria, args.lines, rng)
     args.out.mkdir(parents=True, exist_ok=True)
     write_atomically(args.out / KEY, json.dumps({"format": 1, "items": items}).encode())
@@ -80,7 +81,7 @@ def _make(args: Namespace) -> None:
     say(f"{count} sheets of {rows:,} rows are in {args.out}; keep {KEY} from the raters")
 
 
-def _key(path: Path) -> dict[str, Item]:
+def _read_key(path: Path) -> dict[str, Item]:
     from copydesk.eval.sheets import Item
 
     if not path.is_file():
@@ -105,7 +106,7 @@ def _sum(args: Namespace) -> None:
     from copydesk.eval.agreement import fleiss_kappa, mean_and_error
     from copydesk.eval.sheets import read_scores
 
-    items, ratings = _key(args.folder / KEY), defaultdict[str, list[int]](list)
+    items, ratings = _read_key(args.folder / KEY), defaultdict[str, list[int]](list)
     seen: dict[tuple[Any, ...], Path] = {}
     for path in sorted({p.resolve(): p for p in args.sheets or _sheets_in(args.folder)}.values()):
         if path.suffix.lower() in _WORKBOOKS:
@@ -130,13 +131,11 @@ def _sum(args: Namespace) -> None:
         kappa = fleiss_kappa([scores for own in systems.values() for scores in own])
         report[criterion] = {"kappa": kappa, "systems": {}}
         for system, own in systems.items():
-            (mean, error), counts = mean_and_error(own), (len(own), sum(map(len, own)))
-            names = "mean", "standard_error", "outputs", "ratings"
-            report[criterion]["systems"][system] = dict(
-                zip(names, (mean, error, *counts), strict=True)
-            )
+            mean, error = mean_and_error(own)
+            counts = {"outputs": len(own), "ratings": sum(map(len, own))}
+            report[criterion]["systems"][system] = {"mean": mean, "standard_error": error} | counts
             shown = ["-" if x is None else f"{x:.2f}" for x in (mean, error, kappa)]
-            table.append([criterion, system, *shown[:2], *map(str, counts), shown[2]])
+            table.append([criterion, system, *shown[:2], *map(str, counts.values()), shown[2]])
     if args.json:
         print(json.dumps(report, indent=1))
     else:

@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from copydesk import DEFAULT_MODEL, load
 from copydesk.cli import options
 from copydesk.cli.output import print_text, progress
 from copydesk.text.files import name_of
@@ -25,20 +24,17 @@ WINDOW = 2048
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the input, the model and `--json`."""
     options.add_input(parser)
-    add_model(parser)
-
-
-def add_model(parser: ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="NAME|DIR", help=f"default: {DEFAULT_MODEL}")
-    options.add_device(parser)
+    options.add_model(parser)
     parser.add_argument("--json", action="store_true", help="one JSON object a line")
 
 
 def load_rewriter(args: Namespace, *styles: str) -> Rewriter:
+    """The model of `--model`, which must be a rewriter that knows these styles."""
     from copydesk.news.plain import as_rewriter
 
-    return as_rewriter(load(args.model or DEFAULT_MODEL, args.device, args.backend), *styles)
+    return as_rewriter(options.load_model(args), *styles)
 
 
 def own_reader(args: Namespace) -> Reader | None:
@@ -58,7 +54,8 @@ def windows(groups: Iterable[Group], path: str) -> Iterator[list[list[str]]]:
     for group in progress(groups, name_of(path)):
         check_group(group.texts, f"{name_of(path)}, line {group.line}")
         for offset, text in enumerate(group.texts):
-            check_length(text, f"{name_of(path)}, line {group.line + offset * (not group.fields)}")
+            line = group.line if group.fields else group.line + offset  # JSON has one line a group.
+            check_length(text, f"{name_of(path)}, line {line}")
         window.append(group.texts)
         count += max(len(group.texts), 1)
         if count >= size:
@@ -69,6 +66,7 @@ def windows(groups: Iterable[Group], path: str) -> Iterator[list[list[str]]]:
 
 
 def show(args: Namespace, text: str, sentences: Sequence[Sentence], **more: Any) -> None:
+    """Print one output: its text, or with `--json` also its sentences and `more`."""
     if not args.json:
         print_text(text)
         return
@@ -77,6 +75,7 @@ def show(args: Namespace, text: str, sentences: Sequence[Sentence], **more: Any)
 
 
 def report_left_out(reasons: Counter[str], total: int) -> None:
+    """Say on standard error how many tweets were left out for each reason, if any were."""
     if reasons:
         causes = ", ".join(f"{n:,} {reason}" for reason, n in sorted(reasons.items()))
         print(f"left out {reasons.total():,} of {total:,} tweets: {causes}", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""`copydesk score bleu|rouge HYP REF...`"""
+"""`copydesk score`: BLEU or ROUGE against references, and tests of a lead over another system."""
 
 import argparse
 import json
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from copydesk.cli import options
 from copydesk.errors import InputError
 from copydesk.eval.bleu import BLEU_MODES, BLEU_TOKENIZERS, corpus_bleu
 from copydesk.eval.rouge import ROUGE_TOKENIZERS, RougeScore, corpus_rouge
@@ -15,7 +16,6 @@ from copydesk.eval.significance import Score, paired_bootstrap, paired_t_test
 from copydesk.text.files import STDIN, name_of, read_lines
 
 _ROUGE_NAMES = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}
-_TITLES = {"bleu": "BLEU", **_ROUGE_NAMES}
 
 
 class _Scored(NamedTuple):
@@ -31,6 +31,7 @@ class _Scored(NamedTuple):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the arguments of `score`."""
     metrics = parser.add_subparsers(required=True, metavar="METRIC")
 
     bleu = _add_metric(metrics, "bleu", "BLEU, by default as sacrebleu computes it")
@@ -65,7 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for unit in ("words", "bytes"):
         rouge.add_argument(
             f"--max-{unit}",
-            type=_at_least(1),
+            type=_positive,
             metavar="N",
             help=f"score only the first N {unit} of each hypothesis",
         )
@@ -80,23 +81,19 @@ def _add_metric(metrics: Any, name: str, summary: str) -> argparse.ArgumentParse
     view = parser.add_mutually_exclusive_group().add_argument
     view("--per-sentence", action="store_true", help="print a line of scores for each line")
     view("--compare", metavar="OTHER", help="test HYP's lead over another system's output")
-    add(
-        "--samples", type=_at_least(1), default=1000, help="resamples for --compare (default: 1000)"
-    )
-    add("--seed", type=_at_least(0), default=0, help="seed of those resamples (default: 0)")
+    add("--samples", type=_positive, default=1000, help="resamples for --compare (default: 1000)")
+    options.add_seed(parser)
     return parser
 
 
-def _at_least(least: int) -> Callable[[str], int]:
-    def integer(text: str) -> int:
-        if int(text) < least:
-            raise argparse.ArgumentTypeError(f"must be at least {least}")
-        return int(text)
-
-    return integer
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number, at least 1, not {text!r}")
+    return int(text)
 
 
 def run(args: argparse.Namespace) -> None:
+    """Print the scores of the file, of each line, or of two files with their difference."""
     systems = [args.hypotheses] if args.compare is None else [args.hypotheses, args.compare]
     files = _read_parallel(systems + args.references)
     references = list(zip(*files[len(systems) :], strict=True))
@@ -186,7 +183,7 @@ def _rouge(hypotheses: list[str], references: list[Any], args: argparse.Namespac
         report=describe(means.values()) | {"signature": rouge.signature},
         table=[
             _row("", "precision", "recall", "F1"),
-            *(_row(_TITLES[name], *(f"{x:.2f}" for x in row)) for name, row in means.items()),
+            *(_row(_ROUGE_NAMES[name], *(f"{x:.2f}" for x in row)) for name, row in means.items()),
         ],
         measures=list(_ROUGE_NAMES),
         sentences=rouge.sentences[:, :, 2],
@@ -216,7 +213,8 @@ def _tabulate(comparison: dict[str, dict[str, Any]]) -> list[str]:
     for measure, row in comparison.items():
         leads = (f"{lead:+.2f}" for lead in (row["difference"], *row["interval"]))
         chances = (f"{row[test]:.3g}" for test in ("bootstrap_p", "t_test_p"))
-        table.append(_row(_TITLES[measure] + " F1" * (measure != "bleu"), *leads, *chances))
+        title = "BLEU" if measure == "bleu" else f"{_ROUGE_NAMES[measure]} F1"
+        table.append(_row(title, *leads, *chances))
     return table
 
 

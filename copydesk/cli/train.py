@@ -1,4 +1,4 @@
-"""copydesk train"""
+"""`copydesk train`: train a model by a recipe, or resume a run."""
 
 import math
 from argparse import ArgumentParser, Namespace
@@ -10,6 +10,7 @@ from copydesk.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the arguments of `train`."""
     parser.add_argument(
         "recipe",
         help="a compressor: prune, prune-tiny, dae, paper, small, toy, tiny; "
@@ -18,13 +19,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         "an editor like the shipped write, from examples: tune, editor, editor-tiny",
     )
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the run's folder")
-    parser.add_argument(
+    options.add_list(
+        parser,
         "--data",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="FILE",
-        help="text, plain or .gz, .bz2, .xz (default: standard input, or for toy made-up text; "
+        "text, plain or .gz, .bz2, .xz (default: standard input, or for toy made-up text; "
         "not needed to resume); "
         "for a transformer or an editor, STYLE=FILE starts the files of a style; "
         "for prune, so do headline= and lead=",
@@ -50,6 +48,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    """Train until the recipe ends or the minutes are spent."""
     if not args.minutes > 0:
         raise InputError(f"--minutes must be above 0, not {args.minutes}")
     from copydesk.train.run import run

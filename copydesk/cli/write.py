@@ -1,16 +1,16 @@
-"""copydesk write"""
+"""`copydesk write`: write a news paragraph from each group of tweets."""
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from itertools import tee
 
-from copydesk import DEFAULT_MODEL, load
 from copydesk.cli import options, rewriting
 from copydesk.cli.output import note
 from copydesk.text.exports import Choices, read_groups
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the arguments of `write`."""
     parser.epilog = (
         'Groups are parted by a blank line, or are JSON Lines with a "tweets" list. '
         "A table or a service's export is one group."
@@ -29,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    """Print one paragraph for each group, then say how many tweets were left out, and why."""
     choices = Choices(args.column, args.time_column, args.date_order)
     groups = read_groups(args.file, choices, options.is_typed(args.file), note)
     from copydesk.news.plain import as_rewriter, plain_paragraphs
@@ -36,8 +37,9 @@ def run(args: Namespace) -> None:
 
     reader, reasons, total = rewriting.own_reader(args), Counter[str](), 0
     if args.paper is not None:
-        names = filter(None, [args.model or DEFAULT_MODEL, args.paper])
-        models = [as_rewriter(load(name, args.device, args.backend), "news") for name in names]
+        models = [rewriting.load_rewriter(args, "news")]
+        if args.paper:
+            models.append(as_rewriter(options.load_model(args, args.paper), "news"))
         for window in rewriting.windows(groups, args.file):
             for text in plain_paragraphs(models, window):
                 rewriting.show(args, text, [])

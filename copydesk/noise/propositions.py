@@ -55,9 +55,8 @@ def clauses(tree: Tree) -> Iterator[Clause]:
         is_predicate = is_verb(tree, i) or tree.tags[i] == "MD"
         if is_predicate and (subject := tree.subject(i)) is not None:
             yield _clause(tree, _phrase(tree, subject), i)
-        elif (
-            is_predicate and label == "acl" and not tree.children(i, "aux")
-        ):  # "a man held in Peru"
+        elif is_predicate and label == "acl" and not tree.children(i, "aux"):
+            # "a man held in Peru"
             clause = _clause(tree, _phrase(tree, head, skip=i), i)
             yield clause._replace(verb=["are" if tree.is_plural(head) else "is", *clause.verb])
         elif label == "appos":

@@ -35,7 +35,7 @@ circle:not(.latest, .earlier) { fill: var(--paper); stroke: var(--soft); stroke-
 
 
 def brief_page(brief: Brief, inputs: Sequence[str] = (), filters: Sequence[str] = ()) -> str:
-    """`inputs` are the files' names, and `filters` the options that narrowed them."""
+    """The report's HTML. `inputs` are the files' names, `filters` the options that narrowed it."""
     title = as_html(f"Situation report: {', '.join(inputs)}" if inputs else "Situation report")
     head = _paragraph(f"Filters: {'; '.join(filters) or 'none'}.", "soft")
     if brief.sentences or brief.figures:
@@ -77,7 +77,7 @@ def _quote(post: Posted) -> str:
     return f'<blockquote dir="auto">{as_html(post.text)}<small>{where}</small></blockquote>'
 
 
-def _opening(label: str, cited: Sequence[Posted], more: Sequence[Posted] = ()) -> str:
+def _expandable(label: str, cited: Sequence[Posted], more: Sequence[Posted] = ()) -> str:
     """A label that opens its posts. A closed one does not print, so the cited ones stand twice."""
     if not (cited or more):
         return ""
@@ -92,7 +92,7 @@ def _opening(label: str, cited: Sequence[Posted], more: Sequence[Posted] = ()) -
 def _support(figure: Figure) -> str:
     count = len(figure.sources) + len(figure.agreeing)
     independent = f", {figure.wordings:,} independent" if figure.wordings < count else ""
-    return _opening(f"From {phrases.posts(count)}{independent}", figure.sources, figure.agreeing)
+    return _expandable(f"From {phrases.posts(count)}{independent}", figure.sources, figure.agreeing)
 
 
 def _table(figures: Sequence[Figure]) -> str:
@@ -109,16 +109,16 @@ def _table(figures: Sequence[Figure]) -> str:
 
 
 def _other_incident(other: OtherIncident) -> str:
-    return _entry(other.text, _opening(phrases.how_to_get(other), other.sources, other.rest))
+    return _entry(other.text, _expandable(phrases.how_to_get(other), other.sources, other.rest))
 
 
 def _sentence(sentence: Cited) -> str:
     agreeing, copies = sentence.agreeing, sentence.copies
     return _entry(
         sentence.text,
-        _opening(f"From {phrases.posts(len(sentence.sources))}", sentence.sources),
-        _opening(f"Also told in {phrases.posts(len(agreeing))}", [], agreeing),
-        _opening(f"Retweeted or copied in {phrases.posts(len(copies))}", [], copies),
+        _expandable(f"From {phrases.posts(len(sentence.sources))}", sentence.sources),
+        _expandable(f"Also told in {phrases.posts(len(agreeing))}", [], agreeing),
+        _expandable(f"Retweeted or copied in {phrases.posts(len(copies))}", [], copies),
     )
 
 
@@ -150,4 +150,4 @@ def _stages(brief: Brief) -> Iterable[str]:
     for stage in brief.left_out:
         text = f"{stage.reason}: {stage.posts:,} of {phrases.posts(left)}."
         left -= stage.posts
-        yield _entry(text, _opening("Examples", [], stage.examples))
+        yield _entry(text, _expandable("Examples", [], stage.examples))

@@ -55,7 +55,7 @@ def _mark(figure: Figure, x: int, y: int, is_labelled: bool) -> str:
 
 
 def topic_chart(topic: Topic, brief: Brief) -> str:
-    """Every topic has the same scale."""
+    """Bars of a topic's posts over time. Every topic has the same scale."""
     most, count = max(max(other.posts) for other in brief.topics), len(topic.posts)
     starts = [f"Part {i + 1} of {count}" for i in range(count + 1)]
     ends = ["first post", "", "last post"]

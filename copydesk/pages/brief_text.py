@@ -35,17 +35,19 @@ def brief_text(brief: Brief) -> str:
 
 
 def paragraph(brief: Brief, *parts: str) -> str:
+    """The report's sentences that belong to these parts, such as "lead", as one text."""
     return " ".join(sentence.dated for sentence in brief.sentences if sentence.part in parts)
 
 
 def cells(figure: Figure) -> list[str]:
-    """One for each of COLUMNS."""
+    """A figure's row in the table: one text for each of COLUMNS."""
     time = f"{figure.time:%d %b %H:%M}" if figure.time else "no stamp"
     given_by = figure.given_by or "no named source"
     return [figure.measure.capitalize(), figure.written, time, given_by, posts(figure.wordings)]
 
 
 def conflicts(brief: Brief) -> list[str]:
+    """One line for each measure for which later posts give another, unconfirmed figure."""
     lines = []
     for figure in brief.figures:
         rivals = [f for f in brief.history if f.measure == figure.measure and f.is_rival]
@@ -56,22 +58,25 @@ def conflicts(brief: Brief) -> list[str]:
 
 
 def how_to_get(other: OtherIncident) -> str:
+    """Another incident's size, and the option that reports on it: "12 posts; --about ferry"."""
     return f"{posts(other.posts)}; --about {shlex.quote(other.about)}"
 
 
 def as_of_line(brief: Brief) -> str:
+    """The sentence that says up to when the report holds."""
     if brief.as_of:
         return f"As of {brief.as_of:%Y-%m-%d %H:%M} UTC."
     return f"As of the last of {posts(brief.stages['posts read'])}, with no time stamps."
 
 
 def place_of(post: Posted) -> str:
-    """ "day1.csv, row 7, 2031-03-14 18:41, harbourdesk" """
+    """Where a post is from: "day1.csv, row 7, 2031-03-14 18:41, harbourdesk"."""
     time = f"{post.time:%Y-%m-%d %H:%M}" if post.time else ""
     return ", ".join(filter(None, [post.file, f"row {post.row}", time, post.author]))
 
 
 def posts(count: int) -> str:
+    """A count with its noun: "1 post", "1,200 posts"."""
     return "1 post" if count == 1 else f"{count:,} posts"
 
 

@@ -26,6 +26,7 @@ thead th { color: var(--soft); white-space: nowrap } td { overflow-wrap: normal 
 
 
 def page(title: str, style: str, body: str, script: str = "") -> str:
+    """A whole HTML document. The title and the body must be escaped already."""
     policy = "default-src 'none'; style-src 'unsafe-inline'"
     if script:
         digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
@@ -42,5 +43,5 @@ def page(title: str, style: str, body: str, script: str = "") -> str:
 
 
 def as_html(text: str) -> str:
-    """Every text from a user or a model goes through here."""
+    """Text made safe to show. Every text from a user or a model goes through here."""
     return escape(visible(text))

@@ -33,7 +33,8 @@ function show() {
 slider.addEventListener("input", show);
 show();
 """
-_CELL, _LABEL = 17, 14  # a cell's side in pixels; a label's most characters
+_CELL = 17  # a cell's side in pixels
+_LABEL = 14  # a label's most characters
 _COLOURS = ("#2a7fc1", "#d9711c", "#3d9a50")
 
 Noise = Sequence[tuple[str, Sequence[tuple[str, bool]]]]
@@ -42,7 +43,7 @@ Noise = Sequence[tuple[str, Sequence[tuple[str, bool]]]]
 def trace_page(
     text: str, traces: Mapping[int, Trace], chosen: int, style: str, noise: Noise
 ) -> str:
-    """`traces` are by budget, in order. With only one there is no slider."""
+    """The HTML of `traces`, which are by budget, in order. With only one there is no slider."""
     body = [f'<p dir="auto">{as_html(text)}</p>']
     if has_slider := len(traces) > 1:
         at = f'max="{len(traces) - 1}" value="{list(traces).index(chosen)}"'
@@ -51,12 +52,15 @@ def trace_page(
             f'<input id="budget" type="range" {at}><output>{chosen}</output></div>'
         )
     for words, trace in traces.items():
-        body.append(f'<section data-words="{words}"{" hidden" * (words != chosen)}>')
+        hidden = "" if words == chosen else " hidden"
+        body.append(f'<section data-words="{words}"{hidden}>')
         body.append(f'<p class="report" dir="auto">{as_html(trace.output)}</p>')
-        body += ['<p class="soft">The model was not needed.</p>'] * (not trace.passes)
-        for number, one in enumerate(trace.passes, 1):
-            body += [f"<h2>Pass {number}</h2>"] * (len(trace.passes) > 1)
-            body += _pass(one, style)
+        if not trace.passes:
+            body.append('<p class="soft">The model was not needed.</p>')
+        for number, pass_ in enumerate(trace.passes, 1):
+            if len(trace.passes) > 1:
+                body.append(f"<h2>Pass {number}</h2>")
+            body += _pass(pass_, style)
         body.append("</section>")
     if has_slider:
         rows = (
@@ -67,36 +71,37 @@ def trace_page(
     if noise:
         rows = (f'<tr><th scope="row">{step}</th><td>{_tokens(t)}</td></tr>' for step, t in noise)
         body.append(f"<h2>As noise would show it in training</h2><table>{''.join(rows)}</table>")
-    return page("Trace", _STYLE, "\n".join(body), _SCRIPT * has_slider)
+    return page("Trace", _STYLE, "\n".join(body), _SCRIPT if has_slider else "")
 
 
 def _tokens(tokens: Sequence[tuple[str, bool]]) -> str:
-    return "".join(f'<span class="token{" new" * new}">{as_html(t)}</span>' for t, new in tokens)
+    styled = ((text, "token new" if is_new else "token") for text, is_new in tokens)
+    return "".join(f'<span class="{style}">{as_html(text)}</span>' for text, style in styled)
 
 
-def _pass(one: Pass, style: str) -> Iterator[str]:
-    yield f"<h3>Tokens read</h3>{_tokens(views.with_slots(one))}"
-    for number, heat in enumerate(views.maps(one, style)):
+def _pass(pass_: Pass, style: str) -> Iterator[str]:
+    yield f"<h3>Tokens read</h3>{_tokens(views.with_slots(pass_))}"
+    for number, heat in enumerate(views.heat_maps(pass_, style)):
         summary = f"<summary>{as_html(heat.title)}</summary>"
-        picture = f'<div class="wide">{_map(heat)}</div>'
-        yield f"<details{' open' * (number < 2)}>{summary}{picture}</details>"
-    if gates := views.mean_gates(one):
-        countdown = one.activations["decoder.countdown"].int().tolist()
+        picture = f'<div class="wide">{_heat_map(heat)}</div>'
+        yield f"<details{' open' if number < 2 else ''}>{summary}{picture}</details>"
+    if gates := views.mean_gates(pass_):
+        countdown = pass_.activations["decoder.countdown"].int().tolist()
         means = _chart("Mean of each gate", gates, countdown)
-        units = _chart("The gates that follow it most", views.counting_units(one), countdown)
+        units = _chart("The gates that follow it most", views.counting_units(pass_), countdown)
         yield f'<h3>Gates against the countdown</h3><div class="pair">{means}{units}</div>'
-    if one.written:
+    if pass_.written:
         rows = (
             f"<tr><th><b>{as_html(written)}</b></th>"
             + "".join(f"<td>{as_html(t)} <small>{chance:.0%}</small></td>" for t, chance in step)
             + "</tr>"
-            for written, step in zip(one.written, one.candidates, strict=True)
+            for written, step in zip(pass_.written, pass_.candidates, strict=True)
         )
         table = f'<table class="steps">{"".join(rows)}</table>'
         yield f'<h3>Each token written, and the top candidates</h3><div class="wide">{table}</div>'
 
 
-def _map(heat: views.Map) -> str:
+def _heat_map(heat: views.HeatMap) -> str:
     left, top = (10 + 7 * min(max(map(len, side)), _LABEL) for side in (heat.rows, heat.columns))
     width, height = _CELL * len(heat.columns), _CELL * len(heat.rows)
     labels = [

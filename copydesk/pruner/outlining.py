@@ -38,7 +38,7 @@ def outlines(model: Pruner, sentences: Sequence[Sequence[Token]], style: str) ->
         chances = torch.stack(logits[1:4])[:, :, s].cpu().double().clamp(max=SUREST).sigmoid()
         tied, standalone, worth = chances.numpy()
         chance, likeliest = logits.form[:, s].softmax(dim=2).max(dim=2)
-        form = (likeliest * (chance > SURE_OF_FORM)).cpu().numpy()
+        form = likeliest.where(chance > SURE_OF_FORM, 0).cpu().numpy()
         for b, i in enumerate(batch):
             n = len(sentences[i])
             parent = as_tree(parents[b, :n, :n])

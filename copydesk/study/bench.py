@@ -11,7 +11,7 @@ import torch
 
 from copydesk.errors import InputError
 from copydesk.models.folder import VOCABULARY, find
-from copydesk.study.race import Arena, NoPeer, Row, WrongResult
+from copydesk.study.arena import Arena, NoPeer, Row, WrongResult
 from copydesk.study.races import kernels, lstm, text, transformer
 
 RACES: dict[str, Callable[[Arena], Iterator[Row]]] = {
@@ -32,7 +32,7 @@ _LIBRARIES = """copydesk torch numba transformers ctranslate2 rustbpe tiktoken t
 
 
 def run(names: Sequence[str], arena: Arena) -> tuple[list[Row], list[Exception]]:
-    """The rows, and what stopped any race other than the want of a peer. One spoils no other."""
+    """Run the named races: their rows, and what stopped any of them other than a missing peer."""
     rows, faults = [], list[Exception]()
     if arena.on_gpu and arena.device.index:
         torch.cuda.set_device(arena.device)  # Clocks wait for the current card.
@@ -42,9 +42,7 @@ def run(names: Sequence[str], arena: Arena) -> tuple[list[Row], list[Exception]]
                 arena.say(f"{row.name} ({row.size}): {row.speedup:.2f}x {row.peer}")
                 rows.append(row)
         except ModuleNotFoundError as error:
-            arena.say(
-                f"{name}: not run, as its peer {error.name} is not installed (the extra `dev`)"
-            )
+            arena.say(f"{name}: its peer {error.name} is not installed (the extra `dev`)")
         except NoPeer:
             arena.say(f"{name}: not run, for want of a peer")
         except InputError as error:
@@ -55,6 +53,7 @@ def run(names: Sequence[str], arena: Arena) -> tuple[list[Row], list[Exception]]
 
 
 def table(rows: Sequence[Row]) -> list[list[str]]:
+    """The rows as cells to print, under a header."""
     lines = [
         ["Row", "Size", "Peer", "Ours", "Peer's", "Unit", "Speed-up", "MB", "Peer's", "Roofline"]
     ]

@@ -7,12 +7,13 @@ from torch import Tensor
 
 from copydesk.kernels.attention import Plan, Segments
 from copydesk.kernels.dispatch import kernel
-from copydesk.study.gauges import Work
+from copydesk.study.measuring import Work
 
 ROWS, HIDDEN, VOCABULARY = 128, 512, 16_003
 
 
 def lstm_cell(device: str, dtype: torch.dtype, length: int) -> Work:
+    """The cell's gates, with and without the countdown. `length` plays no part."""
     gates, h = (torch.zeros(ROWS, n * HIDDEN, dtype=dtype, device=device) for n in (4, 1))
     c, cell = h.float().clone(), kernel("lstm_cell", "triton")
     countdown = c[:, 0].clone(), gates[0].float()
@@ -26,6 +27,7 @@ def lstm_cell(device: str, dtype: torch.dtype, length: int) -> Work:
 
 
 def luong_attention(device: str, dtype: torch.dtype, length: int) -> Work:
+    """One decoder step's attention over `length` source states."""
     keys, values = torch.zeros(2, ROWS, length, HIDDEN, dtype=dtype, device=device)
     h, weights = keys[:, 0].clone(), torch.zeros(ROWS, length, device=device)
     owners = torch.arange(ROWS, device=device)
@@ -59,6 +61,7 @@ def attention(device: str, dtype: torch.dtype, length: int) -> Work:
 
 
 def cross_entropy(device: str, dtype: torch.dtype, length: int) -> Work:
+    """The loss and its gradient for a block of logits. `length` plays no part."""
     logits = torch.zeros(8 * ROWS, VOCABULARY, dtype=dtype, device=device)
     targets, sums = torch.arange(len(logits), device=device), logits[:, :2].float().clone()
     return lambda: kernel("cross_entropy", "triton").forward(logits, targets, sums)

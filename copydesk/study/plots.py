@@ -14,14 +14,14 @@ from copydesk.text.visible import visible
 from copydesk.train.metrics import Rows, latest
 
 if TYPE_CHECKING:
-    from copydesk.study.race import Row
+    from copydesk.study.arena import Row
 
 FORMATS = (".png", ".svg", ".pdf")
 CURVES = {"Loss": "loss", "Held-out loss": "held_out_loss", "Copy rate": "held_out_copy_rate"}
 
 
-def check(out: Path) -> None:
-    """Refuse before the work, not after it."""
+def check_drawable(out: Path) -> None:
+    """Refuse a chart that could not be written, before the work and not after it."""
     if out.suffix.lower() not in FORMATS:
         raise InputError(f"{out}: a chart's name must end in {', '.join(FORMATS)}")
     if importlib.util.find_spec("matplotlib") is None:
@@ -39,7 +39,8 @@ def _save(figure: Any, out: Path) -> None:
     write_atomically(out, drawn.getvalue())
 
 
-def speedups(rows: Sequence["Row"], out: Path) -> None:
+def draw_speedups(rows: Sequence["Row"], out: Path) -> None:
+    """Write a bar chart of the benchmark's speed-ups."""
     axes = _figure(10, 1.2 + 0.3 * len(rows)).subplots()
     spread = [[r.speedup - r.least for r in rows], [r.most - r.speedup for r in rows]]
     axes.barh(range(len(rows)), [r.speedup for r in rows], xerr=spread if rows else None)
@@ -60,7 +61,8 @@ def sample_lines(logs: Mapping[str, Rows]) -> list[str]:
     return [visible(line) for source, own in outputs.items() for line in ("", source, *own)]
 
 
-def runs(logs: Mapping[str, Rows], out: Path) -> None:
+def draw_runs(logs: Mapping[str, Rows], out: Path) -> None:
+    """Write each run's curves, above the latest samples."""
     lines = [part for line in sample_lines(logs) for part in textwrap.wrap(line, 130) or [""]][:60]
     text_height = 0.1 + 0.17 * len(lines)
     figure = _figure(12, 3.6 + text_height)
@@ -68,9 +70,8 @@ def runs(logs: Mapping[str, Rows], out: Path) -> None:
     for axes, (title, key) in zip(above.subplots(1, len(CURVES)), CURVES.items(), strict=True):
         curves = [[(row["step"], row[key]) for row in rows if key in row] for rows in logs.values()]
         for points in curves:
-            axes.plot(
-                [x for x, _ in points], [y for _, y in points], marker="." * (len(points) < 30)
-            )
+            marker = "." if len(points) < 30 else ""
+            axes.plot([x for x, _ in points], [y for _, y in points], marker=marker)
         axes.set(title=title, xlabel="Step")
         if "loss" not in key:
             axes.set_ylim(-0.02, 1.02)

@@ -21,7 +21,7 @@ from torch.profiler import record_function
 
 from copydesk.kernels.dispatch import choose_backend, kernel
 from copydesk.kernels.support.wrappers import profiler_span
-from copydesk.study.gauges import Work
+from copydesk.study.measuring import Work
 from copydesk.text.files import write_atomically
 
 _LAYER, _KERNEL = "layer ", "kernel "
@@ -52,7 +52,9 @@ _FLOPS: dict[str, Callable[..., int]] = {
 
 
 @dataclass
-class Use:
+class Totals:
+    """What one layer or one kernel spent."""
+
     seconds: float = 0
     flops: int = 0
     bytes: int = 0  # allocated, whether or not they are freed again
@@ -60,21 +62,23 @@ class Use:
 
 @dataclass(frozen=True)
 class Profile:
-    layers: dict[str, Use]
-    kernels: dict[str, Use]
+    """The same work summed twice: by layer, and by kernel with the slowest first."""
+
+    layers: dict[str, Totals]
+    kernels: dict[str, Totals]
 
 
-class _Marks:
+class _KernelSpans:
     """Spans around our kernels, and what each call did that torch cannot see."""
 
     def __init__(self) -> None:
-        self.calls: list[Use] = []
+        self.calls: list[Totals] = []
         self.is_inside = False
 
     def call(self, name: str, flops: Any, function: Any, *args: Any, **named: Any) -> Any:
         if self.is_inside:  # One version has handed its work to another.
             return function(*args, **named)
-        self.calls.append(use := Use())
+        self.calls.append(totals := Totals())
         self.is_inside = True
         try:
             with profiler_span(_KERNEL + name):
@@ -83,9 +87,9 @@ class _Marks:
             self.is_inside = False
         # Counting waits for the device, which is not allowed while a CUDA graph is recorded.
         if not (torch.cuda.is_available() and torch.cuda.is_current_stream_capturing()):
-            use.flops = flops(*args)
+            totals.flops = flops(*args)
         if isinstance(result, Tensor) and not named and not result.untyped_storage().resizable():
-            use.bytes = result.nbytes  # numpy made it.
+            totals.bytes = result.nbytes  # numpy made it.
         return result
 
     def multiplier(self, make: Any, weight: Tensor, bias: Tensor | None = None) -> Any:
@@ -120,12 +124,12 @@ class _Marks:
 
 
 def profile(model: Any, work: Work, chrome: Path | None = None) -> Profile:
-    """One call of `work`, after two that compile and warm up. On a GPU, times are the card's."""
+    """Profile one call of `work`, after two that warm up. On a GPU, times are the card's."""
     work()
     work()
-    marks = _Marks()
+    kernel_spans = _KernelSpans()
     profiler = torch.profiler.profile(with_flops=True, profile_memory=True)
-    with marks.placed(model), profiler, record_function("all"):
+    with kernel_spans.placed(model), profiler, record_function("all"):
         work()
     if chrome:
         with tempfile.TemporaryDirectory() as folder:  # The profiler hides a failure to write.
@@ -133,12 +137,12 @@ def profile(model: Any, work: Work, chrome: Path | None = None) -> Profile:
             write_atomically(chrome, draft.read_bytes())
     on_host = (e for e in profiler.events() if e.device_type == torch.autograd.DeviceType.CPU)
     events = sorted(on_host, key=lambda event: event.time_range.start)
-    return _summed(events, iter(marks.calls), model.device.type == "cuda")
+    return _summed(events, iter(kernel_spans.calls), model.device.type == "cuda")
 
 
-def _summed(events: list[Any], calls: Iterator[Use], on_gpu: bool) -> Profile:
-    layers: dict[str, Use] = defaultdict(Use)
-    kernels: dict[str, Use] = defaultdict(Use)
+def _summed(events: list[Any], calls: Iterator[Totals], on_gpu: bool) -> Profile:
+    layers: dict[str, Totals] = defaultdict(Totals)
+    kernels: dict[str, Totals] = defaultdict(Totals)
     forward_layers: dict[int, str] = {}  # by the number that autograd gives each operation
     for event in events:
         around = [event]
@@ -150,15 +154,14 @@ def _summed(events: list[Any], calls: Iterator[Use], on_gpu: bool) -> Profile:
         names = [span.name for span in reversed(around)]
         ours = next((name.removeprefix(_KERNEL) for name in names if name.startswith(_KERNEL)), "")
         operation = ours or next((name for name in names if name.startswith("aten::")), "Python")
-        unseen = next(calls) if event.name.startswith(_KERNEL) else Use()
+        unseen = next(calls) if event.name.startswith(_KERNEL) else Totals()
         time = event.self_device_time_total if on_gpu else event.self_cpu_time_total
         memory = event.self_device_memory_usage if on_gpu else event.self_cpu_memory_usage
-        for use in (layers[layer], kernels[operation]):
-            use.seconds += time / 1e6
-            use.flops += (
-                unseen.flops if ours else math.floor(event.flops or 0) * ("mm" in event.name)
-            )
-            use.bytes += unseen.bytes + max(memory, 0)
+        torch_flops = math.floor(event.flops or 0) if "mm" in event.name else 0
+        for totals in (layers[layer], kernels[operation]):
+            totals.seconds += time / 1e6
+            totals.flops += unseen.flops if ours else torch_flops
+            totals.bytes += unseen.bytes + max(memory, 0)
     return Profile(dict(layers), dict(sorted(kernels.items(), key=lambda item: -item[1].seconds)))
 
 

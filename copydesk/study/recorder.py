@@ -22,6 +22,8 @@ END_MARK = "⏎"
 
 @dataclass(frozen=True)
 class Pass:
+    """The model's work on one sentence: what it read, computed and wrote."""
+
     source: list[str]  # [S]
     activations: dict[str, Tensor]
     written: list[str] = field(default_factory=list)  # [T]
@@ -36,6 +38,8 @@ class _Step:
 
 
 class Recorder:
+    """A listener to the taps, which gathers what they show into `passes`."""
+
     def __init__(self, hook: Hook | None):
         self.hook = hook
         self.passes: list[Pass] = []
@@ -44,14 +48,16 @@ class Recorder:
         self.steps: list[_Step] = []
         self.drafts: Any = None
 
-    def see(self, name: str, value: Tensor) -> Tensor:
+    def on_value(self, name: str, value: Tensor) -> Tensor:
+        """Keep a copy of an activation, after the user's hook has had its chance to replace it."""
         value = shown(self.hook, name, value) if self.hook else value
         kind = torch.float32 if value.is_floating_point() else value.dtype
         if value.numel():  # A decoder without attention shows a map with no rows.
             self.values[name] = value.detach().to("cpu", kind, copy=True)
         return value
 
-    def hear(self, event: str, detail: Any) -> None:
+    def on_event(self, event: str, detail: Any) -> None:
+        """Follow the search, so that each activation is filed under its step and hypothesis."""
         if event == "read":  # A model with no decoder is done.
             self.passes.append(Pass(detail, _of_source(self._take(), len(detail))))
         elif event == "search":

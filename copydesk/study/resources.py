@@ -19,8 +19,8 @@ from triton.compiler import ASTSource
 from triton.runtime.jit import JITFunction
 
 from copydesk.kernels.dispatch import kernel
-from copydesk.study.gauges import Work
 from copydesk.study.launches import LAUNCHES, SWEPT
+from copydesk.study.measuring import Work
 
 TOKENS = 48  # in a sentence
 _TYPES = {
@@ -41,7 +41,9 @@ class Variant(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Usage:
+class KernelUsage:
+    """The registers and memory of one compiled kernel, on one generation of GPU (`sm`)."""
+
     kernel: str
     dtype: str
     constants: dict[str, Any]
@@ -80,7 +82,8 @@ def variants(launches: Iterable[Work]) -> list[Variant]:
     return list(found.values())
 
 
-def usage(variant: Variant, sm: int) -> Usage:
+def usage(variant: Variant, sm: int) -> KernelUsage:
+    """Compile a variant for compute capability `sm`, and read its usage from the binary."""
     name, source, options = variant
     compiled = triton.compile(source, GPUTarget("cuda", sm, 32), options)
     with tempfile.NamedTemporaryFile(suffix=".cubin") as cubin:
@@ -94,10 +97,11 @@ def usage(variant: Variant, sm: int) -> Usage:
     constants["WARPS"], ptx = compiled.metadata.num_warps, compiled.asm["ptx"]
     dtype, spilled = next(iter(source.signature.values()))[1:], found["STACK"] + found["LOCAL"]
     used = found["REG"], spilled, compiled.metadata.shared, bool(re.search(r"\b(wg)?mma\.", ptx))
-    return Usage(name, dtype, constants, sm, *used, ptx)
+    return KernelUsage(name, dtype, constants, sm, *used, ptx)
 
 
-def report(operations: Iterable[str], sm: int) -> list[Usage]:
+def report(operations: Iterable[str], sm: int) -> list[KernelUsage]:
+    """The usage of every kernel that these operations launch, in bfloat16 and float32."""
     kinds = torch.bfloat16, torch.float32
     launches = (LAUNCHES[name]("cpu", dtype, TOKENS) for name in operations for dtype in kinds)
     return [usage(variant, sm) for variant in variants(launches)]

@@ -25,7 +25,7 @@ SHORTER = "shorter"
 
 @dataclass(frozen=True)
 class Trace:
-    """It unpacks as `output, activations`."""
+    """A model's output with all its activations. It unpacks as `output, activations`."""
 
     output: str
     # One for each sentence, and one more where a rewriter searched again. Empty if none ran.
@@ -33,7 +33,7 @@ class Trace:
 
     @property
     def activations(self) -> dict[str, Tensor]:
-        """Those of the first pass."""
+        """The activations of the first pass, by name."""
         return self.passes[0].activations if self.passes else {}
 
     def __iter__(self) -> Iterator[Any]:
@@ -41,23 +41,24 @@ class Trace:
 
 
 def trace(model: Model, text: str, hook: Hook | None, settings: Settings, to: str) -> Trace:
+    """Run the model on one text, and record each pass."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the text has {len(text):,} characters; a trace takes {MAX_CHARACTERS:,}")
     recorder = Recorder(hook)
-    with tapping(recorder.see, recorder.hear):
+    with tapping(recorder.on_value, recorder.on_event):
         (output,) = outputs(model, [text], settings, to)
     return Trace(output, recorder.passes)
 
 
 def compresses(model: Model, settings: Settings, to: str) -> bool:
-    """An editor can do either, and restyles unless it is asked for something shorter."""
+    """Whether this run shortens. An editor restyles, unless it is asked for something shorter."""
     if isinstance(model, Editor):
         return to == SHORTER or settings != Settings()
     return not isinstance(model, Rewriter)
 
 
 def outputs(model: Model, texts: list[str], settings: Settings, to: str = "news") -> list[str]:
-    """What each kind of model is for. A language model only reads."""
+    """The texts compressed or rewritten, as suits the model. An encoder alone only reads them."""
     if compresses(model, settings, to):
         if to not in ("news", SHORTER):
             raise InputError(f"compressing has no style {to!r}")

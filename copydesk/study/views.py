@@ -18,49 +18,51 @@ from copydesk.text.tokens import key_of, tokenize
 GATES = ("input", "forget", "candidate", "output")
 
 
-class Map(NamedTuple):
+class HeatMap(NamedTuple):
+    """A matrix to draw, with a token as the label of each row and column."""
+
     title: str
     rows: list[str]
     columns: list[str]
     shares: list[list[float]]  # from 0 to 1
 
 
-def maps(one: Pass, style: str) -> list[Map]:
-    """The most telling first. Attention is the mean of its heads."""
-    found, source, written = [], one.source, one.written
-    for name, x in reversed(one.activations.items()):
+def heat_maps(pass_: Pass, style: str) -> list[HeatMap]:
+    """The pass's attention and pointers, the most telling first. Heads are averaged."""
+    found, source, written = [], pass_.source, pass_.written
+    for name, x in reversed(pass_.activations.items()):
         if name == "outline.parent":
             shares = x[STYLES.index(style)].softmax(dim=1).tolist()
-            found.append(Map(f"{name}: what each token hangs on", source, source, shares))
+            found.append(HeatMap(f"{name}: what each token hangs on", source, source, shares))
         elif name in ("copy.probabilities", "decoder.attention"):
-            found.append(Map(name, written, source, x.tolist()))
+            found.append(HeatMap(name, written, source, x.tolist()))
         elif name.endswith("weights"):
             rows = written if name.startswith("decoder") else source
             columns = ["", *written[:-1]] if rows is written and "cross" not in name else source
-            found.append(Map(name, rows, columns, x.mean(dim=0).tolist()))
+            found.append(HeatMap(name, rows, columns, x.mean(dim=0).tolist()))
     return found
 
 
-def with_slots(one: Pass) -> list[tuple[str, bool]]:
+def with_slots(pass_: Pass) -> list[tuple[str, bool]]:
     """The source's tokens, and whether each is unknown. Those are shown with their slot."""
-    slots = one.activations.get("source.slots", torch.full((len(one.source),), -1)).tolist()
+    slots = pass_.activations.get("source.slots", torch.full((len(pass_.source),), -1)).tolist()
     return [
         (f"{t} [OOV {n + 1}]" if n >= 0 else t, n >= 0)
-        for t, n in zip(one.source, slots, strict=True)
+        for t, n in zip(pass_.source, slots, strict=True)
     ]
 
 
-def mean_gates(one: Pass) -> dict[str, list[float]]:
+def mean_gates(pass_: Pass) -> dict[str, list[float]]:
     """[T] for each of the decoder's three true gates, over all units and layers."""
-    if "decoder.gates" not in one.activations:
+    if "decoder.gates" not in pass_.activations:
         return {}
-    means = _by_gate(one).mean(dim=(1, 3)).t().tolist()
+    means = _by_gate(pass_).mean(dim=(1, 3)).t().tolist()
     return {gate: steps for gate, steps in zip(GATES, means, strict=True) if gate != "candidate"}
 
 
-def counting_units(one: Pass, count: int = 3) -> dict[str, list[float]]:
+def counting_units(pass_: Pass, count: int = 3) -> dict[str, list[float]]:
     """[T] for the single gates that vary most with the countdown."""
-    gates, countdown = _by_gate(one), one.activations["decoder.countdown"]
+    gates, countdown = _by_gate(pass_), pass_.activations["decoder.countdown"]
     covariance = torch.tensordot(countdown - countdown.mean(), gates, dims=1).abs()
     covariance[:, GATES.index("candidate")] = -1
     best = torch.unravel_index(covariance.flatten().topk(count).indices, covariance.shape)
@@ -70,9 +72,9 @@ def counting_units(one: Pass, count: int = 3) -> dict[str, list[float]]:
     }
 
 
-def _by_gate(one: Pass) -> Tensor:
+def _by_gate(pass_: Pass) -> Tensor:
     """[T, L, 4, H]"""
-    return one.activations["decoder.gates"].unflatten(2, (len(GATES), -1))
+    return pass_.activations["decoder.gates"].unflatten(2, (len(GATES), -1))
 
 
 def noise_steps(model: Model, text: str, seed: int) -> list[tuple[str, list[tuple[str, bool]]]]:
@@ -89,8 +91,8 @@ def noise_steps(model: Model, text: str, seed: int) -> list[tuple[str, list[tupl
     elif isinstance(model, Compressor):
         donors = [[(t.text, True) for t in tokenize(line)] for line in toy.sentences(6, seed)]
         if model.config.keep_order:
-            key = lambda token: key_of(token[0])  # noqa: E731
-            steps["phrases inserted"] = noise.insert_phrases(clean, donors, rng, key=key)
+            noised = noise.insert_phrases(clean, donors, rng, key=lambda token: key_of(token[0]))
+            steps["phrases inserted"] = noised
         else:
             noise.add_then_shuffle(clean, donors[:2], rng, watch=steps.update)
     else:

@@ -11,7 +11,7 @@ from copydesk.errors import InputError
 from copydesk.kernels.dispatch import choose_device, with_fastest_products
 from copydesk.models import folder as model_folder
 from copydesk.models.folder import Model
-from copydesk.study.gauges import Work
+from copydesk.study.measuring import Work
 from copydesk.study.tracing import outputs
 from copydesk.text.budget import Settings
 from copydesk.text.files import read_lines, write_lines
@@ -23,6 +23,7 @@ LINES = 64
 
 
 def decoding(name: str, data: Sequence[str], device: str, backend: str) -> tuple[Model, Work]:
+    """The named model, and the work of running it on the first lines of the data."""
     given = (line for path in data for line in read_lines(path) if line.strip())
     if not (lines := list(islice(given if data else toy.sentences(), LINES))):
         raise InputError(f"{data[0]}: no text")
@@ -38,7 +39,7 @@ def training(
     device: str,
     backend: str,
 ) -> tuple[Model, Work]:
-    """One update; or one of each, where objectives take turns."""
+    """A recipe's model, and the work of one update, or of one for each objective in its turns."""
     recipe, where = recipe_named(name), choose_device(device)
     backend = with_fastest_products(backend, where, training=True)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:

@@ -14,7 +14,7 @@ from copydesk.rewriter.batches import Pairs
 from copydesk.rewriter.decoding import generate_ids
 from copydesk.rewriter.loss import translation
 from copydesk.rewriter.model import RewriterConfig
-from copydesk.study import bench, race
+from copydesk.study import arena, bench
 from copydesk.study.peers.stock_transformer import StockRewriter
 from copydesk.study.peers.transformer import Bart
 from copydesk.study.races import kernels, lstm, transformer
@@ -25,8 +25,8 @@ from tests.support import assert_near, made_up_news
 def shrunk(monkeypatch):
     text = bench.generated_text(600)
     monkeypatch.setattr(bench, "generated_text", lambda seed: text)
-    monkeypatch.setattr(race, "LEAST_SECONDS", 0)
-    monkeypatch.setattr(race, "seconds", lambda work, calls=1: timeit(work, number=calls))
+    monkeypatch.setattr(arena, "LEAST_SECONDS", 0)
+    monkeypatch.setattr(arena, "seconds", lambda work, calls=1: timeit(work, number=calls))
     monkeypatch.setattr(kernels, "ATTENTION_SHAPES", [(3, 2, 32)])
     monkeypatch.setattr(kernels, "CROSS_ENTROPY_SHAPES", [(9, 8, 50)])
     small = RewriterConfig(32, 2, 64, encoder_layers=1, decoder_layers=1, dropout=0)
@@ -54,8 +54,8 @@ def test_rows(cli, name):
 
 def test_the_stock_transformer_that_a_gpu_races_equals_ours():
     subwords = Subwords(BPE.learn(made_up_news(200), 330))
-    arena = race.Arena([], torch.device("cpu"), "cpu", 1, print)
-    model = transformer._untrained(transformer.SMALL, subwords, arena).eval()
+    on_cpu = arena.Arena([], torch.device("cpu"), "cpu", 1, print)
+    model = transformer._untrained(transformer.SMALL, subwords, on_cpu).eval()
     sources = subwords.encode(made_up_news(4))
     batch = Pairs(sources, [0] * 4, sources[::-1], [0] * 4, [False] * 4)
     for peer in (StockRewriter(model), Bart(model).eval()):
@@ -87,7 +87,7 @@ def test_the_chart(cli, tmp_path):
 
 
 def test_peak_memory_sees_what_a_call_frees_again():
-    found = race.peak_megabytes(lambda: torch.ones(10**7).sum(), torch.device("cpu"))
+    found = arena.peak_megabytes(lambda: torch.ones(10**7).sum(), torch.device("cpu"))
     assert found == (pytest.approx(40, abs=8) if sys.platform == "linux" else None)
 
 

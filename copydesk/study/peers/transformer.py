@@ -36,11 +36,23 @@ _BART_NAMES = {
 }
 
 
+def padded_tensor(rows: Sentences, fill: int, device: torch.device) -> Tensor:
+    """The rows as [B, longest], each filled out at its end."""
+    return torch.from_numpy(padded(rows, fill)).to(device)
+
+
+def before_end(row: list[int]) -> list[int]:
+    """The ids before the first END, or all of them."""
+    return row[: row.index(END)] if END in row else row
+
+
 def _positions(model: Rewriter) -> Tensor:
     return (model.embeddings.position.weight + model.embeddings.style.weight[0]).detach()
 
 
 class Bart(nn.Module):
+    """A copy of a rewriter's weights in transformers' BART."""
+
     def __init__(self, model: Rewriter, dtype: torch.dtype = torch.float32):
         import transformers
 
@@ -80,34 +92,34 @@ class Bart(nn.Module):
         self.to(dtype)
 
     def _inputs(self, sources: Sentences) -> dict[str, Tensor]:
-        ids = self._padded([[START, *source, END] for source in sources], IGNORED)
+        ids = padded_tensor(
+            [[START, *source, END] for source in sources], IGNORED, self.bart.device
+        )
         return {"input_ids": ids.clamp(min=0), "attention_mask": ids >= 0}
 
-    def _padded(self, rows: Sentences, fill: int) -> Tensor:
-        return torch.from_numpy(padded(rows, fill)).to(self.bart.device)
-
     def loss(self, sources: Sentences, targets: Sentences) -> Tensor:
-        labels = self._padded([[*target, END] for target in targets], IGNORED)
+        """The mean cross-entropy of the targets, given the sources."""
+        labels = padded_tensor([[*target, END] for target in targets], IGNORED, self.bart.device)
         return self.bart(**self._inputs(sources), labels=labels, use_cache=False).loss
 
     def greedy(self, sources: Sentences, limit: int) -> list[list[int]]:
+        """Greedy outputs of at most `limit` tokens, by `generate`."""
         was_training = self.training
         self.eval()
         rows = self.bart.generate(**self._inputs(sources), max_new_tokens=limit + 1).tolist()
         self.train(was_training)
-        ended = ([*row[1 : limit + 1], END] for row in rows)
-        return [row[: row.index(END)] for row in ended]
+        return [before_end(row[1 : limit + 1]) for row in rows]
 
 
 class CTranslate2:
-    """It runs in a process of its own: in ours, the two pools of threads would slow each other."""
+    """A rewriter in CTranslate2. It has its own process, lest two thread pools slow each other."""
 
     def __init__(self, model: Rewriter):
         self.folder, self.device = tempfile.TemporaryDirectory(), model.device.type
         _specification(model).save(self.folder.name)
 
     def set_to(self, compute_type: str, workers: int, threads: int) -> Greedy:
-        """Each of the `workers` has so many threads, and its share of a batch."""
+        """Greedy decoding by so many workers, each with so many threads and a share of a batch."""
 
         def greedy(sources: Sentences, limit: int) -> list[list[int]]:
             setting = self.folder.name, self.device, compute_type, workers, threads

@@ -13,8 +13,8 @@ from copydesk.kernels.attention import Plan, Segments
 from copydesk.kernels.dispatch import choose_precision
 from copydesk.nn.attention import attend
 from copydesk.nn.loss import linear_cross_entropy
-from copydesk.study.gauges import Cost, Work
-from copydesk.study.race import Arena, Row, are_near, named
+from copydesk.study.arena import Arena, Row, are_near, dtype_name
+from copydesk.study.measuring import Cost, Work
 from copydesk.text.tokens import tokenize
 
 # Sentences, heads, a head's width: MiniLM's shape and the paper's. A GPU gets 8 times as many.
@@ -68,9 +68,8 @@ def _attention_row(arena: Arena, lengths: list[int], H: int, D: int) -> Row:
         compiled: Any = torch.compile(flex_attention, dynamic=False)
 
         def function(*qkv: Tensor) -> Tensor:
-            return compiled(*(x.transpose(0, 1)[None] for x in qkv), block_mask=mask)[0].transpose(
-                0, 1
-            )
+            heads_first = (x.transpose(0, 1)[None] for x in qkv)
+            return compiled(*heads_first, block_mask=mask)[0].transpose(0, 1)
 
         return _gradients(function, packed, d)
 
@@ -80,7 +79,7 @@ def _attention_row(arena: Arena, lengths: list[int], H: int, D: int) -> Row:
     # On a GPU, SDPA's flash kernel takes no mask: it is raced in its variable-length form.
     versions = ["EFFICIENT_ATTENTION", "CUDNN_ATTENTION"] if arena.on_gpu else ["FLASH_ATTENTION"]
     peers: dict[str, Callable[[], Work]] = {
-        f"SDPA {version.partition('_')[0].lower()}, padded, {named(kind)}": partial(
+        f"SDPA {version.partition('_')[0].lower()}, padded, {dtype_name(kind)}": partial(
             on_padded, partial(sdpa, getattr(SDPBackend, version)), kind
         )
         for version in (*versions, "MATH")
@@ -95,7 +94,7 @@ def _attention_row(arena: Arena, lengths: list[int], H: int, D: int) -> Row:
 
 
 def cross_entropy(arena: Arena) -> Iterator[Row]:
-    """With float32 weights under autocast, as in training."""
+    """The output layer and its loss, with float32 weights under autocast, as in training."""
     device, (backend, dtype) = arena.device, arena.arithmetic(training=True)
 
     def loss(fused: bool, targets: Tensor, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
@@ -109,11 +108,8 @@ def cross_entropy(arena: Arena) -> Iterator[Row]:
         targets, one = torch.randint(V, (N,), device=device), torch.ones((), device=device)
         inputs = [torch.randn(shape, device=device) / E**0.25 for shape in ((N, E), (V, E), (V,))]
         ours = _gradients(partial(loss, True, targets), inputs, one)
-        peers = {
-            "linear + cross_entropy": partial(
-                _gradients, partial(loss, False, targets), inputs, one
-            )
-        }
+        unfused = partial(loss, False, targets)
+        peers = {"linear + cross_entropy": partial(_gradients, unfused, inputs, one)}
         cost = Cost(6 * N * E * V, 2 * sum(x.nbytes for x in inputs), dtype, backend)
         size = f"{N:,} rows, {V:,} tokens"
         yield arena.race("cross-entropy", size, (N, "rows"), ours, peers, are_near, cost)

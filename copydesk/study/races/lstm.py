@@ -26,9 +26,9 @@ from copydesk.errors import InputError
 from copydesk.kernels.dispatch import choose_precision
 from copydesk.kernels.support.graphs import Graphed
 from copydesk.nn.lstm import Memory, State
-from copydesk.study.gauges import Cost, Work
+from copydesk.study.arena import Arena, Row, are_near, begin_alike, check_outputs, dtype_name
+from copydesk.study.measuring import Cost, Work
 from copydesk.study.peers.lstm import StockCompressor
-from copydesk.study.race import Arena, Row, are_near, begin_alike, check_outputs, named
 from copydesk.study.races.models import as_shipped, modes, stock_update
 from copydesk.text.tokens import Token, is_word, tokenize, words_in
 from copydesk.text.vocabulary import END, Vocabulary
@@ -38,14 +38,13 @@ from copydesk.train.loop import make_optimizer, update
 # Tokens in a sentence: the mean of Gigaword's sources.
 LENGTH = 31
 DECODING_BATCHES = (1, 128)
+_DIGITS_TO_LETTERS = str.maketrans("0123456789", "abcdefghij")
 
 
 def _model(recipe: recipes.CompressorRecipe, arena: Arena) -> Compressor:
     """Untrained, with a vocabulary of the recipe's full size however short the text is."""
-    keys = list(
-        dict.fromkeys(token.key for line in arena.lines[:20_000] for token in tokenize(line))
-    )
-    spare = (f"unused{n}".translate(_LETTERS) for n in range(recipe.vocabulary))
+    keys = dict.fromkeys(token.key for line in arena.lines[:20_000] for token in tokenize(line))
+    spare = (f"unused{n}".translate(_DIGITS_TO_LETTERS) for n in range(recipe.vocabulary))
     torch.manual_seed(0)
     model = Compressor(recipe.model, Vocabulary([*keys, *spare][: recipe.vocabulary]))
     model.backend, _ = arena.arithmetic(training=True)
@@ -55,9 +54,6 @@ def _model(recipe: recipes.CompressorRecipe, arena: Arena) -> Compressor:
     with torch.no_grad():
         model.output.bias[END], model.output.bias[marks] = -2, -4
     return model.to(arena.device)
-
-
-_LETTERS = str.maketrans("0123456789", "abcdefghij")
 
 
 def _of_length(lines: Sequence[str], length: int, rows: int) -> list[list[Token]]:
@@ -88,6 +84,7 @@ def _noised(
 
 
 def training(arena: Arena) -> Iterator[Row]:
+    """One update of the recipes `small` and `paper`."""
     for name, recipe in (("small", recipes.small()), ("paper", recipes.paper())):
         yield _train_row(arena, name, recipe)
 
@@ -110,6 +107,7 @@ def _train_row(arena: Arena, name: str, recipe: recipes.CompressorRecipe) -> Row
 
 
 def decoding(arena: Arena) -> Iterator[Row]:
+    """Greedy decoding to half the length, with the source's words alone and with any word."""
     model, exact = as_shipped(_model(recipes.paper(), arena), arena)
     for new_words in (False, True):
         for each in (model, exact):
@@ -122,13 +120,13 @@ def _decode_row(arena: Arena, model: Compressor, exact: Compressor, B: int) -> R
     sentences, new_words = _of_length(arena.lines, LENGTH, max(B, 4)), model.config.new_words
     batches = [sentences[i : i + B] for i in range(0, len(sentences), B)]
     halves = [[words_in(sentence) // 2 for sentence in batch] for batch in batches]
+    jobs = list(zip(batches, halves, strict=True))
 
     def ours(model: Compressor) -> list[list[Choice]]:
-        return [one for job in zip(batches, halves, strict=True) for one in rewrite(model, *job)]
+        return [output for job in jobs for output in rewrite(model, *job)]
 
     def set_up(dtype: torch.dtype, compiled: bool) -> Work:
         stock = StockCompressor(exact, compiled).to(dtype)
-        jobs = list(zip(batches, halves, strict=True))
         return lambda: [
             x for b, n in jobs for x in stock.greedy(sources_of(exact, b), n, new_words)
         ]
@@ -144,11 +142,12 @@ def _decode_row(arena: Arena, model: Compressor, exact: Compressor, B: int) -> R
 
     expected: Any = set_up(torch.float32, False)()
     check_outputs("lstm-decode", ids(ours(exact)), expected)
-    peers = {
-        f"torch.nn, {named(dtype)}{', compiled' * compiled}": partial(set_up, dtype, compiled)
-        for dtype in {torch.float32, choose_precision(arena.device)}
-        for compiled in {False, arena.on_gpu and dtype is not torch.float32}
-    }
+    peers = {}
+    for dtype in {torch.float32, choose_precision(arena.device)}:
+        name = f"torch.nn, {dtype_name(dtype)}"
+        peers[name] = partial(set_up, dtype, False)
+        if arena.on_gpu and dtype is not torch.float32:
+            peers[f"{name}, compiled"] = partial(set_up, dtype, True)
     size = f"paper, batch {B}, {'any word' if new_words else 'source words'}"
     sides = partial(ours, model), peers, lambda mine, theirs: begin_alike(ids(mine), theirs)
     return arena.race("lstm-decode", size, (len(sentences), "sentences"), *sides)
@@ -167,20 +166,20 @@ def countdown_decoder(arena: Arena) -> Iterator[Row]:
 
     def gradients(module: torch.nn.Module, loop: Any, *given: Tensor) -> tuple[Tensor, ...]:
         leaves = [x.detach().requires_grad_() for x in given]
-        outputs, learned = (
-            loop(*leaves).view_as(d),
-            (p for p in module.parameters() if p.requires_grad),
-        )
+        outputs = loop(*leaves).view_as(d)
+        learned = (p for p in module.parameters() if p.requires_grad)
         found = torch.autograd.grad(outputs, [*leaves, *learned], d, allow_unused=True)
         return found[: len(leaves)]
 
     def ours(embedded: Tensor, keys: Tensor, values: Tensor, h: Tensor, c: Tensor) -> Tensor:
-        state, memory = State(h, c, torch.zeros_like(h[0])), Memory(keys, values, owners * 0 + S)
+        state = State(h, c, torch.zeros_like(h[0]))
+        memory = Memory(keys, values, torch.full_like(owners, S))
         rows = embedded.flatten(0, 1), countdown.flatten(), (B,) * T
         return model.decoder(*rows, state, memory, owners, backend)[0]
 
     def set_up(compiled: bool, graphed: bool) -> Work:
-        stock, padding = StockCompressor(model, compiled), (owners < 0)[:, None].expand(B, S)
+        stock = StockCompressor(model, compiled)
+        padding = torch.zeros(B, S, dtype=torch.bool, device=device)
 
         def loop(embedded: Tensor, keys: Tensor, values: Tensor, h: Tensor, c: Tensor) -> Tensor:
             states = list(zip(h, c, strict=True))
@@ -196,7 +195,9 @@ def countdown_decoder(arena: Arena) -> Iterator[Row]:
     if arena.on_gpu:
         settings |= {", compiled": (True, False), ", CUDA graph": (False, True)}
         settings |= {", compiled, CUDA graph": (True, True)}
-    peers = {f"LSTMCell loop, {named(dtype)}{k}": partial(set_up, *v) for k, v in settings.items()}
+    peers = {
+        f"LSTMCell loop, {dtype_name(dtype)}{k}": partial(set_up, *v) for k, v in settings.items()
+    }
     weights = sum(p.numel() for name, p in model.decoder.named_parameters() if "key" not in name)
     moved = 2 * (sum(x.nbytes for x in (*inputs, d)) + weights * d.itemsize)
     cost = Cost(6 * B * T * (weights + 2 * S * H), moved, dtype, backend)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from copydesk.data.recipe import Recipe
 from copydesk.kernels.dispatch import choose_precision
 from copydesk.models import folder
-from copydesk.study.race import Arena, named
+from copydesk.study.arena import Arena, dtype_name
 from copydesk.train.loop import make_optimizer
 
 
@@ -28,7 +28,7 @@ def modes(arena: Arena, library: str) -> dict[str, bool]:
 
     torch.compile is tried on a GPU only: on a CPU it takes minutes for each shape.
     """
-    name = f"{library}, {named(choose_precision(arena.device))}"
+    name = f"{library}, {dtype_name(choose_precision(arena.device))}"
     return {name: False} | ({f"{name}, compiled": True} if arena.on_gpu else {})
 
 

@@ -17,8 +17,8 @@ from copydesk.bpe.words import word_pattern
 from copydesk.errors import InputError
 from copydesk.eval import corpus_bleu, sentence_rouge
 from copydesk.hot_loop import compile_all
-from copydesk.study.gauges import Work
-from copydesk.study.race import Arena, Row
+from copydesk.study.arena import Arena, Row
+from copydesk.study.measuring import Work
 
 VOCABULARY = 16_000
 CHARACTERS = (1_000_000, 10_000_000)
@@ -78,6 +78,8 @@ def _tokenizers_learn(lines: Sequence[str], size: int) -> int:
 
 
 def bpe_learning(arena: Arena) -> Iterator[Row]:
+    """Learning the merges, against rustbpe and tokenizers."""
+
     def agree(ours: BPE, theirs: Any) -> bool:
         if isinstance(theirs, int):  # tokenizers breaks ties in another order.
             return len(ours) == theirs
@@ -91,7 +93,7 @@ def bpe_learning(arena: Arena) -> Iterator[Row]:
 
 
 def bpe_encoding(arena: Arena) -> Iterator[Row]:
-    """Learned on the first half of the text, timed on the second."""
+    """Encoding the second half of the text, with merges that were learned on the first."""
     seen, unseen = arena.lines[: len(arena.lines) // 2], arena.lines[len(arena.lines) // 2 :]
     bpe = _learn(seen)
 
@@ -134,12 +136,13 @@ def _pairs(lines: Sequence[str]) -> Iterator[tuple[list[str], Sequence[str]]]:
 
 
 def bleu(arena: Arena) -> Iterator[Row]:
+    """Corpus BLEU, against bleuscore."""
+
     def bleuscore(hypotheses: Sequence[str], references: Sequence[str]) -> Work:
         from bleuscore import compute
 
-        return partial(
-            compute, [[reference] for reference in references], list(hypotheses), 4, False
-        )
+        nested = [[reference] for reference in references]
+        return partial(compute, nested, list(hypotheses), 4, False)
 
     def agree(ours: Any, theirs: Any) -> bool:
         if not theirs["bleu"]:  # Some order has no match, which we smooth and the peer does not.
@@ -152,6 +155,8 @@ def bleu(arena: Arena) -> Iterator[Row]:
 
 
 def rouge(arena: Arena) -> Iterator[Row]:
+    """Each line's ROUGE-1, ROUGE-2 and ROUGE-L, against rouge-score-rs."""
+
     def peer(hypotheses: Sequence[str], references: Sequence[str]) -> Work:
         from rouge_score_rs import rouge_scorer
 

@@ -27,10 +27,10 @@ from copydesk.rewriter.loss import translation
 from copydesk.rewriter.model import Rewriter, RewriterConfig
 from copydesk.rewriter.objectives import back_translation
 from copydesk.rewriter.recipes import WriterRecipe
-from copydesk.study.gauges import Work
+from copydesk.study.arena import Arena, Row, are_near, begin_alike, check_outputs, dtype_name
+from copydesk.study.measuring import Work
 from copydesk.study.peers.stock_transformer import StockRewriter
 from copydesk.study.peers.transformer import Bart, CTranslate2, Greedy, Sentences
-from copydesk.study.race import Arena, Row, are_near, begin_alike, check_outputs, named
 from copydesk.study.races.models import as_shipped, modes, stock_update
 from copydesk.train.distributed import Learner
 from copydesk.train.loop import make_optimizer, update
@@ -60,7 +60,7 @@ def _untrained(config: RewriterConfig, subwords: Subwords, arena: Arena) -> Rewr
 def _models(arena: Arena) -> Iterator[tuple[str, Rewriter]]:
     with warnings.catch_warnings(action="ignore"):  # That a small text has too few pairs.
         subwords = Subwords(BPE.learn(arena.lines[:50_000], VOCABULARY))
-    for config in (SMALL, PAPER)[: 1 + arena.on_gpu]:
+    for config in (SMALL, PAPER) if arena.on_gpu else (SMALL,):
         size = f"{config.encoder_layers}+{config.decoder_layers} x {config.width}"
         yield size, _untrained(config, subwords, arena)
 
@@ -103,7 +103,7 @@ def _train_row(arena: Arena, size: str, model: Rewriter) -> Row:
 
         return lambda: [step(lambda: peer.loss(masked, clean))[0], step(round_trip)[0]]
 
-    peers = {f"transformers, {named(choose_precision(arena.device))}": partial(set_up, Bart)}
+    peers = {f"transformers, {dtype_name(choose_precision(arena.device))}": partial(set_up, Bart)}
     for name, compiled in modes(arena, "torch.nn").items() if arena.on_gpu else ():
         peers[name] = partial(set_up, partial(StockRewriter, compiled=compiled))
     size, amount = f"{size}, batch {B}", (2 * B, "sentences")
@@ -111,18 +111,17 @@ def _train_row(arena: Arena, size: str, model: Rewriter) -> Row:
 
 
 def decoding(arena: Arena) -> Iterator[Row]:
+    """Greedy decoding, by untrained models and then by the shipped one."""
     for size, untrained in _models(arena):
         model, exact = as_shipped(untrained, arena)
         sources = _sentences(arena, model, max(*DECODING_BATCHES, FEWEST))
         expected = _ours(exact, sources, len(sources), WRITTEN)
-        oracle = (
-            StockRewriter(exact).greedy
-            if arena.on_gpu
-            else CTranslate2(exact).set_to("float32", 1, 0)
-        )
-        check_outputs(
-            "transformer-decode", expected, _theirs(oracle, sources, len(sources), expected)
-        )
+        if arena.on_gpu:
+            oracle: Greedy = StockRewriter(exact).greedy
+        else:
+            oracle = CTranslate2(exact).set_to("float32", 1, 0)
+        theirs = _theirs(oracle, sources, len(sources), expected)
+        check_outputs("transformer-decode", expected, theirs)
         yield from _decode_rows(arena, size, model, exact, sources, expected, WRITTEN)
 
     place = "write", str(arena.device), arena.backend
@@ -137,9 +136,8 @@ def decoding(arena: Arena) -> Iterator[Row]:
     shape = {field.name: getattr(exact.config, field.name) for field in fields(RewriterConfig)}
     plain = replace(RewriterConfig(**shape), copy=False, follow=False)
     twin = _untrained(plain, model.subwords, arena)
-    yield from _decode_rows(
-        arena, "write", model, twin, sources, _ours(exact, sources, 64, None), None
-    )
+    expected = _ours(exact, sources, 64, None)
+    yield from _decode_rows(arena, "write", model, twin, sources, expected, None)
 
 
 def _ours(model: Any, sources: Sentences, B: int, limit: int | None) -> list[list[int]]:
@@ -192,11 +190,11 @@ def _decode_rows(
             for n, threads in {(1, cores), (1 if arena.on_gpu else min(cores, B), 1)}
         }
         if arena.on_gpu:
-            builds[f"CTranslate2, {named(half)}"] = partial(ctranslate2, named(half), 1, 1)
-            builds[f"transformers, {named(half)}"] = lambda: Bart(twin, half).greedy
-            builds |= {
-                name: partial(stock, mode) for name, mode in modes(arena, "torch.nn").items()
-            }
+            precision = dtype_name(half)
+            builds[f"CTranslate2, {precision}"] = partial(ctranslate2, precision, 1, 1)
+            builds[f"transformers, {precision}"] = lambda: Bart(twin, half).greedy
+            for name, compiled in modes(arena, "torch.nn").items():
+                builds[name] = partial(stock, compiled)
         count = min(max(B, FEWEST), len(sources))
         peers = {name: partial(set_up, build, B, count) for name, build in builds.items()}
         sides = partial(_ours, model, sources[:count], B, limit), peers, agree

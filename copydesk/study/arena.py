@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from copydesk.kernels.dispatch import choose_precision, with_fastest_products
-from copydesk.study.gauges import Cost, Work, clock, peak_megabytes, seconds
+from copydesk.study.measuring import Cost, Work, clock, peak_megabytes, seconds
 
 # Shorter work is called repeatedly, until a timing takes about this long.
 LEAST_SECONDS = 0.2
@@ -17,6 +17,8 @@ LEAST_SECONDS = 0.2
 
 @dataclass(frozen=True)
 class Row:
+    """The result of one race: ours against the fastest peer, at one size."""
+
     name: str
     size: str
     device: str
@@ -42,6 +44,8 @@ class NoPeer(Exception):
 
 @dataclass(frozen=True)
 class Arena:
+    """What every race shares: the text, the device and the number of timed rounds."""
+
     lines: Sequence[str]
     device: torch.device
     backend: str
@@ -50,6 +54,7 @@ class Arena:
 
     @property
     def on_gpu(self) -> bool:
+        """Whether the races run on a CUDA device."""
         return self.device.type == "cuda"
 
     def arithmetic(self, training: bool) -> tuple[str, torch.dtype]:
@@ -67,9 +72,10 @@ class Arena:
         agree: Callable[[Any, Any], bool],
         cost: Cost | None = None,
     ) -> Row:
-        """`amount` is how much one call does, such as (128, "sentences").
+        """Check our result against each peer's, then time ours against the fastest.
 
-        Each of `peers` sets one up and gives its work. `agree` judges the results of first calls.
+        `amount` is how much one call does, such as (128, "sentences"). Each of `peers` sets a peer
+        up and gives its work. `agree` judges the results of first calls.
         """
         expected, trials = ours(), {}
         for setting, set_up in peers.items():
@@ -95,15 +101,15 @@ class Arena:
         times = [(seconds(ours, calls), seconds(theirs, calls)) for _ in range(self.rounds)]
         ratios = [slow / fast for fast, slow in times]
         mine, others = (statistics.median(side) for side in zip(*times, strict=True))
-        return Row(
-            *(name, size, str(self.device), peer, amount[1], amount[0] / mine, amount[0] / others),
-            *(statistics.median(ratios), min(ratios), max(ratios), our_memory, their_memory),
-            roofline=cost and cost.least_seconds(self.device) / mine,
-        )
+        count, unit = amount
+        labels, rates = (name, size, str(self.device), peer, unit), (count / mine, count / others)
+        speedups = statistics.median(ratios), min(ratios), max(ratios)
+        roofline = cost.least_seconds(self.device) / mine if cost else None
+        return Row(*labels, *rates, *speedups, our_memory, their_memory, roofline)
 
 
 def _fastest(trials: dict[str, Work]) -> str:
-    """Those that come close in a first timing get two more."""
+    """The name of the fastest trial. Those that come close in a first timing get two more."""
     if len(trials) == 1:
         return next(iter(trials))
     first = {setting: seconds(work) for setting, work in trials.items()}
@@ -111,23 +117,24 @@ def _fastest(trials: dict[str, Work]) -> str:
     return min(close, key=lambda setting: min(seconds(trials[setting]) for _ in range(2)))
 
 
-def named(dtype: torch.dtype) -> str:
+def dtype_name(dtype: torch.dtype) -> str:
+    """torch.bfloat16 -> "bfloat16"."""
     return str(dtype).removeprefix("torch.")
 
 
 def are_near(ours: Sequence[Any], theirs: Sequence[Any]) -> bool:
-    """Tensors or losses, to within what bfloat16 can tell."""
+    """Whether two lists of tensors or losses agree, to within what bfloat16 can tell."""
     pairs = ([torch.as_tensor(x).float() for x in pair] for pair in zip(ours, theirs, strict=True))
     return all((a - b).norm() <= 0.03 * b.norm() for a, b in pairs)
 
 
 def begin_alike(ours: Sequence[Sequence[int]], theirs: Sequence[Sequence[int]]) -> bool:
-    """Untrained weights leave near ties, and in low precision two outputs part for good at one."""
+    """Whether half of the outputs share their first two tokens. A near tie may part the rest."""
     return 2 * sum(a[:2] == b[:2] for a, b in zip(ours, theirs, strict=True)) >= len(ours)
 
 
 def check_outputs(name: str, ours: Sequence[Any], theirs: Sequence[Any]) -> None:
-    """Whole outputs, computed in float32."""
+    """Raise WrongResult unless 90% of the outputs, computed in float32, are equal."""
     same = statistics.mean(a == b for a, b in zip(ours, theirs, strict=True))
     if same < 0.9:
         raise WrongResult(f"{name}: in float32 only {same:.0%} of our outputs equal the peer's")
