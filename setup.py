@@ -4,7 +4,7 @@ from setuptools import find_packages, setup
 
 setup(
     name="copydesk",
-    version="0.1.0",
+    version="0.2.0",
     description="Sentence compression and tweets to news, learned from unpaired text.",
     license="MIT",
     python_requires=">=3.11",
