@@ -1,6 +1,7 @@
 """Paper A's training examples: a sentence under additive noise, and the sentence itself.
 
-Noise works on the tokens' places in the corpus. A `pick` is a sentence's place in the `Split`.
+Noise moves `places`, the tokens' indices in the whole corpus, so each token's origin stays known.
+A `pick` is an index into the `Split`, a fixed shuffle of the sentences with the held-out first.
 """
 
 from collections.abc import Iterable, Sequence
@@ -52,12 +53,12 @@ class CompressorExamples(Examples[Batch]):
         """Random training sentences, never this one, after any that are `chosen` already."""
         split, numbers = self.split, list(chosen)
         while len(numbers) < self.recipe.donors:
-            other = pick - split.held_out + 1 + int(rng.random() * (self.size - 1))
-            numbers.append(split[split.held_out + other % self.size])
+            ahead = 1 + int(rng.random() * (self.size - 1))  # less than a full turn
+            numbers.append(split[split.held_out + (pick - split.held_out + ahead) % self.size])
         return list(map(self.corpus.places, numbers))
 
     def rate(self, clean: Sequence[int]) -> tuple[float, float]:
-        """The least and the most to add, as shares of the sentence's length."""
+        """The least and the most to add, as shares of the length. `max_source` caps the most."""
         least, room = self.recipe.add_least, self.recipe.max_source / len(clean) - 1
         return least, min(self.recipe.add_most, max(room, least))
 

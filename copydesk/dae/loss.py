@@ -12,7 +12,7 @@ from copydesk.text.vocabulary import UNKNOWN
 
 
 def reconstruction(model: Compressor, batch: Batch) -> Tensor:
-    """The negative log-likelihood of the targets, in nats a token (compression paper, 3.1)."""
+    """The negative log-likelihood of the targets, in nats a token (section 3.1)."""
     encoded = model.encode(batch.sources)
     packing = Packing.of(batch.lengths, model.device)
     inputs, targets, countdown, pointed, previous = (

@@ -34,7 +34,7 @@ class Movable(Protocol):
 
 @dataclass(frozen=True)
 class CompressorConfig:
-    """The compressor's shape. The defaults are the paper's best-read model, "2-g shuf"."""
+    """The compressor's shape. The defaults are those of the paper's model "2-g shuf"."""
 
     width: PositiveInt = 300  # of an embedding; a file of vectors sets it
     hidden: PositiveInt = 512  # in the decoder, and in the encoder's two directions together
@@ -42,7 +42,7 @@ class CompressorConfig:
     attention: bool = True
     # "glove" averages the frozen vectors; a transformer is stored with the model; "custom" is not.
     sentence_encoder: Literal["none", "glove", "transformer", "custom"] = "none"
-    sentence_width: int = 0  # of the last two's vectors
+    sentence_width: int = 0  # of the vectors of "transformer" or "custom"
     slots: PositiveInt = 10
     output_words: int = 20_000  # the output layer covers this many of the commonest words
     # Ours: see additions/

@@ -1,16 +1,13 @@
-"""Paper A from top to bottom: the model, its loss and greedy decoding.
-
-Fevry and Phang, "Unsupervised Sentence Compression using Denoising Auto-Encoders" (2018).
+"""Paper A (Fevry and Phang, 2018) from top to bottom: the model, its loss and greedy decoding.
 
 A sentence is lengthened with words of other sentences and shuffled (section 3.2,
 `noise.add_then_shuffle`). The model learns to restore it, and is told how many words are left to
-write. Given a real sentence and a smaller number, it then compresses. Unknown words arrive here as
-numbered ids (section 3.5, `text/vocabulary.py`).
-
-The rest of this package is the fast version, which the tests hold to this one.
+write. Given a real sentence and a smaller number, half its length in the paper, it then compresses.
+Unknown words arrive here as numbered ids (section 3.5, `text/vocabulary.py`).
 
 Shapes: B sentences, S source tokens, T target tokens, E embedding width, H hidden units,
-V vocabulary. Sentences are rows of ids, padded with END.
+V vocabulary. Sentences are rows of ids, padded with END. The optional `sentence` [B, any width] is
+a frozen model's embedding of the sentence before noise: InferSent's in the paper (section 3.4).
 """
 
 import torch
@@ -34,9 +31,9 @@ class Cell(nn.Module):
     def forward(self, x: Tensor, state: State) -> State:
         """The hidden state and the cell after reading `x` [B, width]."""
         hidden, cell = state
-        write, keep, new, show = (self.input(x) + self.recurrent(hidden)).chunk(4, dim=1)
-        cell = keep.sigmoid() * cell + write.sigmoid() * new.tanh()
-        return show.sigmoid() * cell.tanh(), cell
+        in_gate, forget_gate, new, out_gate = (self.input(x) + self.recurrent(hidden)).chunk(4, 1)
+        cell = forget_gate.sigmoid() * cell + in_gate.sigmoid() * new.tanh()
+        return out_gate.sigmoid() * cell.tanh(), cell
 
 
 class Direction(nn.Module):
@@ -86,7 +83,7 @@ class PlainCompressor(nn.Module):
     def __init__(
         self,
         is_word: Tensor,
-        outputs: int,  # only so many of the first ids can be written
+        outputs: int,  # the output layer's size: only ids below this can be written
         width: int = 300,
         hidden: int = 512,
         layers: int = 3,
@@ -94,12 +91,12 @@ class PlainCompressor(nn.Module):
     ):
         super().__init__()
         self.register_buffer("is_word", is_word)
-        self.embedding = nn.Embedding(len(is_word), width)
+        self.embedding = nn.Embedding(len(is_word), width)  # frozen GloVe in the paper
         self.encoder: nn.Module = Encoder(width, hidden, layers)
         if sentence_width:
             self.bridge_hidden = nn.Linear(hidden + sentence_width, hidden)
             self.bridge_cell = nn.Linear(hidden + sentence_width, hidden)
-        widths = [width + 1 + hidden] + [hidden] * (layers - 1)
+        widths = [width + 1 + hidden] + [hidden] * (layers - 1)  # embedding, countdown and feed
         self.decoder = nn.ModuleList(Cell(w, hidden) for w in widths)
         self.key = nn.Linear(hidden, hidden, bias=False)
         self.mix = nn.Linear(2 * hidden, hidden, bias=False)
@@ -120,13 +117,13 @@ class PlainCompressor(nn.Module):
     def step(
         self, embedded: Tensor, countdown: Tensor, feed: Tensor, states: list[State], memory: Memory
     ) -> Tensor:
-        """One step of the decoder, which updates `states`. Its output [B, H] is the next `feed`."""
+        """The decoder's next output [B, H], given its last one as `feed`. It updates `states`."""
         # Equation 2: the countdown is just one more number in the input.
         x = torch.cat([embedded, countdown[:, None].to(embedded.dtype), feed], dim=1)
         for layer, cell in enumerate(self.decoder):
             states[layer] = cell(x, states[layer])
             x = states[layer][0]
-        # Attention: a mean of the source's states, weighted by how well their keys match x.
+        # Luong's attention: a mean of the source's states, weighted by how well keys match x.
         keys, values, padding = memory
         scores = (keys @ x[:, :, None]).squeeze(2)
         weights = scores.masked_fill(padding, -torch.inf).softmax(dim=1)
@@ -146,14 +143,15 @@ class PlainCompressor(nn.Module):
 def loss(
     model: PlainCompressor, noised: Tensor, clean: Tensor, sentence: Tensor | None = None
 ) -> Tensor:
-    """The negative log-likelihood of a token (section 3.1). Every row of `clean` ends in END."""
+    """The mean negative log-likelihood of `clean`'s tokens (section 3.1). Its rows end in END."""
     memory, states = model.encode(noised, sentence)
     targets = clean.T  # [T, B]
     inputs = torch.cat([torch.full_like(targets[:1], START), targets[:-1]])
-    countdown = model.is_word[targets].flip(0).cumsum(0).flip(0)  # section 3.3: 3, 2, 1, 0
+    # Section 3.3: the words left at each step. For `rain fell . END` it is 2, 1, 0, 0.
+    countdown = model.is_word[targets].flip(0).cumsum(0).flip(0)
     outputs = model.unroll(model.embedding(inputs), countdown, states, memory)
     targets = targets.masked_fill(targets >= model.output.out_features, UNKNOWN)
-    real = inputs != END
+    real = inputs != END  # The first END is learned; the rest are padding.
     return nn.functional.cross_entropy(model.output(outputs[real]), targets[real])
 
 
@@ -161,8 +159,8 @@ def loss(
 def greedy(
     model: PlainCompressor,
     source: Tensor,
-    budgets: Tensor,  # [B] words
-    allowed: Tensor,  # [B, outputs] the tokens that each output may use
+    budgets: Tensor,  # [B] the most words that each output may have
+    allowed: Tensor,  # [B, outputs] our guard; all true in the paper
     sentence: Tensor | None = None,
 ) -> list[list[int]]:
     """Write the likeliest token, again and again, as the budget counts down (section 4.3).
@@ -177,7 +175,7 @@ def greedy(
     written: list[Tensor] = []
     while (token != END).any():
         feed = model.step(model.embedding(token), countdown, feed, states, memory)
-        barred[:, END] = countdown == budgets
+        barred[:, END] = countdown == budgets  # No word has been written yet.
         barred[countdown == 0] |= is_word
         best = model.output(feed).masked_fill_(barred, -torch.inf).argmax(dim=1)
         token = best.masked_fill((token == END) | (len(written) >= limits), END)

@@ -21,8 +21,8 @@ class CompressorRecipe(Recipe):
     pairs: bool = False  # lines are source<TAB>target, with no noise: the supervised baseline
     generated: bool = False  # with no --data, the text is made up and not read from standard input
     # Noise (section 3.2)
-    donors: int = 2  # the sentences that the added words come from
-    add_least: float = 0.4
+    donors: int = 2  # how many other sentences the added words come from
+    add_least: float = 0.4  # as a share of the sentence's length
     add_most: float = 0.6
     max_source: PositiveInt = 1000  # tokens; add_most gives way where it would pass this
     shuffle: Literal["none", "unigram", "bigram"] = "bigram"

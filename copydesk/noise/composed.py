@@ -1,7 +1,4 @@
-"""The four noises that the papers train on, each put together from the steps in this package.
-
-Paper A is Fevry and Phang's sentence compressor; paper B is Ahmad et al.'s tweets to news.
-"""
+"""The four noises that the papers train on, each put together from the steps in this package."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -29,7 +26,7 @@ def add_then_shuffle(
 ) -> list[T]:
     """Paper A's additive noise (section 3.2). `watch` is shown the result of each step.
 
-    a b c d + (e f g), (h i j)  ->  c d g h a b
+    a b c d, with the donor sentences (e f g) and (h i j)  ->  c d g h a b
     """
     longer = add_words(tokens, donors, rng, rate)
     shuffled = shuffle(longer, rng)
@@ -59,7 +56,7 @@ def corrupt(
 def synthetic_tweet(tree: Tree, hashtags: Sequence[str], rng: Generator) -> list[str]:
     """Paper B's H(y) (equation 5): a news sentence paraphrased, misspelled and given hashtags.
 
-    The paraphrase is made beforehand, by `copydesk prepare paraphrase`, and may be missing.
+    The paraphrase, a translation there and back, is from `prepare paraphrase` and may be missing.
 
     Floods hit Port Vila .  ->  Flds struck #Port_Vila #pray .
     """
@@ -73,7 +70,7 @@ def synthetic_tweet(tree: Tree, hashtags: Sequence[str], rng: Generator) -> list
 def proposition_paragraph(tree: Tree) -> list[str]:
     """Paper B's P(y) (equation 6): a sentence's propositions, each as a sentence of its own.
 
-    A sentence in which none is found stands for itself.
+    A proposition is one clause, stated alone. A sentence with none stands for itself.
 
     Ana , a pilot , won .  ->  Ana is a pilot . Ana won .
     """

@@ -1,4 +1,4 @@
-"""Dropping words, so that a model learns to put words back."""
+"""Dropping words, so that a model learns to put them back (paper B, section III-B1)."""
 
 from collections.abc import Sequence
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""The masked language model's noise (paper B, section III-A)."""
+"""Paper B's two ways to mask: for pretraining (section III-A) and for denoising (III-B1)."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -26,7 +26,7 @@ def mask_tokens(
 
 
 def blank_tokens(tokens: Sequence[T], rng: Generator, mask: T, rate: float = 0.1) -> list[T]:
-    """Denoising's plainer mask (section III-B1): each token, with probability `rate`.
+    """Denoising's mask: each token becomes `mask` with probability `rate`.
 
     a b c d e  ->  a b [MASK] d e
     """

@@ -2,7 +2,7 @@
 
 "A woman was flown to hospital after her car hit a tree."
 (A woman, was flown, to hospital)   (A woman, was flown, after her car hit a tree)
-(her, has, car)                     (her car, hit, a tree)
+(she, has, car)                     (her car, hit, a tree)
 """
 
 from collections.abc import Iterator

@@ -7,6 +7,7 @@ The paper, in reading order:
     objectives.py            back-translation and the discriminator
     examples.py              how the objectives take turns
     recipes.py               sizes and schedule (section IV-C)
+    news/plain.py            the two trained models in use
 
 The same model, made fast: `model`, `corpus`, `batches`, `loss`, `decoding`, `drafts`. Its first
 weights come from `pretraining/` or `pretrained`. `additions/` has what is ours.

@@ -58,7 +58,7 @@ class Unpaired(NamedTuple):
         return sum(len(sentence) + 1 for side in self for sentence in side)
 
     def across(self, model: Rewriter) -> Pairs:
-        """Each sentence, to be put into the other style. It stands in for the unknown target."""
+        """Pairs from each sentence's style to the other. The sentence stands in as its target."""
         news, tweet = model.style("news"), model.style("tweet")
         sentences = [*self.news, *self.tweets]
         own = [news] * len(self.news) + [tweet] * len(self.tweets)

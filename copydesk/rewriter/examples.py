@@ -35,7 +35,7 @@ _UNPAIRED = {
 
 
 class WriterExamples(Examples[Turn]):
-    """The batches of the paper's objectives."""
+    """The batches of the paper's objectives, for a rewriter that restyles or merges."""
 
     recipe: WriterRecipe
     # What makes an objective's pairs, and the styles of their sources and targets.
@@ -52,7 +52,7 @@ class WriterExamples(Examples[Turn]):
         self.news_split, self.tweet_split = Split(self.size), Split(counts.get("tweet", 1))
 
     def training(self, step: int, rank: int = 0, processes: int = 1) -> list[Turn]:
-        """Denoising alone has a weight, which falls over the run."""
+        """The step's batches. Denoising's have a weight, which falls over the run."""
         turns = super().training(step, rank, processes)
         if self.recipe.objective_at(step) != "denoise":
             return turns
@@ -81,12 +81,12 @@ class WriterExamples(Examples[Turn]):
         return Turn(translation, batch._replace(sources=noised, target_styles=batch.source_styles))
 
     def pair(self, name: str, draw: Draw) -> Pair:
-        """One source and target of a paired objective, as the keys that the model reads."""
+        """One source and target of a paired objective, as keys: lower-case tokens."""
         source, target = self.paired[name][0](draw)
         return _keys(source), _keys(target)
 
     def validation(self) -> dict[str, list[Turn]]:
-        """Only objectives with fixed pairs: a round trip is best served by copying."""
+        """Held-out batches. Back-translation has none: a model that only copies would win."""
         names = [name for name in dict.fromkeys(self.recipe.turns) if name not in _UNPAIRED]
         return {
             name: [self._held_out(name, i) for i in range(HELD_OUT_BATCHES)]
@@ -117,7 +117,7 @@ class WriterExamples(Examples[Turn]):
         return Pairs(sources, [source_style] * B, targets, [target_style] * B, [False] * B)
 
     def _encode(self, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
-        """As in the paper, what passes the position table is cut off."""
+        """BPE ids. As in the paper, a text longer than the model's positions is cut off."""
         texts = map(" ".join, sentences)
         return [ids[: self.model.config.positions - 2] for ids in self.model.subwords.encode(texts)]
 

@@ -1,10 +1,6 @@
-"""The tweets paper's objectives (section III-B and C), which take turns.
+"""Paper B's back-translation and discriminator (section III-B), on whole batches.
 
-Those that only turn a given source into a given target are `translation` on different pairs:
-
-    denoise     L_rec, equation 1   a noised sentence -> itself, in each style
-    synthetic   L_syn, equation 5   a synthetic tweet -> its news sentence
-    merge       L_m, equation 6     propositions -> their sentence
+L_rec, L_syn and L_m need no function here: each is `translation` on pairs from `examples.py`.
 """
 
 from collections.abc import Callable
@@ -29,7 +25,7 @@ class Turn(NamedTuple):
 
     @property
     def tokens(self) -> int:
-        """How many its loss is the mean of: for the discriminator's, sentences."""
+        """The count that the loss is a mean over: tokens, or sentences for L_D and L_adv."""
         is_judged = self.objective in (discrimination, adversarial)
         return sum(map(len, self.batch)) if is_judged else self.batch.tokens
 
@@ -40,7 +36,7 @@ def take_turn(model: Rewriter, turn: Turn) -> Tensor:
 
 
 def crossed(model: Rewriter, batch: Unpaired) -> Pairs:
-    """Each sentence after the model's own version of it in the other style. No gradient."""
+    """Pairs from the model's restyling of each sentence back to the sentence. No gradient."""
     sentences, own, _, others, budgeted = batch.across(model)
     return Pairs(generate_ids(model, sentences, own, others), others, sentences, own, budgeted)
 

@@ -17,12 +17,12 @@ TRIES = 20  # trees to draw in search of a suitable one
 
 @dataclass(frozen=True)
 class Draw:
-    """What one pair is made from."""
+    """What one pair is made from: a source of parsed news, and what the noises need."""
 
-    tree: Callable[[], Tree]  # a random one
+    tree: Callable[[], Tree]  # draws a random news sentence
     rng: Generator
     lexicon: Lexicon
-    debris: Debris
+    debris: Debris  # hashtags and other pieces of real tweets
 
     def chance(self, probability: float) -> bool:
         """True with this probability."""

@@ -1,12 +1,12 @@
 """Paper B from top to bottom: the transformer, greedy decoding and every objective's loss.
 
 Ahmad et al. turn tweets into news without one pair of the two. One encoder and one decoder serve
-both styles, and an embedding tells them which is meant. They start as a masked language model
-(section III-A), and then five objectives take turns (III-B). A second model of the same kind learns
-to merge sentences (III-C).
+both styles, and an embedding tells them which is meant: l in the equations. They start from XLM, a
+pretrained multilingual transformer, tuned by `masked_lm` (section III-A). Then the five losses from
+`denoising` to `synthetic` take turns, one update each (III-B). A second model learns `merging`
+(III-C). In use, the first restyles each tweet and the second merges them two at a time (IV-C).
 
-This version reads one sentence at a time, so it has no padding, and it leaves out dropout. The
-rest of this package is the fast version, which the tests hold to this one.
+This version reads one sentence at a time, so it has no padding, and it leaves out dropout.
 
 Shapes: S source tokens, T target tokens, E width, H heads, D = E / H, V vocabulary.
 """
@@ -24,7 +24,7 @@ from copydesk.nn.subwords import END, FIRST_TOKEN, MASK, START
 from copydesk.text.tree import Tree
 
 NEWS, TWEET = range(2)
-PROPOSITIONS = TWEET  # The model that merges has these as its second style.
+PROPOSITIONS = TWEET  # The merging model's second style, which recipes call "clauses".
 EPSILON = 1e-12  # in LayerNorm
 
 Ids = list[int]  # a sentence's BPE tokens
@@ -102,7 +102,7 @@ class PlainRewriter(nn.Module):
         feed_forward: int = 4096,
         layers: int = 6,
         positions: int = 512,
-        discriminator: int = 128,  # The paper gives no size for it.
+        discriminator: int = 128,  # The paper gives no size; `restyle_paper` has 1024.
     ):
         super().__init__()
         self.token = nn.Embedding(vocabulary, width)
@@ -121,7 +121,7 @@ class PlainRewriter(nn.Module):
         return self.norm(tokens + positions + self.style.weight[style])
 
     def encode(self, sentence: Ids, style: int) -> Tensor:
-        """The content vectors z = E(x, l) [S + 2, E]."""
+        """The content vectors z = E(x, l), for START, each token and END: [S + 2, width]."""
         x = self.embed([START, *sentence, END], style)
         for block in self.encoder:
             x = block(x)
@@ -141,7 +141,7 @@ class PlainRewriter(nn.Module):
 
 @torch.no_grad()
 def greedy(model: PlainRewriter, sentence: Ids, style: int, new_style: int) -> Ids:
-    """M(x) = D(E(x, l), l'): write the likeliest token until the end, or XLM's limit."""
+    """M(x) = D(E(x, l), l'): write the likeliest token until END, or XLM's 1.3 S + 5 tokens."""
     encoded = model.encode(sentence, style)
     limit = min(13 * len(sentence) // 10 + 5, model.position.num_embeddings - 2)
     written: Ids = []
@@ -159,7 +159,7 @@ def masked_lm(model: PlainRewriter, sentences: Styled, rng: Generator) -> Tensor
     logits, targets = [], []
     for x, style in sentences:
         masked, chosen = noise.mask_tokens(x, rng, MASK, range(FIRST_TOKEN, len(model.output_bias)))
-        logits.append(model.logits(model.encode(masked, style)[1:][chosen]))
+        logits.append(model.logits(model.encode(masked, style)[1:][chosen]))  # 1: skips START
         targets += [x[position] for position in chosen]
     return cross_entropy(torch.cat(logits), torch.tensor(targets))
 
@@ -174,7 +174,7 @@ class Pair(NamedTuple):
 
 
 def translation(model: PlainRewriter, pairs: Sequence[Pair]) -> Tensor:
-    """The negative log-likelihood of a target's token. Four objectives differ only in `pairs`."""
+    """The targets' mean negative log-likelihood. Four objectives differ only in their `pairs`."""
     logits, targets = [], []
     for source, source_style, target, target_style in pairs:
         logits.append(model.decode(model.encode(source, source_style), target, target_style))
@@ -183,7 +183,7 @@ def translation(model: PlainRewriter, pairs: Sequence[Pair]) -> Tensor:
 
 
 def denoising(model: PlainRewriter, sentences: Styled, rng: Generator) -> Tensor:
-    """L_rec (equation 1): restore x from C(x), in its own style."""
+    """L_rec (equation 1): restore x, in its own style, from C(x): shuffled, thinned, masked."""
     pairs = [Pair(noise.corrupt(x, rng, MASK), style, x, style) for x, style in sentences]
     return translation(model, pairs)
 
@@ -227,7 +227,7 @@ def synthetic(
 
 
 def merging(model: PlainRewriter, news: Sequence[Tree], tokenize: Tokenize) -> Tensor:
-    """L_m (equation 6): restore a news sentence y from P(y), its propositions."""
+    """L_m (equation 6): restore a news sentence y from P(y), its clauses stated one by one."""
     pairs = []
     for y in news:
         paragraph = noise.proposition_paragraph(y)

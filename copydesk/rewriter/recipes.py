@@ -11,7 +11,7 @@ from copydesk.settings import PositiveInt, Share
 
 @dataclass(frozen=True)
 class RewriterRecipe(Recipe):
-    """What the transformer's recipes share. The defaults are the tweets paper's (section IV-C)."""
+    """What the transformer's recipes share. Size, batch and rate are paper B's (section IV-C)."""
 
     model: RewriterConfig = RewriterConfig(decoder_layers=0)
     vocabulary: PositiveInt = 16_000  # of a BPE learned for the run
@@ -37,7 +37,7 @@ class PretrainingRecipe(RewriterRecipe):
 
     # The masked, causal or translation LM of section III-A; or the decoder restores masked lines.
     objective: Literal["mlm", "clm", "tlm", "denoise"] = "mlm"
-    stream: PositiveInt = 256
+    stream: PositiveInt = 256  # the tokens in an example, which is lines joined end to end
     mask_rate: Share = 0.15
 
     def rules(self) -> Iterator[tuple[object, str]]:
@@ -78,7 +78,7 @@ class WriterRecipe(RewriterRecipe):
         return self.turns[step % len(self.turns)]
 
     def denoising_weight(self, step: int, total: int) -> float:
-        """The weight of L_rec. As in XLM, it is 1, then 0.1 after a third of the run, then 0."""
+        """L_rec's weight. As in XLM, it slides from 1 to 0.1 in a third of the run, then to 0."""
         done = 3 * step / total
         return 1 - 0.9 * done if done < 1 else 0.05 * (3 - done)
 
@@ -96,7 +96,7 @@ class WriterRecipe(RewriterRecipe):
 
 
 def mlm_paper() -> PretrainingRecipe:
-    """The tweets paper's size: 6 layers, 1024 wide."""
+    """Paper B's size: 6 layers, 1024 wide."""
     return PretrainingRecipe()
 
 

@@ -1,4 +1,4 @@
-"""The vocabulary with numbered out-of-vocabulary slots (section 3.5).
+"""The vocabulary with numbered out-of-vocabulary slots (paper A, section 3.5).
 
 Ids run: END, START, UNKNOWN, the slots, then the words from commonest to rarest. The specials
 have no spelling, so no text can pose as one.

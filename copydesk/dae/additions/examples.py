@@ -24,7 +24,7 @@ class ExtendedCompressorExamples(CompressorExamples):
         self.held_out_numbers = {self.split[pick] for pick in range(self.split.held_out)}
 
     def example(self, pick: int, rng: Generator) -> Example:
-        """The example may be cut off, have a countdown that is off, and use any unknown's slot."""
+        """The paper's example, perhaps cut short, its countdown jittered, its slots permuted."""
         recipe, example = self.recipe, super().example(pick, rng)
         target, given, jitter = example.target, 0, recipe.countdown_jitter
         if recipe.overrun_share and rng.random() < recipe.overrun_share:

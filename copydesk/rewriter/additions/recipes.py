@@ -6,7 +6,7 @@ from copydesk.rewriter.recipes import OBJECTIVES, WriterRecipe, mlm
 
 
 def write() -> WriterRecipe:
-    """One rewriter for both parts, from unpaired text: MiniLM's size, for 90 minutes on a CPU."""
+    """Not the shipped `write`: one MiniLM-sized rewriter for both parts, in 90 CPU minutes."""
     model = replace(
         mlm().model,
         decoder_layers=2,
