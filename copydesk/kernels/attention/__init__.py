@@ -9,6 +9,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from copydesk.kernels.support.shapes import Shapes
+
 # Dropout is a hash of where a weight stands, so no mask is stored and all versions drop alike.
 # Every step keeps 32 bits:
 #   line = mix(seed + first query row of the segment * H + head)
@@ -54,3 +56,21 @@ class Plan(NamedTuple):
     causal: bool = False
     dropout: float = 0.0
     seed: Tensor | None = None  # [1], below 2^31; on the device, so that drawing it never waits
+
+
+_SHAPES = Shapes(
+    "attention",
+    q="N H D",
+    k="M H D",
+    v="M H D",
+    d_out="N H D",
+    query_starts="B",
+    query_lengths="B",
+    key_starts="B",
+    key_lengths="B",
+)
+
+
+def check_shapes(q: Tensor, k: Tensor, v: Tensor, plan: Plan, d_out: Tensor | None = None) -> None:
+    """Raise an `InputError` unless the arguments fit. Each query head needs its own key head."""
+    _SHAPES.check(q, k, v, d_out, *plan.queries[:2], *plan.keys[:2])

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from copydesk.kernels.attention import MIX_A, MIX_B, Plan
+from copydesk.errors import InputError
+from copydesk.kernels.attention import MIX_A, MIX_B, Plan, check_shapes
 from copydesk.kernels.support.heads import add_scaled, dot
 from copydesk.kernels.support.lanes import LANES, ROWS, fill, get, larger, product, put
 from copydesk.kernels.support.simd import array, arrays, exp, f32, inline, inner, jit, load, store
@@ -25,9 +26,10 @@ FEW = 5
 
 def forward(q: Tensor, k: Tensor, v: Tensor, plan: Plan) -> tuple[Tensor, Tensor]:
     """The forward pass, as `reference.forward` defines it."""
+    check_shapes(q, k, v, plan)
     out = q.new_zeros(q.shape)
     is_step = plan.queries.longest <= FEW and not plan.dropout
-    (_step if is_step else _forward)(*_flat(q, k, v, out), *_describe(q, plan))
+    (_step if is_step else _forward)(*_flat(q, k, v, out), *_describe(q, k, plan))
     return out, out
 
 
@@ -35,8 +37,9 @@ def backward(
     d_out: Tensor, q: Tensor, k: Tensor, v: Tensor, out: Tensor, saved: Tensor, plan: Plan
 ) -> tuple[Tensor, ...]:
     """The backward pass, as `reference.backward` defines it."""
+    check_shapes(q, k, v, plan, d_out)
     grads = tuple(x.new_zeros(x.shape) for x in (q, k, v))
-    _backward(*_flat(q, k, v, d_out.contiguous(), *grads), *_describe(q, plan))
+    _backward(*_flat(q, k, v, d_out.contiguous(), *grads), *_describe(q, k, plan))
     return grads
 
 
@@ -49,11 +52,23 @@ def _flat(*tensors: Tensor) -> list[tuple[np.ndarray, int]]:
     return runs
 
 
-def _describe(q: Tensor, plan: Plan) -> tuple[Any, ...]:
+def _describe(q: Tensor, k: Tensor, plan: Plan) -> tuple[Any, ...]:
     segments = tuple(arrays(*plan.queries[:2], *plan.keys[:2]))
+    if not _lie_within(q.shape[0], *segments[:2], plan.queries.longest):
+        raise InputError("attention: a segment lies outside the queries, or exceeds `longest`")
+    if not _lie_within(k.shape[0], *segments[2:], plan.keys.longest):
+        raise InputError("attention: a segment lies outside the keys, or exceeds `longest`")
     seed = 0 if plan.seed is None else int(plan.seed)
     sizes = q.shape[1], (0,) * q.shape[2], plan.keys.longest
     return segments, *sizes, plan.causal, float(plan.dropout), seed
+
+
+@jit
+def _lie_within(rows: int, starts: Any, lengths: Any, longest: int) -> bool:
+    for b in range(len(starts)):
+        if lengths[b] and not (0 < lengths[b] <= longest and 0 <= starts[b] <= rows - lengths[b]):
+            return False
+    return True
 
 
 @inline

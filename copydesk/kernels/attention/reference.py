@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from copydesk.kernels.attention import MIX_A, MIX_B, Plan, Segments
+from copydesk.kernels.attention import MIX_A, MIX_B, Plan, Segments, check_shapes
 
 
 def weights(q: Tensor, k: Tensor, plan: Plan) -> Tensor:
@@ -20,6 +20,7 @@ def weights(q: Tensor, k: Tensor, plan: Plan) -> Tensor:
 
 def forward(q: Tensor, k: Tensor, v: Tensor, plan: Plan) -> tuple[Tensor, Tensor]:
     """The output [N, H, D], and whatever else this version's backward pass wants."""
+    check_shapes(q, k, v, plan)
     return mixed(weights(q, k, plan), q, v, plan), q.new_empty(0)
 
 

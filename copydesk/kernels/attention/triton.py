@@ -17,7 +17,7 @@ import triton.language as tl
 from torch import Tensor
 
 from copydesk.kernels import attention
-from copydesk.kernels.attention import Plan
+from copydesk.kernels.attention import Plan, check_shapes
 
 MIX_A, MIX_B = tl.constexpr(attention.MIX_A), tl.constexpr(attention.MIX_B)
 # With 64, the backward kernel for narrow heads takes three quarters of a multiprocessor's registers
@@ -28,6 +28,7 @@ WARPS = 4  # A large tile gets twice as many.
 
 def forward(q: Tensor, k: Tensor, v: Tensor, plan: Plan) -> tuple[Tensor, Tensor]:
     """The forward pass, as `reference.forward` defines it."""
+    check_shapes(q, k, v, plan)
     out, log_totals = q.new_zeros(q.shape), q.new_empty(q.shape[:2], dtype=torch.float32)
     _launch(forward_kernel, plan.queries.longest, plan, q, k, v, out, log_totals)
     return out, log_totals
@@ -37,6 +38,7 @@ def backward(
     d_out: Tensor, q: Tensor, k: Tensor, v: Tensor, out: Tensor, log_totals: Tensor, plan: Plan
 ) -> tuple[Tensor, ...]:
     """The backward pass, as `reference.backward` defines it."""
+    check_shapes(q, k, v, plan, d_out)
     d_q, d_k, d_v = (x.new_zeros(x.shape) for x in (q, k, v))
     known = q, k, v, d_out.contiguous(), log_totals, torch.empty_like(log_totals)
     _launch(query_backward_kernel, plan.queries.longest, plan, *known, out, d_q)
@@ -55,8 +57,7 @@ def _launch(kernel: Any, longest: int, plan: Plan, *tensors: Tensor) -> None:
     with torch.cuda.device_of(q):  # Triton launches on the current card, wherever tensors lie.
         kernel[len(plan.queries.starts), H, triton.cdiv(longest, tile)](
             *tensors,
-            *plan.queries[:2],
-            *plan.keys[:2],
+            *(x.contiguous() for x in (*plan.queries[:2], *plan.keys[:2])),
             plan.seed if plan.dropout else None,
             *(x.stride(0) for x in (q, k, v)),
             THRESHOLD=int(plan.dropout * 2**24),

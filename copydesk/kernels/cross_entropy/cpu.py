@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
+from copydesk.kernels.cross_entropy import FORWARD
 from copydesk.kernels.support.lanes import LANES, fill, get, larger, put
 from copydesk.kernels.support.simd import arrays, exp, f32, inner, jit, load, store
 from copydesk.kernels.support.threads import on_threads, share
@@ -12,6 +13,7 @@ from copydesk.kernels.support.threads import on_threads, share
 
 def forward(logits: Tensor, targets: Tensor, sums: Tensor) -> None:
     """The forward pass, as `reference.forward` defines it."""
+    FORWARD.check(logits, targets, sums)
     _forward(*arrays(logits, targets, sums))
 
 

@@ -5,12 +5,16 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
+from copydesk.kernels.cross_entropy import FORWARD
+
 BLOCK = 4096
 WARPS = 8
 
 
 def forward(logits: Tensor, targets: Tensor, sums: Tensor) -> None:
     """The forward pass, as `reference.forward` defines it."""
+    targets = targets.contiguous()
+    FORWARD.check_contiguous(logits, targets, sums)
     with torch.cuda.device_of(logits):  # Triton launches on the current card.
         R, V = logits.shape
         forward_kernel[(R,)](

@@ -22,6 +22,7 @@ from copydesk.kernels.linear.rounding import (
     round_block,
 )
 from copydesk.kernels.support import tile
+from copydesk.kernels.support.shapes import Shapes
 from copydesk.kernels.support.simd import f32, inner, jit
 from copydesk.kernels.support.threads import on_threads, share
 from copydesk.kernels.support.tile import PANEL, ROWS, STRIDE
@@ -30,6 +31,8 @@ from copydesk.kernels.support.versions import base_of
 # With fewer numbers than this in a weight, the plain product is as fast.
 SMALL = 1 << 14
 _NO_BIAS = np.zeros(0, f32)
+_MULTIPLIER = Shapes("linear", weight="O I", bias="O", x="R I")
+_PRODUCT = Shapes("linear", a="M K", b="K N", bias="N", out="M N")
 
 
 def suits(weight: Tensor) -> bool:
@@ -45,6 +48,7 @@ def multiplier(weight: Tensor, bias: Tensor | None = None) -> Callable[[Tensor],
     N = weight.shape[0]
 
     def multiply(x: Tensor) -> Tensor:
+        _MULTIPLIER.check(weight, bias, x)
         out = np.empty((x.shape[0], N), f32)
         _product(*as_stored(x), *known, out)
         return torch.from_numpy(out)
@@ -57,6 +61,7 @@ def product(a: Tensor, b: Tensor, bias: Tensor | None = None, out: Tensor | None
     # Rounding a number pays only if it is then multiplied by many.
     if not suits(b) or min(*a.shape, b.shape[1]) < 64:
         return reference.product(a, b, bias, out)
+    _PRODUCT.check(a, b, bias, out)
     out = a.new_empty(len(a), b.shape[1]) if out is None else out
     is_weight = isinstance(base_of(b), torch.nn.Parameter)
     panels = prepared(b.t(), _weight_panels) if is_weight else panels_of(b.t())

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
+from copydesk.kernels.lstm_cell import BACKWARD, FORWARD
 from copydesk.kernels.support.simd import ONE, array, arrays, inner, jit, load, sigmoid, store, tanh
 from copydesk.kernels.support.threads import on_threads, share
 
@@ -17,11 +18,13 @@ operand = array
 
 def forward(*tensors: Tensor | None) -> None:
     """The forward pass, as `reference.forward` defines it."""
+    FORWARD.check(*tensors)
     _forward(*arrays(*tensors))
 
 
 def backward(*tensors: Tensor) -> None:
     """The backward pass, as `reference.backward` defines it."""
+    BACKWARD.check(*tensors)
     _backward(*arrays(*tensors))
 
 

@@ -8,7 +8,7 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from copydesk.kernels.lstm_cell import reference
+from copydesk.kernels.lstm_cell import BACKWARD, FORWARD, reference
 
 MAX_BLOCK = 256
 WARPS = 4
@@ -27,13 +27,15 @@ def forward(
     hidden: Tensor,
 ) -> None:
     """The forward pass, as `reference.forward` defines it."""
-    grid, sizes = _layout(cell)
     tensors = product, base, countdown, countdown_weight, cell_before, gates, cell, hidden
+    FORWARD.check_contiguous(*tensors)
+    grid, sizes = _layout(cell)
     forward_kernel[grid](*tensors, SHARED_BASE=len(base) == 1, **sizes)
 
 
 def backward(*tensors: Tensor) -> None:
     """The backward pass, as `reference.backward` defines it."""
+    BACKWARD.check_contiguous(*tensors)
     grid, sizes = _layout(tensors[0])
     backward_kernel[grid](*tensors, **sizes)
 

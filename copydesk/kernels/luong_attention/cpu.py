@@ -5,18 +5,32 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
+from copydesk.errors import InputError
+from copydesk.kernels.luong_attention import BACKWARD, FORWARD
 from copydesk.kernels.support.simd import arrays, exp, f32, inner, jit, load, store
 from copydesk.kernels.support.threads import on_threads, share
 
 
 def forward(*tensors: Tensor) -> None:
     """The forward pass, as `reference.forward` defines it."""
+    FORWARD.check(*tensors)
     _forward(*arrays(*tensors))
 
 
 def backward(*tensors: Tensor) -> None:
     """The backward pass, as `reference.backward` defines it."""
+    BACKWARD.check(*tensors)
     _backward(*arrays(*tensors))
+
+
+@inner
+def _check_sources(keys: Any, lengths: Any, owners: Any) -> None:
+    B, S, _ = keys.shape
+    for b in owners:
+        if not 0 <= b < B:
+            raise InputError("luong_attention: an owner is not one of the sources")
+        if not 0 <= lengths[b] <= S:
+            raise InputError("luong_attention: a length lies outside the keys")
 
 
 @inner
@@ -106,6 +120,7 @@ _forward_on_threads = on_threads(_forward_part)
 
 @jit
 def _forward(*arguments: Any) -> None:
+    _check_sources(arguments[1], arguments[3], arguments[4])
     _forward_on_threads(arguments[0].size > 1 << 10, arguments)
 
 
@@ -114,4 +129,5 @@ _backward_on_threads = on_threads(_backward_part)
 
 @jit
 def _backward(*arguments: Any) -> None:
+    _check_sources(arguments[1], arguments[3], arguments[4])
     _backward_on_threads(arguments[0].size > 1 << 10, arguments)

@@ -11,6 +11,8 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
+from copydesk.kernels.luong_attention import BACKWARD, FORWARD
+
 # Numbers in a tile of keys or values: 32 for each thread of 8 warps.
 TILE = 8192
 WARPS = 8
@@ -18,11 +20,13 @@ WARPS = 8
 
 def forward(query: Tensor, keys: Tensor, *rest: Tensor) -> None:
     """The forward pass, as `reference.forward` defines it."""
+    FORWARD.check_contiguous(query, keys, *rest)
     forward_kernel[(len(query),)](query, keys, *rest, keys.shape[1], **_layout(keys))
 
 
 def backward(d_context: Tensor, keys: Tensor, *rest: Tensor) -> None:
     """The backward pass, as `reference.backward` defines it."""
+    BACKWARD.check_contiguous(d_context, keys, *rest)
     backward_kernel[(len(d_context),)](d_context, keys, *rest, keys.shape[1], **_layout(keys))
 
 
