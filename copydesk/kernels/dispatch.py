@@ -11,7 +11,8 @@ import torch
 from torch import Tensor
 
 from copydesk.errors import InputError
-from copydesk.kernels.support.internals import probe
+from copydesk.kernels.support import cards
+from copydesk.kernels.support.internals import openmp_library, probe
 from copydesk.kernels.support.wrappers import cpu_has
 
 # The cpu backend, with float32 products computed in 16-bit integers (see `linear/int16.py`).
@@ -24,13 +25,13 @@ if sys.platform != "win32":
 
 
 def choose_device(name: str = "auto") -> torch.device:
-    """The device of that name; for "auto", CUDA, else MPS, else the CPU."""
+    """The device of that name; for "auto", CUDA or else the CPU. MPS is by name only."""
     present = {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available(), "cpu": True}
     if name == "auto":
-        name = next(kind for kind in present if present[kind])
+        name = "cuda" if present["cuda"] else "cpu"
     kind, _, index = name.partition(":")
-    cards = map(str, range(torch.cuda.device_count() if kind == "cuda" else 1))
-    if not present.get(kind) or (index and index not in cards):
+    indices = map(str, range(torch.cuda.device_count() if kind == "cuda" else 1))
+    if not present.get(kind) or (index and index not in indices):
         found = ", ".join(kind for kind in present if present[kind])
         raise InputError(f"there is no device {name!r} on this machine; it has {found}")
     return torch.device(name)
@@ -52,42 +53,67 @@ def with_fastest_products(backend: str, device: torch.device, training: bool) ->
 
     Their instructions do the same work, short of AMX. Integers are the finer, and read an int8
     model's weights as stored; but in training every weight would be rounded anew at each step.
+    Nor do they pay where our kernels get only one of torch's several threads, as on Windows.
     """
     backend = choose_backend(backend, device)
+    if backend != "cpu" or not cpu_has("avx2"):
+        return backend
     has_better = cpu_has("avx512_bf16" if training else "amx_tile")
-    return INT16 if backend == "cpu" and cpu_has("avx2") and not has_better else backend
+    loses_threads = openmp_library() is None and torch.get_num_threads() > 1
+    return backend if has_better or loses_threads else INT16
 
 
 def choose_backend(backend: str, device: torch.device) -> str:
     """Resolve "auto". A backend asked for by name is that backend, or an error."""
     if backend == "reference":
         return backend
-    if backend in ("cpu", INT16) and device.type == "cpu":
-        if fault := probe("cpu"):
-            raise InputError(f"the cpu backend cannot run: {fault}; try --backend reference")
-        return backend
-    has_triton = (device.type == "cuda" or os.getenv("TRITON_INTERPRET") == "1") and _has_triton()
-    if backend in ("auto", INT16):  # The second is a model that has been moved off the CPU.
-        if device.type == "cpu":
-            return _unless_broken("cpu")
-        return _unless_broken("triton") if has_triton else "reference"
-    if backend not in ("cpu", "triton"):
+    # The second is a model that has been moved off the CPU.
+    if backend == "auto" or (backend == INT16 and device.type != "cpu"):
+        return _best_backend(device)
+    if backend not in ("cpu", INT16, "triton"):
         raise InputError(f"unknown backend {backend!r}; choose auto, reference, cpu or triton")
-    if backend == "cpu" or not has_triton:
-        needs = "--device cpu" if backend == "cpu" else "triton, and CUDA or TRITON_INTERPRET=1"
-        raise InputError(f"the {backend} backend cannot run on {device}: it needs {needs}")
-    if fault := probe("triton"):
-        raise InputError(f"the triton backend cannot run: {fault}; try --backend reference")
+    kind = "triton" if backend == "triton" else "cpu"
+    if not _is_offered(kind, device):
+        needs = "--device cpu" if kind == "cpu" else "triton, and CUDA or TRITON_INTERPRET=1"
+        raise InputError(f"the {kind} backend cannot run on {device}: it needs {needs}")
+    if fault := _fault(kind):
+        raise InputError(f"the {kind} backend cannot run: {fault}; try --backend reference")
     return backend
+
+
+def _best_backend(device: torch.device) -> str:
+    """The device's fast kernels; if they will not do, the reference and a line that says why."""
+    backend = "cpu" if device.type == "cpu" else "triton"
+    if not _is_offered(backend, device):
+        return "reference"
+    is_compiled_for_card = device.type == "cuda" and not _is_interpreted()
+    reason = cards.unsuitable(device) if is_compiled_for_card else ""
+    if reason := reason or _fault(backend):
+        _say_once(f"copydesk: using the slower reference kernels, since {reason}")
+        return "reference"
+    return backend
+
+
+def _is_offered(backend: str, device: torch.device) -> bool:
+    if backend == "cpu":
+        return device.type == "cpu"
+    return (device.type == "cuda" or _is_interpreted()) and _has_triton()
+
+
+def _fault(backend: str) -> str:
+    """What "cpu" or "triton" needs and this machine lacks; "" if nothing."""
+    if backend == "cpu" or _is_interpreted():
+        return probe(backend)
+    return probe(backend) or cards.launch_fault()
+
+
+def _is_interpreted() -> bool:
+    return os.getenv("TRITON_INTERPRET") == "1"
 
 
 @cache
-def _unless_broken(backend: str) -> str:
-    """The backend; or, if its probe fails, the reference kernels and one line that says so."""
-    if fault := probe(backend):
-        print(f"copydesk: using the slower reference kernels, since {fault}", file=sys.stderr)
-        return "reference"
-    return backend
+def _say_once(line: str) -> None:
+    print(line, file=sys.stderr)
 
 
 @cache

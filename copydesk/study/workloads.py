@@ -49,5 +49,6 @@ def training(
         model.to(where).backend = backend
         examples, objective = tasks.work(recipe, model, corpus)
         updates = [examples.training(n) for n in range(len(getattr(recipe, "turns", [0])))]
+        del examples  # They map their files, and Windows cannot delete a file that is mapped.
     learner, optimizer = Learner(model, objective), loop.make_optimizer(model, recipe)
     return model, lambda: [loop.update(learner, each, optimizer, recipe.clip) for each in updates]

@@ -40,7 +40,7 @@ def test_each_internal_that_is_used_is_listed():
 
 @pytest.fixture
 def unprobed():
-    caches = internals.probe, versions.marks_work, dispatch._unless_broken
+    caches = internals.probe, versions.marks_work, dispatch._say_once
     for cache in caches:
         cache.cache_clear()
     yield

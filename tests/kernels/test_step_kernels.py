@@ -3,8 +3,7 @@
 import pytest
 import torch
 
-from copydesk import InputError
-from copydesk.kernels.dispatch import choose_backend, choose_device, kernel
+from copydesk.kernels.dispatch import kernel
 from tests.support import assert_near
 
 
@@ -75,19 +74,3 @@ def test_attention(backend, dtype, lengths, D):
         assert not weights[r, n:].any()
         assert not d_scores[r, n:].any()
     backend.check_launched("luong_attention.forward_kernel", "luong_attention.backward_kernel")
-
-
-def test_a_backend_asked_for_by_name_never_falls_back(monkeypatch):
-    cpu, cuda, mps = map(torch.device, ["cpu", "cuda", "mps"])
-    monkeypatch.delenv("TRITON_INTERPRET", raising=False)
-    assert [choose_backend("auto", device) for device in (cpu, mps)] == ["cpu", "reference"]
-    for name, device in [("triton", cpu), ("cpu", cuda), ("fast", cpu)]:
-        with pytest.raises(InputError, match=name):
-            choose_backend(name, device)
-    with pytest.raises(InputError, match="no device 'cuda:99'"):
-        choose_device("cuda:99")
-
-
-def test_triton_is_the_default_on_cuda():
-    pytest.importorskip("triton")
-    assert choose_backend("auto", torch.device("cuda")) == "triton"

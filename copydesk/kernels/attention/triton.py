@@ -18,6 +18,7 @@ from torch import Tensor
 
 from copydesk.kernels import attention
 from copydesk.kernels.attention import Plan, check_shapes
+from copydesk.kernels.support.cards import is_rocm
 
 MIX_A, MIX_B = tl.constexpr(attention.MIX_A), tl.constexpr(attention.MIX_B)
 # With 64, the backward kernel for narrow heads takes three quarters of a multiprocessor's registers
@@ -52,6 +53,8 @@ def _launch(kernel: Any, longest: int, plan: Plan, *tensors: Tensor) -> None:
     width = max(triton.next_power_of_2(D), 16)
     widest = 16 if q.dtype is torch.float32 else MAX_TILE  # float32 takes more registers.
     tile = min(max(triton.next_power_of_2(plan.queries.longest), 16), widest)
+    # Left to itself, NVIDIA's assembler spills a little to fit more programs. AMD's has no option.
+    registers = {} if is_rocm() else {"maxnreg": 255}
     if not longest:
         return
     with torch.cuda.device_of(q):  # Triton launches on the current card, wherever tensors lie.
@@ -69,7 +72,7 @@ def _launch(kernel: Any, longest: int, plan: Plan, *tensors: Tensor) -> None:
             num_warps=WARPS * (2 if tile * width > 1024 else 1),
             num_stages=1,
             enable_fp_fusion=True,
-            maxnreg=255,  # Left to itself, the assembler spills a little to fit more programs.
+            **registers,
         )
 
 

@@ -4,6 +4,7 @@ setup.py admits only the versions that are known to have them. If the probe fail
 `dispatch` chooses the reference kernels, which need none.
 """
 
+import ctypes
 import importlib
 from functools import cache
 from typing import Any
@@ -33,7 +34,7 @@ NUMBA = [
 ]
 
 # The rest only save time, so they are used where they exist, and are not probed.
-# Not every build of torch has OpenMP. Without it, a numba kernel runs on one thread.
+# Without GNU's OpenMP, which torch lacks on Windows, a numba kernel runs on one thread.
 OPENMP_LIBRARY = "torch._C.__file__"
 OPENMP = "GOMP_parallel", "omp_get_thread_num", "omp_get_num_threads"
 PROFILER_SPAN = "torch._C._profiler._RecordFunctionFast"
@@ -51,6 +52,13 @@ def find(name: str) -> Any:
     except ImportError:
         return None
     return found
+
+
+@cache
+def openmp_library() -> ctypes.CDLL | None:
+    """The library through which a numba kernel borrows torch's threads, or None if it cannot."""
+    library = ctypes.CDLL(find(OPENMP_LIBRARY))
+    return library if all(hasattr(library, name) for name in OPENMP) else None
 
 
 def without_reference_counts() -> dict[str, bool]:

@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from copydesk.kernels.support.internals import OPENMP, OPENMP_LIBRARY, find
+from copydesk.kernels.support.internals import OPENMP, openmp_library
 from copydesk.kernels.support.simd import inline
 
 _INT, _POINTER = ir.IntType(32), cgutils.voidptr_t
@@ -25,8 +25,8 @@ _SIGNATURES = {
     _THREAD_NUMBER: ir.FunctionType(_INT, []),
     _THREAD_COUNT: ir.FunctionType(_INT, []),
 }
-_TORCH = ctypes.CDLL(find(OPENMP_LIBRARY))
-_HAS_POOL = all(hasattr(_TORCH, name) for name in OPENMP)  # Without one, kernels run alone.
+_TORCH = openmp_library()
+_HAS_POOL = _TORCH is not None  # Without one, kernels run alone.
 if _HAS_POOL:
     for _name in OPENMP:
         binding.add_symbol(_name, ctypes.cast(getattr(_TORCH, _name), ctypes.c_void_p).value)

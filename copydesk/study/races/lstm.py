@@ -80,7 +80,9 @@ def _noised(
         text.write_text("\n".join(lines), encoding="utf-8")
         corpus = corpora.prepare([str(text)], Path(folder), replace(recipe, max_words=100))
         exact = replace(recipe, add_least=0.5, add_most=0.5)
-        return CompressorExamples(corpus, model.vocabulary, exact).training(0)[0]
+        batch = CompressorExamples(corpus, model.vocabulary, exact).training(0)[0]
+        del corpus  # It maps its files, and Windows cannot delete a file that is mapped.
+    return batch
 
 
 def training(arena: Arena) -> Iterator[Row]:
