@@ -6,13 +6,16 @@ make kernel OP=attention
 import subprocess
 import sys
 
-# Each operation's tests, and the benchmark's row that times it.
+# pytest's arguments for each operation's tests, and the benchmark's row that times it.
 OPERATIONS = {
     "attention": ("tests/kernels/test_attention.py", "attention"),
-    "cross_entropy": ("tests/nn/test_loss.py", "cross-entropy"),
+    "cross_entropy": ("tests/kernels/test_cross_entropy.py tests/nn/test_loss.py", "cross-entropy"),
     "linear": ("tests/kernels/test_linear.py", "cross-entropy"),
-    "lstm_cell": ("tests/kernels/test_step_kernels.py::test_cell", "countdown-decoder"),
-    "luong_attention": ("tests/kernels/test_step_kernels.py::test_attention", "countdown-decoder"),
+    "lstm_cell": ("tests/kernels/test_step_kernels.py -k test_cell", "countdown-decoder"),
+    "luong_attention": (
+        "tests/kernels/test_step_kernels.py -k test_attention",
+        "countdown-decoder",
+    ),
 }
 
 if __name__ == "__main__":
@@ -20,7 +23,7 @@ if __name__ == "__main__":
         sys.exit(f"name one operation: {', '.join(OPERATIONS)}")
     tests, row = OPERATIONS[operation]
     steps = {
-        "Outputs and gradients, against float64": ["pytest", "-q", "-x", tests],
+        "Outputs and gradients, against float64": ["pytest", "-q", "-x", *tests.split()],
         "Registers and spills": ["copydesk", "profile", "kernels", "--only", operation],
         "Time": ["copydesk", "bench", "--only", row],
     }

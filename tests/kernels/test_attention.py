@@ -6,6 +6,7 @@ from torch.nn.functional import scaled_dot_product_attention
 
 from copydesk.kernels.attention import Plan, Segments, reference
 from copydesk.nn.attention import attend
+from tests.kernels.blocks import block_of, past_two
 from tests.support import assert_near
 
 KERNELS = [f"attention.{name}_kernel" for name in ("forward", "query_backward", "key_backward")]
@@ -56,7 +57,9 @@ def compare(backend, dtype, q_lengths, k_lengths, D, causal, H=2, dropout=0.0, e
 @pytest.mark.parametrize("causal", [False, True])
 @pytest.mark.parametrize("D", [24, 32, 64, 128])
 def test_self_attention(backend, half, D, causal):
-    compare(backend, half, [1, 7, 17, 129], [1, 7, 17, 129], D, causal, H=1)
+    block = block_of("attention", backend)
+    lengths = [1, 7, block, past_two(block)]
+    compare(backend, half, lengths, lengths, D, causal, H=1)
 
 
 @pytest.mark.parametrize("causal", [False, True])
@@ -90,11 +93,18 @@ def test_one_query_sees_all_five_cached_keys(backend):
     assert out[0, 0, :5].tolist() == pytest.approx([0.2] * 5)
 
 
+def plain(q, k, v, plan):
+    """The oracle for dropout, whose mask torch's attention does not share."""
+    return reference.forward(q, k, v, plan)[0]
+
+
+def test_across_blocks(backend, dtype):
+    n = past_two(block_of("attention", backend))
+    compare(backend, dtype, [n], [n + 5], 24, causal=True, dropout=0.3, expect=plain)
+
+
 @pytest.mark.parametrize("causal", [False, True])
 def test_dropout_drops_the_same_weights_forward_and_backward(backend, causal):
-    def plain(q, k, v, plan):
-        return reference.forward(q, k, v, plan)[0]
-
     compare(backend, torch.float32, [19, 5], [35, 6], 24, causal, dropout=0.3, expect=plain)
 
 

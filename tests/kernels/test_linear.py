@@ -10,8 +10,10 @@ from torch import nn
 from copydesk.kernels import linear
 from copydesk.kernels.dispatch import INT16, kernel
 from copydesk.kernels.linear import int16, rounding
+from copydesk.kernels.support.tile import DEPTH
 from copydesk.nn.loss import linear_cross_entropy
 from copydesk.nn.projection import project
+from tests.kernels.blocks import past_two
 from tests.support import assert_near, threads
 
 
@@ -31,6 +33,12 @@ def test_products_with_a_weight(M, N, K, int8):
     with threads(3):
         actual = int16.multiplier(weight, bias)(x)
     assert_near(actual, x.double() @ weight.double().t() + bias, torch.int16)
+
+
+@pytest.mark.parametrize("int8", [False, True])
+def test_products_across_blocks(int8):
+    rows = past_two(rounding.BLOCK)  # for each of the three threads
+    test_products_with_a_weight(3 * rows, rows, past_two(DEPTH), int8)
 
 
 @pytest.mark.parametrize("turned", ["", "a", "b", "ab"])

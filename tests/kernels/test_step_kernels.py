@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from copydesk.kernels.dispatch import kernel
+from tests.kernels.blocks import block_of, past_two
 from tests.support import assert_near
 
 
@@ -11,7 +12,7 @@ def exact(*tensors):
     return [x.cpu().double().requires_grad_() for x in tensors]
 
 
-@pytest.mark.parametrize(("R", "H"), [(1, 1), (7, 24), (3, 129), (2, 300)])
+@pytest.mark.parametrize(("R", "H"), [(1, 1), (7, 24), (3, 129)])
 @pytest.mark.parametrize("first_layer", [True, False])
 def test_cell(backend, dtype, R, H, first_layer):
     def random(*shape, dtype=dtype):
@@ -38,6 +39,10 @@ def test_cell(backend, dtype, R, H, first_layer):
         assert_near(actual, expected, dtype)
     assert_near(d_before, before.grad + 1, dtype)
     backend.check_launched("lstm_cell.forward_kernel", "lstm_cell.backward_kernel")
+
+
+def test_cell_across_blocks(backend, dtype):
+    test_cell(backend, dtype, 2, past_two(block_of("lstm_cell", backend)), first_layer=True)
 
 
 @pytest.mark.parametrize(
@@ -74,3 +79,8 @@ def test_attention(backend, dtype, lengths, D):
         assert not weights[r, n:].any()
         assert not d_scores[r, n:].any()
     backend.check_launched("luong_attention.forward_kernel", "luong_attention.backward_kernel")
+
+
+def test_attention_across_blocks(backend, dtype):
+    block = block_of("luong_attention", backend)
+    test_attention(backend, dtype, [past_two(block), 2 * block, past_two(block) + 1], 24)

@@ -15,6 +15,7 @@ from copydesk.kernels.luong_attention import BACKWARD, FORWARD
 
 # Numbers in a tile of keys or values: 32 for each thread of 8 warps.
 TILE = 8192
+MAX_SPAN = 32  # source positions in a tile
 WARPS = 8
 
 
@@ -36,7 +37,7 @@ def _layout(keys: Tensor) -> dict[str, int]:
     return {
         "D": D,
         "WIDTH": width,
-        "SPAN": min(max(TILE // width, 1), 32),
+        "SPAN": min(max(TILE // width, 1), MAX_SPAN),
         "num_warps": WARPS,
         "enable_fp_fusion": True,
     }
