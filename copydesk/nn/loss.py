@@ -1,4 +1,4 @@
-"""The output layer and cross-entropy as one operation that never holds all the logits.
+"""The output layer and cross-entropy as one operation that holds a chunk of logits at a time.
 
 With a whole vocabulary they are the largest tensor of a step by far. The loss is a single number,
 so the gradients of a chunk of rows can be finished while its logits are at hand, in their place.
