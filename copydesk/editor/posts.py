@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import regex
 
+from copydesk.editor.casing import opening_as_in, with_capitals
 from copydesk.english.hashtags import split_hashtag
 from copydesk.english.lexicon import ACRONYM, shipped_lexicon
 from copydesk.text.tokens import with_plain_apostrophes
@@ -46,9 +47,14 @@ class Report(NamedTuple):
     text: str = ""
     figures: tuple[Figure, ...] = ()
 
-    def line(self) -> str:
-        figures = (" ".join([measure, value, *marks]) for measure, value, marks in self.figures)
-        return _BEFORE_FIGURE.join([f"{self.kind} {straightened(self.text)}".strip(), *figures])
+    def line(self, post: str = "") -> str:
+        """As the editor should write it, having read `post`."""
+        text = opening_as_in(post, straightened(self.text))
+        figures = (
+            " ".join([measure, _as_written(value, text) or value, *marks])
+            for measure, value, marks in self.figures
+        )
+        return _BEFORE_FIGURE.join([f"{self.kind} {text}".strip(), *figures])
 
     @staticmethod
     def parse(line: str) -> "Report":
@@ -57,19 +63,20 @@ class Report(NamedTuple):
         kind, _, text = head.partition(" ")
         if kind in WITHOUT_NEWS or kind not in KINDS:
             return Report("foreign" if kind == "foreign" else "none")
+        text = with_capitals(text.strip())
         found = (_FIGURE.fullmatch(part.strip()) for part in rest)
         figures = (
             Figure(m[1], value, tuple(mark for mark in MARKS if mark in m[3]))
             for m in found
             if m and (value := _as_written(m[2], text))
         )
-        return Report(kind, text.strip(), tuple(dict.fromkeys(figures)))
+        return Report(kind, text, tuple(dict.fromkeys(figures)))
 
 
 def _as_written(value: str, text: str) -> str:
     """The whole number in the text of which the value is the end: "300" gives "1 300". Or ""."""
     found = regex.search(
-        rf"(?<![\d.,])(?:\d{{1,3}} (?=\d{{3}}))*{regex.escape(value)}(?![.,]?\d)", text
+        rf"(?i)(?<![\w.,])(?:\d{{1,3}} (?=\d{{3}}))*{regex.escape(value)}(?![.,]?\d)\b", text
     )
     return found[0] if found else ""
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import chain, islice
 
 from copydesk.editor.answers import answers
+from copydesk.editor.casing import in_usual_case
 from copydesk.editor.model import BETWEEN_ITEMS, Editor
 from copydesk.editor.posts import Report, tidied
 from copydesk.english.case import first_in_true_case
@@ -55,7 +56,7 @@ def plain_paragraphs(models: Sequence[Rewriter], groups: Groups) -> list[str]:
 def plain_restyled(model: Rewriter, texts: Sequence[str], to: str) -> list[str]:
     """Each text in the style `to`, as the model first writes it."""
     if isinstance(model, Editor):
-        lines = _unchecked(model, [tidied(text) for text in texts], "news")
+        lines = _unchecked(model, [in_usual_case(tidied(text)) for text in texts], "news")
         return [Report.parse(line).text for line in lines]
     if to == "news":
         return _rewritten(model, [_cleaned(text) for text in texts], "tweet", "news")

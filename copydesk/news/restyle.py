@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from copydesk.editor.answers import Answer, answers
+from copydesk.editor.casing import in_usual_case
 from copydesk.editor.checks import loses_a_third, prose_faults, rewriting_faults
 from copydesk.editor.model import Editor
 from copydesk.editor.posts import Report, straightened, tidied
@@ -43,7 +44,8 @@ def restyle_texts(
 
 def to_news(model: Editor, posts: Sequence[str]) -> list[Item]:
     parted = [passages(tidied(post), PASSAGE_TOKENS) for post in posts]
-    found = iter(answers(model, [part for own in parted for part in own], "news", _faults))
+    parts = [in_usual_case(part) for own in parted for part in own]
+    found = iter(answers(model, parts, "news", _faults))
     groups = [[_item(answer) for answer in islice(found, len(own))] for own in parted]
     # The end of a long post may deny its start.
     kept = standing(model, groups)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from copydesk.data.store import Reading
 from copydesk.editor.answers import CHOICES
+from copydesk.editor.casing import in_usual_case
 from copydesk.editor.checks import invented
 from copydesk.editor.deletion import cut_of, units_of
 from copydesk.editor.model import BETWEEN_ITEMS
@@ -92,7 +93,8 @@ def _of_row(row: dict[str, Any]) -> Lesson:
         return Lesson(source, [Version("paragraph", straightened(row["paragraph"]))])
     figures = (Figure(f["measure"], f["value"], tuple(f["marks"])) for f in row.get("figures", []))
     report = Report(_one_of(row["kind"], KINDS), row["text"], tuple(figures))
-    return Lesson(tidied(row["post"]), [Version("news", report.line())])
+    post = in_usual_case(tidied(row["post"]))
+    return Lesson(post, [Version("news", report.line(post))])
 
 
 def _of_brackets(row: dict[str, Any]) -> Lesson:
