@@ -1,7 +1,8 @@
 """Capitals that say nothing are taken off a post, and put back on its news.
 
-"Meat" and "meat" are different tokens. If the post has one and its news needs the other, the editor
-cannot copy, and may write a likelier word: "mine". So it reads and writes each word in its usual case.
+"Meat" and "meat" are different tokens. If the post has one and its news needs the other, the
+editor cannot copy, and may write a likelier word: "mine". So it reads and writes each word in its
+usual case.
 """
 
 import regex
@@ -16,7 +17,7 @@ _OPENING = regex.compile(r"(?:^|(?<before>[^\s(\"]+)[.!?][\"')]* )[\"'(]*\K\p{L}
 
 
 def in_usual_case(post: str) -> str:
-    """ "Floods Shut Red Cross Depot: Roads closed" -> "floods shut Red Cross depot: roads closed" """
+    """ "Floods Shut Red Cross Depot" -> "floods shut Red Cross depot" """
     words = words_of(post)
     parts, end = [], 0
     for word, cased in zip(words, true_case(words, shipped_lexicon()), strict=True):

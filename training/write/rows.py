@@ -16,7 +16,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from copydesk.editor.checks import stems
-from copydesk.editor.posts import straightened
+from copydesk.editor.posts import straightened, tidied
 from copydesk.editor.training.brackets import Bracketed
 from copydesk.text.files import stream_lines, write_lines
 
@@ -35,14 +35,17 @@ def made_up_sentences() -> Iterator[dict]:
         yield {"marked": marked, "phrase": phrase, "headline": headline}
 
 
+def post_row(kind: str, figures: str, text: str, post: str) -> dict:
+    found = re.findall(r"(\w+)=([^;?!~]+)([?!~]*)", figures)
+    parsed = [
+        {"measure": measure, "value": value, "marks": [FIGURE_MARKS[mark] for mark in marks]}
+        for measure, value, marks in found
+    ]
+    return {"post": post, "kind": kind, "text": text, "figures": parsed}
+
+
 def made_up_posts() -> Iterator[dict]:
-    for kind, figures, text, post in fields("made-up/posts-*.txt", "|"):
-        found = re.findall(r"(\w+)=([^;?!~]+)([?!~]*)", figures)
-        parsed = [
-            {"measure": measure, "value": value, "marks": [FIGURE_MARKS[mark] for mark in marks]}
-            for measure, value, marks in found
-        ]
-        yield {"post": post, "kind": kind, "text": text, "figures": parsed}
+    return (post_row(*line) for line in fields("made-up/posts-*.txt", "|"))
 
 
 def made_up_pairs() -> Iterator[dict]:
@@ -59,13 +62,25 @@ def digest(sentence: str) -> str:
     return hashlib.sha256(sentence.encode()).hexdigest()[:12]
 
 
+def spliced(edit: str, source: str) -> str:
+    """ "A {4:9l} sank" takes characters 4 to 9 of the source, here in lower case."""
+
+    def span(match: re.Match) -> str:
+        text = _span(source, match[1])
+        return text.lower() if match[2] else text
+
+    return re.sub(r"\{(\d+:\d+)(l?)\}", span, edit)
+
+
 def bracketed(sentences: dict[str, str]) -> Iterator[dict]:
     """A line is a sentence's digest, its brackets with their offsets, and its topic's span."""
+    headlines = dict(fields("marks/headlines.tsv", "\t"))
     for key, brackets, topic in fields("marks/brackets.tsv", "\t"):
-        marked = sentences[key]
+        marked = sentence = sentences[key]
         for offset, bracket in reversed(re.findall(r"(\d+)(\S)", brackets)):
             marked = marked[: int(offset)] + bracket + marked[int(offset) :]
-        yield {"marked": marked, "phrase": _span(sentences[key], topic)}
+        headline = spliced(headlines.get(key, ""), sentence)
+        yield {"marked": marked, "phrase": _span(sentence, topic), "headline": headline}
 
 
 def with_verdicts(rows: Iterable[dict]) -> Iterator[dict]:
@@ -86,15 +101,40 @@ def _span(sentence: str, span: str) -> str:
     return sentence[int(start) : int(end)]
 
 
-def sound_posts(posts: dict[int, dict]) -> Iterator[dict]:
-    """Without those whose news a second reader found trivial or clumsy."""
-    unfit = {int(number) for number, _ in fields("marks/posts.tsv", "\t")}
-    return (post for number, post in posts.items() if number not in unfit)
+def labelled_posts(corpus: Path) -> dict[str, dict]:
+    """By id."""
+    rows = map(json.loads, stream_lines(corpus / "labelled/posts-train.jsonl.xz"))
+    return {str(row["id"]): row for row in rows}
 
 
-def real_pairs(posts: dict[int, dict]) -> Iterator[dict]:
-    for *numbers, stays in fields("marks/pairs.tsv", "\t"):
-        yield {"items": [posts[int(number)]["text"] for number in numbers], "stays": stays}
+def sound_posts(posts: dict[str, dict]) -> Iterator[dict]:
+    """Without those whose news a second reader found unfit, or which put two words of their own."""
+    unfit = {number for number, _ in fields("marks/posts.tsv", "\t")}
+    for number, row in posts.items():
+        own = stems(row["text"]) - stems(tidied(row["post"])) - stems("people said")
+        if number not in unfit and len(own) < 2:
+            yield row
+
+
+def marked_posts(corpus: Path) -> dict[str, dict]:
+    """By digest: the posts whose news is in `marks/news.tsv`."""
+    texts = (line.split("\t")[-1] for line in stream_lines(corpus / "tweets/train.tsv.xz"))
+    posts = {digest(text): text for text in texts}
+    return {
+        key: post_row(kind, figures, spliced(edit, posts[key]), posts[key])
+        for key, kind, figures, edit in fields("marks/news.tsv", "\t")
+    }
+
+
+def real_pairs(posts: dict[str, dict]) -> Iterator[dict]:
+    for *keys, stays in fields("marks/pairs.tsv", "\t"):
+        yield {"items": [posts[key]["text"] for key in keys], "stays": stays}
+
+
+def real_paragraphs(posts: dict[str, dict]) -> Iterator[dict]:
+    for *keys, edit in fields("marks/paragraphs.tsv", "\t"):
+        items = [posts[key]["text"] for key in keys]
+        yield {"items": items, "paragraph": spliced(edit, " ".join(items))}
 
 
 def tweets(posts: Iterable[dict]) -> Iterator[str]:
@@ -120,13 +160,14 @@ def main() -> None:
     files = {maker.__name__: maker() for maker in makers}
     files["made_up_sentences"] = with_verdicts(files["made_up_sentences"])
     if args.corpus:
-        rows = map(json.loads, stream_lines(args.corpus / "labelled/posts-train.jsonl.xz"))
-        posts = {row["id"]: row for row in rows}
+        labelled, marked = labelled_posts(args.corpus), marked_posts(args.corpus)
+        sound = list(sound_posts(labelled))
         lines = (line for path in args.corpus.glob("news/*/*.xz") for line in stream_lines(path))
         sentences = {digest(line.strip()): line.strip() for line in lines}
-        files |= {"sentences": with_verdicts(bracketed(sentences)), "posts": sound_posts(posts)}
-        files |= {"pairs": real_pairs(posts)}
-        write_lines(args.out / "tweets.tsv", tweets(sound_posts(posts)))
+        files |= {"sentences": with_verdicts(bracketed(sentences)), "posts": sound}
+        files |= {"marked_posts": marked.values(), "pairs": real_pairs(labelled | marked)}
+        files |= {"paragraphs": real_paragraphs(marked)}
+        write_lines(args.out / "tweets.tsv", tweets([*sound, *marked.values()]))
     for name, rows in files.items():
         write_lines(args.out / f"{name}.jsonl", map(json.dumps, rows))
 

@@ -25,7 +25,7 @@ from copydesk.text.tokens import tokenize
 LESSONS = "lessons.jsonl"
 HELD_OUT = 192
 # The chance that a sentence also teaches each of these. Its default shortening it always does.
-ALSO = {"budget": 0.6, "headline": 0.6, "phrase": 0.25}
+ALSO = {"budget": 0.6, "headline": 0.9, "phrase": 0.25}
 SPARE_WORDS = (0, 0, 0, 1, 1, 2, 3)  # by which a budget passes its target
 LOWER_CASE = 0.05  # the share of sentences that are shown without capitals
 
