@@ -85,7 +85,12 @@ class Readings:
 
     def read(self, wordings: Iterable[Wording], limit: int) -> None:
         """The first so many of those that have not been read."""
-        new = [wording for wording in dict.fromkeys(wordings) if wording not in self.done][:limit]
+        new: list[Wording] = []
+        for wording in wordings:
+            if wording not in self.done and wording not in new:
+                new.append(wording)
+            if len(new) == limit:
+                break
         for i, _ in enumerate(self.progress(new, "reading")):
             if i % AT_A_TIME == 0:
                 batch = new[i : i + AT_A_TIME]

@@ -133,7 +133,7 @@ def _brief(
     readings.read(sampling.leads(terms), sampling.LEADS)
     for _ in range(2):  # The first round shows which topics hold news, and which words a figure.
         readings.read(sampling.elsewhere((g.wordings for g in others), readings), sampling.OTHERS)
-        readings.read(sampling.typical(topics, readings), sampling.TYPICAL)
+        readings.read(sampling.telling(topics, terms, readings), sampling.TYPICAL)
         readings.read(sampling.with_figures(here(), readings, needed), sampling.FIGURES)
     marks = {root for root in main.roots if terms.count(root) > 1 or root == main.roots[0]}
     facts = Facts(readings.desk, readings.of(here()), terms, needed, marks)
@@ -188,9 +188,7 @@ def _other_incident(
     group: Group, readings: Readings, needed: int, posts: Sequence[Posted]
 ) -> OtherIncident | None:
     """It is named by its toll, if it has one."""
-    is_large = len(group.wordings) >= needed > 1
-    news = group.news(readings) + (readings.of(group.wordings) if is_large else [])
-    news = [reading for reading in news if reading.item.printed]
+    news = [reading for reading in group.news(readings) if reading.item.printed]
     if not news or not (voices(group.wordings) >= needed or any(r.source for r in news)):
         return None
     levels = follow(readings.of(group.wordings), "dead", 1, {})

@@ -10,36 +10,40 @@ from typing import TypeVar
 
 from copydesk.briefing.desk import MEASURES, Reading, Readings
 from copydesk.briefing.facts import EARLY
-from copydesk.briefing.topics import Terms
+from copydesk.briefing.topics import Coverage, Terms
 from copydesk.briefing.wordings import NOT, Wording, roots_of
 from copydesk.news.sources import speakers
 
 # How many are read. Those of other groups, of the topics and for figures are read in two rounds.
-OTHERS, LEADS, TYPICAL, FIGURES, SEQUELS = 4, 6, 21, 15, 10
+OTHERS, LEADS, TYPICAL, FIGURES, SEQUELS = 4, 8, 26, 16, 10
 BUDGET = LEADS + 2 * (OTHERS + TYPICAL + FIGURES) + SEQUELS
+PER_TOPIC = 12
 RELATED = 0.5  # A sequel has this share of a sentence's words, by their weight.
 
 T = TypeVar("T")
 
 
-def typical(topics: Sequence[Sequence[Wording]], readings: Readings) -> Iterator[Wording]:
-    """In turn from each topic, and from its later half. Those of chatter or tolls are left."""
-    wanted = []
-    for topic in topics:
-        read = [wording for wording in topic if wording in readings.done]
-        if not read or any(not reading.counts for reading in readings.of(read)):
-            middle = sorted(wording.place for wording in topic)[len(topic) // 2]
-            late = (wording for wording in topic if wording.place >= middle)
-            wanted.append([w for w in _in_turn([topic, late]) if w not in readings.done])
-    return _in_turn(wanted)
+def telling(
+    topics: Sequence[Sequence[Wording]], terms: Terms, readings: Readings
+) -> Iterator[Wording]:
+    """Of each topic's typical wordings, always that which adds most to what has been read."""
+    coverage = Coverage(terms)
+    for wording, reading in readings.done.items():
+        if reading is None or reading.item.printed:  # Else its matter deserves another try.
+            coverage.add(wording.roots)
+    counted = {w for values in counting(terms.wordings, readings).values() for own in values.values() for w in own}
+    waiting = [w for topic in topics for w in [w for w in topic if w not in counted][:PER_TOPIC] if w not in readings.done]
+    while waiting:
+        waiting.remove(best := max(waiting, key=lambda w: w.chance * coverage.gain(w.roots)))
+        coverage.add(best.roots)
+        yield best
 
 
 def leads(terms: Terms) -> list[Wording]:
-    """The early headlines that have most of the words which the posts have in common."""
+    """Early wordings with no number, first those that are most like all the others."""
     early = terms.wordings[: int(EARLY * len(terms.wordings)) + 1]
-    return sorted(
-        early, key=lambda w: ("#" in w.post.text, bool(w.numbers), -terms.typicality(w.roots))
-    )
+    typical = {w: sum(terms.count(root) for root in w.roots) / (len(w.roots) + 6) for w in early}
+    return sorted(early, key=lambda w: ("#" in w.post.text, bool(w.numbers), -typical[w]))
 
 
 def elsewhere(groups: Iterable[Sequence[Wording]], readings: Readings) -> Iterator[Wording]:

@@ -1,7 +1,10 @@
 """What the report says: the event, the toll, and then the best supported facts that still hold."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from copydesk.briefing.desk import Reading
 from copydesk.briefing.facts import (
@@ -14,16 +17,20 @@ from copydesk.briefing.facts import (
     sentences_of,
 )
 from copydesk.briefing.tolls import Level
-from copydesk.briefing.topics import ECHOES, Terms
+from copydesk.briefing.topics import Coverage, Terms
 from copydesk.briefing.wordings import NOT
 
 KINDS = ("event", "toll", "damage", "cause", "response", "warning", "other")  # as they are printed
+MINOR = ("response", "warning", "other")  # Each counts as if the report had one such already.
 LEADS = 4  # that are tried
 PAIRS = 12  # that the editor may judge for each sentence of the body, and for two more
+OPENING = 3  # An early telling of the bare event is worth so many times another lead.
+NEW = 0.7  # A second sentence on the event itself needs this share of new words.
+DOUBT = 4.0  # So many nats of the editor's doubt divide a sentence's worth by e.
 
 
 def is_current(reading: Reading, standing: dict[str, Level]) -> bool:
-    """Whether every count that it asserts is the one that stands."""
+    """Whether every count that a reading asserts is the one that stands."""
     for measure, value, _, marks in reading.counts:
         level = standing.get(measure)
         if "denied" not in marks and ("partial" in marks or value != (level and level.value)):
@@ -32,7 +39,7 @@ def is_current(reading: Reading, standing: dict[str, Level]) -> bool:
 
 
 def printable(facts: Facts, standing: dict[str, Level], all_read: bool) -> list[Reading]:
-    """Where most posts go unread, one of them may have ended an early state."""
+    """The facts fit to print. Where most posts go unread, one may have ended an early state."""
     fit = [f for f in facts.backed if f.item.printed and is_current(f, standing)]
     return [f for f in fit if all_read or not is_state(f) or facts.is_late(f)]
 
@@ -53,14 +60,15 @@ def select(
 
 
 def _lead(facts: Facts, fit: Sequence[Reading]) -> Reading | None:
-    """The event, in the sentence that has most of the words that its posts have in common."""
+    """The event, in the sentence that tells most of what the posts say."""
 
     def merit(fact: Reading) -> tuple[bool | float, ...]:
         is_placed = not facts.marks.isdisjoint(fact.roots) and NOT not in fact.roots
-        common = facts.terms.typicality(fact.roots)
-        return is_placed, not is_state(fact), not fact.counts, facts.is_early(fact), common
+        is_opening = fact.item.kind == "event" and not fact.counts and facts.is_early(fact)
+        told = np.square(facts.terms.likeness(fact.roots)).sum() * _sureness(fact)
+        return is_placed, not is_state(fact), told * (OPENING if is_opening else 1)
 
-    events = sorted((f for f in fit if f.item.kind == "event"), key=merit, reverse=True)
+    events = sorted((f for f in fit if f.item.kind == "event" or is_toll(f)), key=merit, reverse=True)
     # Later news often retells the event in passing, so only a denial displaces one that is over.
     denials = [f for f in facts.backed if NOT in f.roots]
     for fact in events[:LEADS]:
@@ -71,55 +79,52 @@ def _lead(facts: Facts, fit: Sequence[Reading]) -> Reading | None:
 
 
 def _toll(standing: dict[str, Level]) -> Reading | None:
-    """The plainest sentence with the table's first figure: of that kind, sourced, and short."""
+    """The plainest sentence with the table's first figure: of that kind, sourced, and sure."""
     own = [r for level in list(standing.values())[:1] for r in level.readings]
     fit = [r for r in own if r.item.printed and is_current(r, standing)]
-    return min(
-        fit, key=lambda r: (r.item.kind != "toll", not r.speaker, len(r.roots)), default=None
-    )
+    return min(fit, key=lambda r: (r.item.kind != "toll", not r.speaker, r.item.doubt), default=None)
 
 
 def _body(
     facts: Facts, fit: Sequence[Reading], told: Sequence[Reading], room: int
 ) -> list[Reading]:
-    """Each next sentence goes to the most voices for each sentence that its kind has already.
-
-    The last goes to the latest news, if none of the others is late.
-    """
+    """Each next sentence is worth most, for each sentence that its kind has already."""
+    coverage = Coverage(facts.terms)
+    for fact in [*told, *filter(is_toll, facts.support)]:  # The table tells the tolls.
+        coverage.add(fact.roots)
     waiting = [f for f in fit if f not in told and not is_toll(f)]
     body: list[Reading] = []
-    votes = dict(facts.voices)
     while len(facts.verdicts) < PAIRS * (room + 2):
         left = room - _length(body)
         waiting = [f for f in waiting if _length([f]) <= left and f not in facts.fallen]
-        waiting = [f for f in waiting if not _retells(f, [*told, *body], facts.terms)]
-        if not waiting:
+        if not (waiting := [f for f in waiting if not _retells(f, [*told, *body], facts.terms)]):
             break
-        wants_late = left == 1 and not any(map(facts.is_late, body))
-        seats = Counter(fact.item.kind for fact in [*told, *body])
-        fact = max(
-            reversed(waiting),
-            key=lambda f: (wants_late and facts.is_late(f), votes[f] / (1 + seats[f.item.kind])),
-        )
+        seats = Counter(fact.item.kind for fact in [*told, *body]) + Counter(MINOR)
+        worths = {f: coverage.gain(f.roots) * _sureness(f) for f in waiting}
+        fact = max(reversed(waiting), key=lambda f: worths[f] / (1 + seats[f.item.kind]))
         waiting.remove(fact)
         # What is not to be printed may still end a state, or debunk.
         later = [f for f in facts.backed if may_change(fact) and place_of(f) > place_of(fact)]
         rivals = [*fit, *later, *(f for f in facts.backed if NOT in f.roots and f.item.printed)]
-        if victor := facts.victor(fact, rivals):
-            votes[victor] = max(votes[victor], votes[fact] + 1)  # It goes next in the fact's place.
+        if facts.victor(fact, rivals):
             continue
         staying = facts.staying(fact, facts.nearest(fact, [*told, *body])[: 2 * RIVALS])
         if all(fact in kept for kept in staying.values()):
             body = [f for f in body if f in staying.get(f, [f])] + [fact]
+        coverage.add(fact.roots)
     latest = max(body, key=place_of, default=None)
     return sorted(body, key=lambda f: (f is latest, KINDS.index(f.item.kind), place_of(f)))
 
 
+def _sureness(fact: Reading) -> float:
+    return math.exp(-fact.item.doubt / DOUBT)
+
+
 def _retells(fact: Reading, told: Sequence[Reading], terms: Terms) -> bool:
-    """Whether it tells the event again, with little that the report lacks."""
+    """Whether a fact tells the event again, with little that the report lacks."""
     new = set(fact.roots).difference(*(other.roots for other in told))
     share = sum(map(terms.weight, sorted(new))) / (sum(map(terms.weight, fact.roots)) or 1)
-    return not new or (fact.item.kind == "event" and share < ECHOES)
+    return not new or (fact.item.kind == "event" and share < NEW)
 
 
 def _length(facts: Iterable[Reading]) -> int:

@@ -33,8 +33,17 @@ class Level:
         return next(filter(None, named), "")
 
     @property
+    def wordings(self) -> list[Wording]:
+        return [reading.wording for reading in self.readings] + self.echoes
+
+    @property
     def voices(self) -> int:
-        return voices([reading.wording for reading in self.readings] + self.echoes)
+        return voices(self.wordings)
+
+    @property
+    def is_reported(self) -> bool:
+        """Whether independent posts give it with a link, which makes them more than bare posts."""
+        return voices([wording for wording in self.wordings if "://" in wording.post.text]) > 1
 
 
 def follow(
@@ -63,7 +72,7 @@ def follow(
     # The editor's doubt about a sentence is also doubt about its figures.
     credible = [v for v in credible if len(v.readings) > 1 or v.readings[0].item.printed]
     firm = [level for level in credible if level.given]
-    if standing := _standing(firm or credible):
+    if standing := _standing(firm or credible, [v for v in credible if not v.given]):
         standing.status = "latest"
         for level in firm:
             is_later = level.given[0].wording.place > standing.readings[0].wording.place
@@ -80,26 +89,29 @@ def _is_denied(level: Level) -> bool:
     return not level.source and voices([r.wording for r in level.denied]) >= level.voices
 
 
-def _standing(levels: Sequence[Level]) -> Level | None:
+def _standing(levels: Sequence[Level], foreseen: Sequence[Level]) -> Level | None:
     """A value is put forward by its first post, and again by each new authority that gives it."""
     turns = []
     for level in levels:
         first = {r.speaker.lower(): r for r in reversed(level.readings) if r.speaker}
         turns += [(r.wording.place, level) for r in (level.readings[0], *first.values())]
     standing = None
-    for _, level in sorted(turns, key=lambda turn: turn[0]):
-        if standing is None or _replaces(level, standing):
+    for place, level in sorted(turns, key=lambda turn: turn[0]):
+        before = [v.value for v in foreseen if v.readings[0].wording.place < place]
+        if standing is None or _replaces(level, standing, max(before, default=0)):
             if standing and standing.given:
                 standing.status = "earlier"
             standing = level
     return standing
 
 
-def _replaces(new: Level, old: Level) -> bool:
-    if bool(new.source) != bool(old.source):
-        return bool(new.source)
+def _replaces(new: Level, old: Level, feared: int) -> bool:
+    if old.source and not new.source:
+        return new.is_reported and old.value < new.value <= 2 * old.value
+    if new.source and not old.source and not old.is_reported:
+        return True
     if new.value > old.value:
-        is_modest = new.value <= LEAP * max(old.value, LEAP)
+        is_modest = new.value <= max(LEAP * max(old.value, LEAP), feared)
         return new.voices > 1 or (is_modest and bool(new.source or old.voices == 1))
     if any(wording.place < old.readings[0].wording.place for wording in new.echoes):
         return False  # It only seems new because its first posts were not read.

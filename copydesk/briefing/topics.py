@@ -3,15 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import cache
 
 import numpy as np
 
 from copydesk.briefing.wordings import NOT, Wording
 from copydesk.news.sources import unit
 
-MAX_TOPICS, TERMS, SAMPLE, ROUNDS = 21, 600, 4000, 12
-RARE = 0.04  # the share of the wordings below which a root is rare
-ECHOES = 0.7  # A post echoes a sentence if it has this share of its words, by their weight.
+MAX_TOPICS, TERMS, SAMPLE, ROUNDS = 32, 600, 4000, 12
+EVERYWHERE = 0.15  # A root in this share of the wordings names the event.
+ECHOES = 0.6  # A post echoes a sentence if it has this share of its words, by their weight.
 
 
 class Terms:
@@ -23,6 +24,7 @@ class Terms:
             for root in wording.roots:
                 holders[root].append(i)
         self.wordings, self.holders = wordings, {r: np.array(h) for r, h in holders.items()}
+        self.lengths = np.sqrt(self._held(list(holders), power=2)).clip(1e-9)
 
     def count(self, root: str) -> int:
         return len(self.holders.get(root, ()))
@@ -30,21 +32,47 @@ class Terms:
     def weight(self, root: str) -> float:
         return math.log(1 + len(self.wordings) / max(self.count(root), 1))
 
-    def typicality(self, roots: Collection[str]) -> float:
-        """Each common root counts for it, and each rare one against."""
-        rare = max(RARE * len(self.wordings), 1)
-        return sum(math.log(self.count(root) / rare) for root in roots)
+    def likeness(self, roots: Collection[str]) -> np.ndarray:
+        """For each wording, the cosine between its TF-IDF vector and that of the roots."""
+        length = math.hypot(*map(self.weight, roots)) or 1
+        return self._held(roots, power=2) / self.lengths / length
 
     def sharing(self, roots: Collection[str], share: float) -> list[Wording]:
-        """Those that hold this share of the roots, by their weight."""
+        """The wordings that hold this share of the roots, by their weight."""
+        enough = share * sum(map(self.weight, roots)) or math.inf
+        return [self.wordings[i] for i in np.flatnonzero(self._held(roots) >= enough).tolist()]
+
+    def _held(self, roots: Collection[str], power: int = 1) -> np.ndarray:
         held = np.zeros(len(self.wordings))
         for root in roots:
-            held[self.holders.get(root, [])] += self.weight(root)
-        enough = share * sum(map(self.weight, roots)) or math.inf
-        return [self.wordings[i] for i in np.flatnonzero(held >= enough).tolist()]
+            held[self.holders.get(root, [])] += self.weight(root) ** power
+        return held
 
     def echoes(self, roots: Collection[str]) -> list[Wording]:
         return [w for w in self.sharing(roots, ECHOES) if may_agree(roots, w.roots)]
+
+
+class Coverage:
+    """How much of each wording has been told so far, from 0 to 1.
+
+    The words that name the event itself are in so many posts that they tell nothing of any one.
+    """
+
+    def __init__(self, terms: Terms):
+        self.terms, self.told = terms, np.zeros(len(terms.wordings), np.float32)
+        self.tells = cache(self._tells)
+
+    def _tells(self, roots: tuple[str, ...]) -> np.ndarray:
+        most = max(EVERYWHERE * len(self.told), 20)
+        likeness = self.terms.likeness([root for root in roots if self.terms.count(root) <= most])
+        return np.square(likeness, dtype=np.float32)
+
+    def add(self, roots: tuple[str, ...]) -> None:
+        self.told = np.maximum(self.told, self.tells(roots))
+
+    def gain(self, roots: tuple[str, ...]) -> float:
+        """What a sentence would add, over all the wordings: most, if many of them tell it."""
+        return float((self.tells(roots) - self.told).clip(0).sum())
 
 
 def may_agree(roots: Collection[str], others: Collection[str]) -> bool:

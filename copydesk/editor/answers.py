@@ -1,27 +1,32 @@
-"""Asking the editor for free text: a post's news, a tweet, a choice or a paragraph."""
+"""Asking the editor for a post's news, a tweet or a paragraph, or for a verdict in one word."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from math import inf, log
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from copydesk.editor.model import SOURCE_STYLE, Editor
-from copydesk.editor.posts import KINDS, WITHOUT_NEWS
+from copydesk.editor.model import BETWEEN_ITEMS, SOURCE_STYLE, Editor
+from copydesk.editor.posts import KINDS, WITHOUT_NEWS, Report
 from copydesk.nn.search import ranking
 from copydesk.rewriter.decoding import batches_by_length, searching
 from copydesk.rewriter.drafts import Drafts
 
 BEAM = 4
 SURE = 3.0  # in nats: with no more doubt than this, a greedy output needs no rival
-CHOICES = ("both", "earlier", "later")
+# The styles that answer in one word.
+ONE_WORD = {"choice": ("both", "earlier", "later"), "proof": ("good", "thin", "false")}
+# Of the proofreader's doubts, beside the decoder's. Fitted on marked outputs for held-out posts.
+UNPRINTABLE_WEIGHT, FALSE_WEIGHT = 3.0, 3.0
+TINY = 1e-6
 # A post has no news if the editor gives that this chance or more.
 NO_NEWS = 0.5
 
 
 class Answer(NamedTuple):
     text: str  # empty if every candidate had a fault
-    doubt: float  # -log of its probability
+    doubt: float  # -log of its probability; for news, plus the proofreader's objection
     faults: tuple[str, ...] = ()  # of the first candidate
 
 
@@ -50,43 +55,77 @@ def answers(
     faults: Callable[[str, str], list[str]],
     beams: Sequence[int] = (1, BEAM),
 ) -> list[Answer]:
-    """For each text, the likeliest output in which `faults(text, output)` finds none.
+    """For each text, the output in least doubt in which `faults(text, output)` finds none.
 
     The first candidate is greedy. Only where it fails, or is in doubt, is there a beam search.
     """
     distinct = list(dict.fromkeys(texts))
     sentences = dict(zip(distinct, model.subwords.encode(distinct), strict=True))
-    found = dict.fromkeys(distinct, Answer("", 0, ("is too long",)))
     pending = [text for text in distinct if len(sentences[text]) <= model.config.positions - 2]
-    kind = _Reports if style == "news" else Drafts
+    first_faults: dict[str, list[str]] = {}
+    doubts: dict[str, dict[str, float]] = {text: {} for text in distinct}  # of its sound outputs
     for beam in beams:
-        for batch in batches_by_length({text: len(sentences[text]) for text in pending}):
-            with searching(model):
-                sources = [sentences[text] for text in batch]
-                drafts = kind(model, sources, SOURCE_STYLE, model.style(style), None)
-                rankings = ranking(drafts, beam, beam)
-            for b, (text, ranked) in enumerate(zip(batch, rankings, strict=True)):
-                outputs = {model.subwords.decode(drafts.ids(b, c).tolist()): -s for s, c in ranked}
-                checked = {output: faults(text, output) for output in outputs}
-                first = found[text].faults if beam > 1 else tuple(next(iter(checked.values())))
-                sound = next((output for output in outputs if not checked[output]), "")
-                if sound or not found[text].text:
-                    found[text] = Answer(sound, outputs.get(sound, 0), first)
-        pending = [text for text in pending if found[text].faults or found[text].doubt > SURE]
-    return [found[text] for text in texts]
+        new = []
+        for text, ranked in _outputs(model, {t: sentences[t] for t in pending}, style, beam):
+            first_faults.setdefault(text, faults(text, next(iter(ranked))))
+            for output, doubt in ranked.items():
+                if output not in doubts[text] and not faults(text, output):
+                    doubts[text][output] = doubt
+                    new.append((text, output))
+        if style == "news":
+            for (text, output), objection in zip(new, _objections(model, new), strict=True):
+                doubts[text][output] += objection
+        pending = [text for text in pending if min(doubts[text].values(), default=inf) > SURE]
+
+    def best(text: str) -> Answer:
+        output, doubt = min(doubts[text].items(), key=lambda pair: pair[1], default=("", 0))
+        return Answer(output, doubt, tuple(first_faults.get(text, ["is too long"])))
+
+    return list(map(best, texts))
 
 
-def choices(model: Editor, texts: Sequence[str]) -> list[dict[str, float]]:
-    """For each pair of items, the chance of each of `CHOICES`. One step of the decoder gives it."""
-    columns = [ids[0] for ids in model.subwords.encode(CHOICES)]
+def _outputs(
+    model: Editor, sentences: Mapping[str, list[int]], style: str, beam: int
+) -> Iterator[tuple[str, dict[str, float]]]:
+    """Each text, and its outputs with the decoder's doubt, the likeliest first."""
+    kind = _Reports if style == "news" else Drafts
+    for batch in batches_by_length({text: len(ids) for text, ids in sentences.items()}):
+        with searching(model):
+            sources = [sentences[text] for text in batch]
+            drafts = kind(model, sources, SOURCE_STYLE, model.style(style), None)
+            rankings = ranking(drafts, beam, beam)
+        for b, (text, ranked) in enumerate(zip(batch, rankings, strict=True)):
+            yield text, {model.subwords.decode(drafts.ids(b, c).tolist()): -s for s, c in ranked}
+
+
+def _objections(model: Editor, readings: Sequence[tuple[str, str]]) -> list[float]:
+    """For each post and output, the doubt that is added once the editor has proofread it.
+
+    The decoder sees only what it has written so far. The encoder sees both texts, whole.
+    """
+    news = [(post, Report.parse(output).text) for post, output in readings]
+    texts = list(dict.fromkeys(post + BETWEEN_ITEMS + text for post, text in news if text))
+    found = {}
+    for text, chance in zip(texts, chances(model, texts, "proof"), strict=True):
+        unprintable, false = -log(chance["good"] + TINY), -log(1 - chance["false"] + TINY)
+        found[text] = UNPRINTABLE_WEIGHT * unprintable + FALSE_WEIGHT * false
+    return [found.get(post + BETWEEN_ITEMS + text, 0) for post, text in news]
+
+
+def chances(model: Editor, texts: Sequence[str], style: str) -> list[dict[str, float]]:
+    """For each text, the chance of each of the style's `ONE_WORD` answers, from one step.
+
+    A text that is too long to be read whole gets the first answer, which changes nothing.
+    """
+    words = ONE_WORD[style]
+    columns = [ids[0] for ids in model.subwords.encode(words)]
     sentences = model.subwords.encode(texts)
     lengths = {i: len(s) for i, s in enumerate(sentences) if len(s) <= model.config.positions - 2}
-    found = dict.fromkeys(range(len(texts)), [1.0, 0.0, 0.0])  # What cannot be read whole stays.
+    found = dict.fromkeys(range(len(texts)), [1.0, 0.0, 0.0])
     for batch in batches_by_length(lengths):
         with searching(model):
-            drafts = Drafts(
-                model, [sentences[i] for i in batch], SOURCE_STYLE, model.style("choice"), None
-            )
-            chances = drafts.scores(normalised=False)[:, columns].softmax(dim=1).tolist()
-        found |= dict(zip(batch, chances, strict=True))
-    return [dict(zip(CHOICES, found[i], strict=True)) for i in range(len(texts))]
+            sources = [sentences[i] for i in batch]
+            drafts = Drafts(model, sources, SOURCE_STYLE, model.style(style), None)
+            rows = drafts.scores(normalised=False)[:, columns].softmax(dim=1).tolist()
+        found |= dict(zip(batch, rows, strict=True))
+    return [dict(zip(words, found[i], strict=True)) for i in range(len(texts))]

@@ -10,6 +10,7 @@ critic. The decoder's style says what to write:
     phrase     a noun phrase that names the subject and claims nothing
     choice     which of two news items a paragraph needs: both, the earlier or the later
     paragraph  several items as one text
+    proof      whether a post's news is good, thin or false
 """
 
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ from copydesk.nn.transformer import Embeddings
 from copydesk.rewriter.model import NO_BUDGET, Rewriter, RewriterConfig
 from copydesk.settings import PositiveInt
 
-STYLES = ("news", "tweet", "sentence", "headline", "phrase", "choice", "paragraph")
+STYLES = ("news", "tweet", "sentence", "headline", "phrase", "choice", "paragraph", "proof")
 SOURCE_STYLE = 0  # of every source
 BETWEEN_ITEMS = " // "
 # The countdown is read through so many overlapping bumps, spread evenly over log(1 + words).

@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from copydesk.editor.answers import choices
+from copydesk.editor.answers import chances
 from copydesk.editor.checks import is_negated, names, numbers, stems
 from copydesk.editor.model import BETWEEN_ITEMS, Editor
 from copydesk.editor.posts import Figure
@@ -35,7 +35,7 @@ def standing(model: Editor, groups: Sequence[Sequence[Item]]) -> list[dict[int, 
         for group, own in zip(groups, pairs, strict=True)
         for i, j in own
     ]
-    chances = iter(choices(model, texts))
+    verdicts = iter(chances(model, texts, "choice"))
     found = []
     for group, own in zip(groups, pairs, strict=True):
         first = {item.text: i for i, item in reversed(list(enumerate(group)))}
@@ -44,7 +44,7 @@ def standing(model: Editor, groups: Sequence[Sequence[Item]]) -> list[dict[int, 
             if item.text and first[item.text] != i:
                 kept[first[item.text]].append(i)
         for i, j in own:
-            choice = _choice(group[i], group[j], next(chances))
+            choice = _choice(group[i], group[j], next(verdicts))
             if choice != "both" and i in kept and j in kept:
                 winner, loser = (i, j) if choice == "earlier" else (j, i)
                 kept[winner] += [loser, *kept.pop(loser)]

@@ -116,10 +116,19 @@ def sound_posts(posts: dict[str, dict]) -> Iterator[dict]:
             yield row
 
 
-def marked_posts(corpus: Path) -> dict[str, dict]:
-    """By digest: the posts whose news is in `marks/news.tsv`."""
+def raw_posts(corpus: Path) -> dict[str, str]:
+    """By digest."""
     texts = (line.split("\t")[-1] for line in stream_lines(corpus / "tweets/train.tsv.xz"))
-    posts = {digest(text): text for text in texts}
+    return {digest(text): text for text in texts}
+
+
+def proofs(posts: dict[str, str]) -> Iterator[dict]:
+    for key, mark, edit in fields("marks/proofs.tsv", "\t"):
+        yield {"post": posts[key], "text": spliced(edit, posts[key]), "mark": mark}
+
+
+def marked_posts(posts: dict[str, str]) -> dict[str, dict]:
+    """By digest: the posts whose news is in `marks/news.tsv`."""
     return {
         key: post_row(kind, figures, spliced(edit, posts[key]), posts[key])
         for key, kind, figures, edit in fields("marks/news.tsv", "\t")
@@ -160,13 +169,14 @@ def main() -> None:
     files = {maker.__name__: maker() for maker in makers}
     files["made_up_sentences"] = with_verdicts(files["made_up_sentences"])
     if args.corpus:
-        labelled, marked = labelled_posts(args.corpus), marked_posts(args.corpus)
+        raw = raw_posts(args.corpus)
+        labelled, marked = labelled_posts(args.corpus), marked_posts(raw)
         sound = list(sound_posts(labelled))
         lines = (line for path in args.corpus.glob("news/*/*.xz") for line in stream_lines(path))
         sentences = {digest(line.strip()): line.strip() for line in lines}
         files |= {"sentences": with_verdicts(bracketed(sentences)), "posts": sound}
         files |= {"marked_posts": marked.values(), "pairs": real_pairs(labelled | marked)}
-        files |= {"paragraphs": real_paragraphs(marked)}
+        files |= {"paragraphs": real_paragraphs(marked), "proofs": proofs(raw)}
         write_lines(args.out / "tweets.tsv", tweets([*sound, *marked.values()]))
     for name, rows in files.items():
         write_lines(args.out / f"{name}.jsonl", map(json.dumps, rows))

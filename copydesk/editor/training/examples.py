@@ -10,6 +10,7 @@ from typing import NamedTuple
 from copydesk.data.examples import Examples
 from copydesk.data.order import SAMPLES, Split
 from copydesk.data.store import Reading, Store, write_sentences
+from copydesk.editor.answers import ONE_WORD
 from copydesk.editor.deletion import Spelled, cut_of, units_of
 from copydesk.editor.model import SOURCE_STYLE, Editor
 from copydesk.editor.training.lessons import SOUND, Lesson, Version
@@ -27,6 +28,8 @@ HELD_OUT = 192
 # The chance that a sentence also teaches each of these. Its default shortening it always does.
 ALSO = {"budget": 0.6, "headline": 0.9, "phrase": 0.25}
 SPARE_WORDS = (0, 0, 0, 1, 1, 2, 3)  # by which a budget passes its target
+# A one-word answer counts so many times, or the long targets of its batch would drown it.
+ONE_WORD_WEIGHT = 3
 LOWER_CASE = 0.05  # the share of sentences that are shown without capitals
 
 
@@ -116,7 +119,8 @@ class EditorExamples(Examples[Batch]):
                 style, text, _ = lesson.versions[0]
                 batch.sources.append(self.store[self.order[pick]])
                 batch.roles.append([IGNORED] * (len(batch.sources[-1]) + 2))
-                batch.targets.append([Target(model.subwords.encode([text])[0], model.style(style))])
+                target = Target(model.subwords.encode([text])[0], model.style(style))
+                batch.targets.append([target] * (ONE_WORD_WEIGHT if style in ONE_WORD else 1))
                 continue
             units = units_of(tokenize(lesson.source))
             found = (

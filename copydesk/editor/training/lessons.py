@@ -11,7 +11,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from copydesk.data.store import Reading
-from copydesk.editor.answers import CHOICES
+from copydesk.editor.answers import ONE_WORD
 from copydesk.editor.casing import in_usual_case
 from copydesk.editor.checks import invented
 from copydesk.editor.deletion import cut_of, units_of
@@ -69,7 +69,7 @@ def _fault(lesson: Lesson) -> str:
     if lesson.deletes:
         is_deletion = cut_of(units_of(tokenize(lesson.source)), first.text, first.style)
         return "" if is_deletion else "whose target is no deletion of the source"
-    return "whose target adds a name or number" * bool(invented(lesson.source, first.text))
+    return "whose target adds a name or number" if invented(lesson.source, first.text) else ""
 
 
 def _of_pair(style: str, line: str) -> Lesson:
@@ -89,11 +89,14 @@ def _of_row(row: dict[str, Any]) -> Lesson:
     if "items" in row:
         source = straightened(BETWEEN_ITEMS.join(row["items"]))
         if "stays" in row:
-            return Lesson(source, [Version("choice", _one_of(row["stays"], CHOICES))])
+            return Lesson(source, [Version("choice", _one_of(row["stays"], ONE_WORD["choice"]))])
         return Lesson(source, [Version("paragraph", straightened(row["paragraph"]))])
+    post = in_usual_case(tidied(row["post"]))
+    if "mark" in row:
+        source = post + BETWEEN_ITEMS + straightened(row["text"])
+        return Lesson(source, [Version("proof", _one_of(row["mark"], ONE_WORD["proof"]))])
     figures = (Figure(f["measure"], f["value"], tuple(f["marks"])) for f in row.get("figures", []))
     report = Report(_one_of(row["kind"], KINDS), row["text"], tuple(figures))
-    post = in_usual_case(tidied(row["post"]))
     return Lesson(post, [Version("news", report.line(post))])
 
 
