@@ -52,7 +52,10 @@ def rendered(units: Sequence[Token], cut: Cut, style: str) -> str:
         ending[place:place] = stops[:1]
     has_stop = body[-1].text.endswith(".") and any(mark.clings for mark in ending)
     unwanted = (*_PAUSES, ".") if style != "sentence" or has_stop else _PAUSES
-    return detokenize([*body, *(mark for mark in ending if mark.key not in unwanted)])
+    marks = [mark for mark in ending if mark.key not in unwanted]
+    if [mark.key for mark in marks[:2]] == [".", "."]:  # An abbreviation's, and the sentence's.
+        del marks[1]
+    return detokenize([*body, *marks])
 
 
 def _sentence_starts(tokens: Sequence[Token], kept: Sequence[int]) -> list[int]:

@@ -83,17 +83,38 @@ def bracketed(sentences: dict[str, str]) -> Iterator[dict]:
         yield {"marked": marked, "phrase": _span(sentence, topic), "headline": headline}
 
 
-def with_verdicts(rows: Iterable[dict]) -> Iterator[dict]:
-    """Adds the marks on a model's own outputs, which are stored as the spans that they kept."""
+def marked_outputs() -> dict[str, list[list[str]]]:
+    """By a sentence's digest: the style, mark and kept spans of a model's shortenings of it."""
     outputs = defaultdict(list)
     for key, *rest in fields("marks/outputs.tsv", "\t"):
         outputs[key].append(rest)
+    return outputs
+
+
+def verdicts(sentence: str, outputs: Iterable[list[str]]) -> Iterator[dict]:
+    for style, mark, spans in outputs:
+        text = " ".join(spliced(re.sub(r"^\d+:\d+$", r"{\g<0>}", s), sentence) for s in spans.split())
+        yield {"style": style, "text": text, "mark": mark}
+
+
+def with_verdicts(rows: Iterable[dict]) -> Iterator[dict]:
+    outputs = marked_outputs()
     for row in rows:
-        sentence, verdicts = Bracketed(row["marked"]).without([]), []
-        for style, mark, spans in outputs[digest(sentence)]:
-            text = " ".join(_span(sentence, span) for span in spans.split())
-            verdicts.append({"style": style, "text": text, "mark": mark})
-        yield row | {"verdicts": verdicts}
+        sentence = Bracketed(row["marked"]).without([])
+        yield row | {"verdicts": list(verdicts(sentence, outputs[digest(sentence)]))}
+
+
+def judged(sentences: dict[str, str]) -> Iterator[dict]:
+    """Sentences with no brackets: the model's own outputs teach it, as far as they are good."""
+    known = {key for key, *_ in fields("marks/brackets.tsv", "\t")}
+    for key, outputs in marked_outputs().items():
+        if key in sentences and key not in known:
+            own = list(verdicts(sentences[key], outputs))
+            shorter = [one for one in own if one["style"] == "sentence"]
+            headlines = [one for one in own if one["style"] == "headline"]
+            best = next((one for one in headlines if one["mark"] == "good"), None)
+            others = [one for one in headlines if one is not best]
+            yield {"sentence": sentences[key], "shorter": shorter, "headline": best, "verdicts": others}
 
 
 def _span(sentence: str, span: str) -> str:
@@ -175,6 +196,7 @@ def main() -> None:
         lines = (line for path in args.corpus.glob("news/*/*.xz") for line in stream_lines(path))
         sentences = {digest(line.strip()): line.strip() for line in lines}
         files |= {"sentences": with_verdicts(bracketed(sentences)), "posts": sound}
+        files |= {"judged": judged(sentences)}
         files |= {"marked_posts": marked.values(), "pairs": real_pairs(labelled | marked)}
         files |= {"paragraphs": real_paragraphs(marked), "proofs": proofs(raw)}
         write_lines(args.out / "tweets.tsv", tweets([*sound, *marked.values()]))

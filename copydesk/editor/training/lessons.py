@@ -107,9 +107,7 @@ def _of_brackets(row: dict[str, Any]) -> Lesson:
         marks.setdefault(text, mark)
     versions = [Version("sentence", text, mark) for text, mark in marks.items()]
     versions += [Version(style, row[style]) for style in ("headline", "phrase") if row.get(style)]
-    for verdict in row.get("verdicts", []):
-        versions.append(Version(verdict["style"], verdict["text"], _one_of(verdict["mark"], MARKS)))
-    return Lesson(sentence.without([]), versions)
+    return Lesson(sentence.without([]), versions + _verdicts(row))
 
 
 def _of_ladder(row: dict[str, Any]) -> Lesson:
@@ -122,7 +120,11 @@ def _of_ladder(row: dict[str, Any]) -> Lesson:
     if headline := row.get("headline"):
         mark = "best" if headline["mark"] == "good" else _one_of(headline["mark"], MARKS)
         versions.append(Version("headline", headline["text"], mark))
-    return Lesson(source, versions)
+    return Lesson(source, versions + _verdicts(row))
+
+
+def _verdicts(row: dict[str, Any]) -> list[Version]:
+    return [Version(v["style"], v["text"], _one_of(v["mark"], MARKS)) for v in row.get("verdicts", [])]
 
 
 def _one_of(value: str, choices: Sequence[str]) -> str:
