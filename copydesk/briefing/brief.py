@@ -28,6 +28,8 @@ class Figure:
 
 @dataclass(frozen=True)
 class Cited:
+    """A sentence of the report, with its posts."""
+
     text: str
     sources: list[Posted]
     others: int  # further posts that say the same, retweets included
@@ -39,16 +41,20 @@ class Cited:
 
     @property
     def support(self) -> str:
+        """How many posts stand behind it, in words."""
         cited = "1 post" if len(self.sources) == 1 else f"{len(self.sources)} posts"
         return f"from {cited}; told in {len(self.agreeing):,} more, copied in {len(self.copies):,}"
 
     @property
     def dated(self) -> str:
+        """Its text with its date."""
         return f"{self.text.removesuffix('.')} ({self.when})." if self.when else self.text
 
 
 @dataclass(frozen=True)
 class OtherIncident:
+    """An incident that the file holds besides the main one."""
+
     text: str
     posts: int
     about: str  # gives its own report
@@ -58,6 +64,8 @@ class OtherIncident:
 
 @dataclass(frozen=True)
 class Topic:
+    """A cluster of posts, and when they were posted."""
+
     words: list[str]
     posts: list[int]  # in each of the equal periods from `Brief.since` to `Brief.as_of`
     text: str  # empty for all the topics that have no sentence fit to print, together
@@ -65,6 +73,8 @@ class Topic:
 
 @dataclass(frozen=True)
 class LeftOut:
+    """The posts that one stage left out."""
+
     reason: str
     posts: int
     examples: list[Posted]
@@ -72,6 +82,8 @@ class LeftOut:
 
 @dataclass(frozen=True)
 class Brief:
+    """A situation report."""
+
     sentences: list[Cited]
     stages: dict[str, int]  # what each kept
     topics: list[Topic] = field(default_factory=list)
@@ -85,12 +97,14 @@ class Brief:
 
     @property
     def text(self) -> str:
+        """The sentences, without their dates."""
         return " ".join(sentence.text for sentence in self.sentences)
 
     def __str__(self) -> str:
         return f"{' '.join(s.dated for s in self.sentences)}\n\n{self.notice}".lstrip()
 
     def as_json(self) -> dict[str, Any]:
+        """The report as plain dicts and lists."""
         return {"text": self.text} | _plain(self)
 
 

@@ -22,6 +22,7 @@ _BOUND = rf"(?i)\b(?:(?:at|more|to|{'|'.join(sorted(BOUNDS))}) ){{1,2}}$"
 
 
 def figure(level: Level) -> Figure:
+    """One value of a measure, as the report shows it."""
     own = sorted(level.readings, key=lambda r: (not r.speaker, not r.source))
     count = next(c for c in own[0].counts if (c.measure, c.value) == (level.measure, level.value))
     before = re.search(_BOUND, own[0].item.text.partition(count.written)[0])

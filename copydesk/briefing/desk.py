@@ -24,6 +24,8 @@ Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 
 
 class Desk:
+    """The editor, as a report uses it. The counting's tests put a stand-in here."""
+
     def __init__(self, model: Editor):
         self.model, self.is_source = model, SourceJudge(model).is_source
 
@@ -35,6 +37,7 @@ class Desk:
         return Desk(editor)
 
     def read(self, posts: Sequence[str]) -> list[Item]:
+        """Each post's news."""
         return to_news(self.model, posts)
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
@@ -54,10 +57,13 @@ class Desk:
         return [list(kept) for kept in standing(self.model, clear)]
 
     def compose(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """The sentences as one paragraph."""
         return composed(self.model, [sentences])[0]
 
 
 class Count(NamedTuple):
+    """A figure of a reading, with its value as a number."""
+
     measure: str
     value: int | None  # None for "dozens"
     written: str
@@ -98,9 +104,11 @@ class Readings:
                 self.done.update(zip(batch, map(self._reading, batch, items), strict=True))
 
     def of(self, wordings: Iterable[Wording]) -> list[Reading]:
+        """The readings of those wordings that have been read and hold news."""
         return [reading for wording in wordings if (reading := self.done.get(wording))]
 
     def credit(self, wording: Wording) -> str:
+        """The authority or outlet that posted a wording, or that it credits."""
         return next(filter(self.desk.is_source, credits(wording.post)), "")
 
     def _reading(self, wording: Wording, item: Item) -> Reading | None:

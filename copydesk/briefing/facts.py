@@ -25,10 +25,12 @@ def is_state(reading: Reading) -> bool:
 
 
 def may_change(reading: Reading) -> bool:
+    """Whether later news could make a reading stale."""
     return is_state(reading) or bool(reading.counts) or reading.item.kind == "damage"
 
 
 def sentences_of(text: str) -> list[str]:
+    """A text's sentences."""
     return [detokenize(tokens) for tokens in split_sentences(tokenize(text))]
 
 
@@ -38,6 +40,7 @@ def is_toll(fact: Reading) -> bool:
 
 
 def place_of(reading: Reading) -> int:
+    """The place of a reading's post in time order."""
     return reading.wording.place
 
 
@@ -60,9 +63,11 @@ class Facts:
         self.verdicts: dict[tuple[Reading, Reading], list[Reading]] = {}
 
     def is_early(self, fact: Reading) -> bool:
+        """Whether a fact was posted as the event broke."""
         return place_of(fact) <= self.terms.wordings[int(EARLY * len(self.terms.wordings))].place
 
     def is_late(self, fact: Reading) -> bool:
+        """Whether any of the latest posts tells a fact."""
         late = self.terms.wordings[int(LATE * len(self.terms.wordings))]
         return any(wording.place >= late.place for wording in self.support[fact])
 
@@ -75,6 +80,7 @@ class Facts:
         return next((rival for rival in reversed(rivals) if fact not in staying[rival]), None)
 
     def nearest(self, fact: Reading, among: Iterable[Reading]) -> list[Reading]:
+        """The other facts, first those that the encoder finds most like this one."""
         others = [other for other in among if other is not fact]
         if others and (new := [f for f in [fact, *others] if f not in self.vectors]):
             self.vectors.update(

@@ -20,6 +20,8 @@ MAX_NAMES = 2000
 
 @dataclass(eq=False)
 class Group:
+    """The wordings that share a name, or names that are posted beside it."""
+
     name: str  # the commonest, as it is spelled
     roots: list[str]  # of that name, and then of those that joined it
     wordings: list[Wording] = field(default_factory=list)

@@ -33,6 +33,7 @@ class Stages:
         self.left_out: list[LeftOut] = []
 
     def keep(self, name: str, posts: Sequence[Posted], reason: str) -> None:
+        """End a stage, which left out the other posts for this reason."""
         kept = set(map(id, posts))
         if gone := [post for post in self.posts if id(post) not in kept]:
             examples = gone[:: -(-len(gone) // EXAMPLES)]
@@ -40,6 +41,7 @@ class Stages:
         self.posts, self.counts[name] = posts, len(posts)
 
     def keep_wordings(self, name: str, wordings: Sequence[Wording], reason: str) -> None:
+        """`keep`, for the wordings' own posts."""
         self.keep(name, [wording.post for wording in wordings], reason)
 
 
@@ -52,6 +54,7 @@ def report(
     until: datetime | None = None,
     progress: Progress = lambda items, _: items,
 ) -> Brief:
+    """The report on some posts, in at most `ceiling` sentences."""
     if isinstance(ceiling, bool) or not isinstance(ceiling, Integral) or ceiling < 1:
         raise InputError(f"sentences must be a whole number, 1 or more, not {ceiling!r}")
     filled = [post for post in posts if post.text.strip()]

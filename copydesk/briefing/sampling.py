@@ -31,8 +31,18 @@ def telling(
     for wording, reading in readings.done.items():
         if reading is None or reading.item.printed:  # Else its matter deserves another try.
             coverage.add(wording.roots)
-    counted = {w for values in counting(terms.wordings, readings).values() for own in values.values() for w in own}
-    waiting = [w for topic in topics for w in [w for w in topic if w not in counted][:PER_TOPIC] if w not in readings.done]
+    counted = {
+        w
+        for values in counting(terms.wordings, readings).values()
+        for own in values.values()
+        for w in own
+    }
+    waiting = [
+        w
+        for topic in topics
+        for w in [w for w in topic if w not in counted][:PER_TOPIC]
+        if w not in readings.done
+    ]
     while waiting:
         waiting.remove(best := max(waiting, key=lambda w: w.chance * coverage.gain(w.roots)))
         coverage.add(best.roots)

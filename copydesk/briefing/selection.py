@@ -68,7 +68,9 @@ def _lead(facts: Facts, fit: Sequence[Reading]) -> Reading | None:
         told = np.square(facts.terms.likeness(fact.roots)).sum() * _sureness(fact)
         return is_placed, not is_state(fact), told * (OPENING if is_opening else 1)
 
-    events = sorted((f for f in fit if f.item.kind == "event" or is_toll(f)), key=merit, reverse=True)
+    events = sorted(
+        (f for f in fit if f.item.kind == "event" or is_toll(f)), key=merit, reverse=True
+    )
     # Later news often retells the event in passing, so only a denial displaces one that is over.
     denials = [f for f in facts.backed if NOT in f.roots]
     for fact in events[:LEADS]:
@@ -82,7 +84,9 @@ def _toll(standing: dict[str, Level]) -> Reading | None:
     """The plainest sentence with the table's first figure: of that kind, sourced, and sure."""
     own = [r for level in list(standing.values())[:1] for r in level.readings]
     fit = [r for r in own if r.item.printed and is_current(r, standing)]
-    return min(fit, key=lambda r: (r.item.kind != "toll", not r.speaker, r.item.doubt), default=None)
+    return min(
+        fit, key=lambda r: (r.item.kind != "toll", not r.speaker, r.item.doubt), default=None
+    )
 
 
 def _body(

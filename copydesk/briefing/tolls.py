@@ -24,6 +24,7 @@ class Level:
 
     @property
     def readings(self) -> list[Reading]:
+        """The readings that give it; or else fear it; or else deny it."""
         return self.given or self.feared or self.denied
 
     @property
@@ -34,10 +35,12 @@ class Level:
 
     @property
     def wordings(self) -> list[Wording]:
+        """Those readings' wordings, and the unread ones with its number."""
         return [reading.wording for reading in self.readings] + self.echoes
 
     @property
     def voices(self) -> int:
+        """How many of its wordings are independent."""
         return voices(self.wordings)
 
     @property

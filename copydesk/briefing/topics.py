@@ -27,9 +27,11 @@ class Terms:
         self.lengths = np.sqrt(self._held(list(holders), power=2)).clip(1e-9)
 
     def count(self, root: str) -> int:
+        """How many wordings hold a root."""
         return len(self.holders.get(root, ()))
 
     def weight(self, root: str) -> float:
+        """A root's inverse document frequency."""
         return math.log(1 + len(self.wordings) / max(self.count(root), 1))
 
     def likeness(self, roots: Collection[str]) -> np.ndarray:
@@ -49,6 +51,7 @@ class Terms:
         return held
 
     def echoes(self, roots: Collection[str]) -> list[Wording]:
+        """The wordings that say much the same as a sentence with these roots."""
         return [w for w in self.sharing(roots, ECHOES) if may_agree(roots, w.roots)]
 
 
@@ -68,6 +71,7 @@ class Coverage:
         return np.square(likeness, dtype=np.float32)
 
     def add(self, roots: tuple[str, ...]) -> None:
+        """Count a sentence with these roots as told."""
         self.told = np.maximum(self.told, self.tells(roots))
 
     def gain(self, roots: tuple[str, ...]) -> float:

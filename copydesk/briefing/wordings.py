@@ -16,7 +16,7 @@ from copydesk.english.language import is_english
 from copydesk.english.lexicon import shipped_lexicon
 from copydesk.english.porter import stem
 from copydesk.english.posts.classifier import Classifier
-from copydesk.english.roles import Role, role_of
+from copydesk.english.roles import Role, is_function_word, role_of
 from copydesk.text.exports import Posted
 from copydesk.text.words import Word
 
@@ -131,7 +131,7 @@ def _root(key: str) -> str:
     """Empty for a word that says nothing alone."""
     if key in NEGATIONS or key in DENIALS:
         return NOT
-    if role_of(key) > Role.VERB or (len(key) < 2 and not key.isdecimal()):
+    if is_function_word(key) or (len(key) < 2 and not key.isdecimal()):
         return ""
     count = count_of(key)
     return stem(shipped_lexicon().lemma(key[:40])) if count is None else str(count)

@@ -25,6 +25,8 @@ NO_NEWS = 0.5
 
 
 class Answer(NamedTuple):
+    """The output that was chosen for one text."""
+
     text: str  # empty if every candidate had a fault
     doubt: float  # -log of its probability; for news, plus the proofreader's objection
     faults: tuple[str, ...] = ()  # of the first candidate

@@ -41,6 +41,8 @@ _CROSS = {
 
 
 class Bart:
+    """A checkpoint of BART: its settings, weights and merges."""
+
     def __init__(self, name: str | Path):
         folder = checkpoint_folder(name)
         with importing(name):

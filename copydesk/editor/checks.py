@@ -12,8 +12,9 @@ import regex
 
 from copydesk.editor.deletion import Cut
 from copydesk.english.cues import SAYING
+from copydesk.english.figures import NUMBER_WORDS, ORDINALS
 from copydesk.english.lexicon import VERB, shipped_lexicon
-from copydesk.english.roles import Role, role_of
+from copydesk.english.roles import Role, is_function_word, role_of
 from copydesk.english.units import paired_marks
 from copydesk.text.tokens import Token
 
@@ -30,10 +31,8 @@ _SENTENCES = regex.compile(r"(?!\p{Ll}+\b).*[.!?][\"')]*")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:\.\p{L}\b)*")
 _CLAUSE_ENDS = (",", ";", ":", "--", ".", "(", ")")
 
-_SPELLED = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-    fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
-    ninety dozen dozens hundred hundreds thousand thousands million millions billion
-    billions third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth""".split()
+# "First", "second" and "half" are as often no number.
+_SPELLED = {*NUMBER_WORDS, *ORDINALS, "zero"} - {"first", "second", "half"}
 _POWERS = {"k": 3, "thousand": 3, "lakh": 5, "crore": 7, "trillion": 12}
 _POWERS |= dict.fromkeys(["m", "mn", "mil", "mln", "million"], 6)
 _POWERS |= dict.fromkeys(["b", "bn", "billion"], 9)
@@ -44,7 +43,7 @@ _PART_OF_A_NUMBER = (*_SPELLED, *_POWERS, "%", "percent")
 
 
 def rewriting_faults(source: str, output: str, whole: bool = False) -> list[str]:
-    """With `whole`, the output may leave out no name, number or negation either."""
+    """Why an output is untrue to its source. With `whole`, it may also leave nothing out."""
     faults = [f"adds {word}" for word in invented(source, output)]
     faults += [f"loses the negation of {word!r}" for word in _affirmed(source, output)]
     if len(_NEGATION.findall(output)) > len(_DENIED.findall(source)):
@@ -64,7 +63,7 @@ def rewriting_faults(source: str, output: str, whole: bool = False) -> list[str]
 
 
 def prose_faults(source: str, output: str) -> list[str]:
-    """News is whole sentences, with none of the medium's marks, that say nothing twice."""
+    """Why an output is no news prose: whole sentences, with no markup and nothing twice."""
     faults = [f"keeps the mark {mark}" for mark in _MARKUP.findall(output)]
     if not _SENTENCES.fullmatch(output):
         faults.append("is no whole sentence")
@@ -87,7 +86,7 @@ def swapped_verbs(source: str, output: str) -> list[str]:
 
 
 def invented(source: str, output: str) -> list[str]:
-    """The output's names and numbers that the source does not hold whole. "3k" holds 3,000."""
+    """The output's names, numbers and unknown words that the source lacks. "3k" holds 3,000."""
     words = [_bare(word) for word in _WORD.findall(source)]
     # A hashtag may have been parted where the name is not: "Mc Allen".
     given = {*words, *(left + right for left, right in pairwise(words))}
@@ -97,29 +96,31 @@ def invented(source: str, output: str) -> list[str]:
 
     found = [m[0] for m in _NUMBER.finditer(output) if _value(m[1], m[2] or "") not in given]
     found += [sign for sign in regex.findall(r"\p{Sc}", output) if sign not in source]
-    rest = _WORD.findall(_NUMBER.sub(" ", output))
-    return found + [
-        w for w in rest if (_is_name(w) or _bare(w) in _SPELLED) and _bare(w) not in given
-    ]
+    rest = _WORD.findall(_NUMBER.sub(" ", output).replace("n't", ""))
+    given |= {_bare(word) for word in _WORD.findall(source.replace("n't", ""))}
+    return found + [word for word in rest if _must_be_copied(word) and _bare(word) not in given]
 
 
 def numbers(text: str) -> set[str]:
+    """The numbers in a text: "two of 3k" -> two, 3000."""
     spelled = {word for word in _WORD.findall(_NUMBER.sub(" ", text.lower())) if word in _SPELLED}
     return spelled | {_value(digits, scale) for digits, scale in _NUMBER.findall(text)}
 
 
 def is_negated(text: str) -> bool:
+    """Whether a text has a negation."""
     return _NEGATION.search(text) is not None
 
 
 def names(text: str) -> set[str]:
+    """A text's names, in lower case: its words with a capital that are no common words."""
     return {_bare(word) for word in _WORD.findall(text) if _is_name(word)}
 
 
 def stems(text: str) -> set[str]:
-    """Its words that carry meaning, cut to four letters: enough to tell "killed" in "killing"."""
+    """A text's words that carry meaning, cut to four letters, so that "killed" is "killing"."""
     words = _WORD.findall(text.casefold())
-    return {word[:4] for word in words if len(word) > 2 and role_of(word) <= Role.VERB}
+    return {word[:4] for word in words if len(word) > 2 and not is_function_word(word)}
 
 
 def loses_a_third(source: str, output: str) -> bool:
@@ -129,7 +130,7 @@ def loses_a_third(source: str, output: str) -> bool:
 
 
 def deletion_faults(units: Sequence[Token], cut: Cut) -> Iterator[str]:
-    """The search has seen to it that a cut only deletes, and keeps each word whole."""
+    """Why a cut is untrue: it breaks a negation or a number. The search sees to word order."""
     kept = {place for place, _ in cut}
     for i, unit in enumerate(units):
         reach = set(_negated(units, i)) if _NEGATION.search(unit.key) else set()
@@ -144,6 +145,7 @@ def deletion_faults(units: Sequence[Token], cut: Cut) -> Iterator[str]:
 
 
 def cuts_a_quotation(units: Sequence[Token], cut: Cut) -> bool:
+    """Whether a cut keeps some of a quotation's words and not the others."""
     kept = {place for place, _ in cut}
     return any(
         len({i in kept for i in range(opening + 1, closing) if units[i].is_word}) > 1
@@ -186,6 +188,13 @@ def _runs(text: str) -> Counter[str]:
     words = regex.findall(r"\w+", text.casefold())
     runs = Counter(" ".join(words[i : i + 3]) for i in range(len(words) - 2))
     return runs + Counter(a for a, b in pairwise(words) if a == b and a.isalpha() for _ in (a, b))
+
+
+def _must_be_copied(word: str) -> bool:
+    """A name, a number, or a word that the lexicon lacks, which the decoder may have misspelled."""
+    lexicon, key = shipped_lexicon(), _bare(word)
+    is_known = key in lexicon.forms or bool(lexicon.lemmas(key)) or len(key) < 3
+    return _is_name(word) or key in _SPELLED or not is_known
 
 
 def _is_name(word: str) -> bool:

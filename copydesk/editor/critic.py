@@ -30,12 +30,16 @@ FATES = 8
 
 
 class Candidate(NamedTuple):
+    """A shortening, as the critic reads it."""
+
     source: int  # the number of its sentence in the batch
     fates: Sequence[int]  # for each of the encoder's tokens
     is_headline: bool
 
 
 class Critic(nn.Module):
+    """Scores each token of a shortening for the faults that it may bring."""
+
     def __init__(self, source_width: int, width: int, layers: int):
         super().__init__()
         shape = Shape(width, max(width // HEAD_WIDTH, 1), 4 * width, dropout=0, epsilon=1e-5)

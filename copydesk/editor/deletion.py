@@ -23,6 +23,7 @@ _HEADLINE_FORMS = {"will": "to", "would": "to", "and": ","}
 
 
 def units_of(tokens: Iterable[Token]) -> list[Token]:
+    """The tokens, with each clitic joined to its word: "did", "n't" -> "didn't"."""
     units: list[Token] = []
     for token in tokens:
         is_clitic = token.clings == "left" and not token.is_word and is_word(token.text)
@@ -34,7 +35,7 @@ def units_of(tokens: Iterable[Token]) -> list[Token]:
 
 
 def forms_of(unit: Token, style: str) -> tuple[str, ...]:
-    """Its own text first. In a headline, "sank" may also be "sinks" or "sink"."""
+    """A unit's own text, then any other form: in a headline, "sank" may be "sinks" or "sink"."""
     return (unit.text, *_in_headlines(unit.text)) if style == "headline" else (unit.text,)
 
 
@@ -69,6 +70,7 @@ class Spelled:
         return _encoded(self.subwords, fold(form) if clings else " " + fold(form))
 
     def written(self, cut: Cut) -> list[int]:
+        """The tokens that the decoder writes for a cut."""
         return [token for place, form in cut for token in self.spell(place, form)]
 
     def spellings(self, style: str) -> list[dict[str, tuple[int, ...]]]:
@@ -146,7 +148,7 @@ def _extend(paths: _Paths, place: int, form: str, into: _Paths) -> None:
 
 def _gap_cost(last: int, place: int) -> float:
     """In a tie the gap comes early: "the [mayor of the] city" keeps the second "the"."""
-    return (place > last + 1) * (1 + (last + 1) / 1000)
+    return 1 + (last + 1) / 1000 if place > last + 1 else 0
 
 
 def _likeness(text: str) -> str:
@@ -174,10 +176,13 @@ class DeletionGuide:
         self.start: frozenset[_Place] = frozenset([(0, ())])
 
     def allowed(self, state: frozenset[_Place]) -> Iterable[int]:
+        """The tokens that may come next."""
         may_end = any(not owed and i > max(self.keep, default=0) for i, owed in state)
-        return [tokens[0] for _, tokens in self._ways(state)] + [END] * may_end
+        following = [tokens[0] for _, tokens in self._ways(state)]
+        return [*following, END] if may_end else following
 
     def after(self, state: frozenset[_Place], token: int) -> frozenset[_Place]:
+        """The state once a token is written."""
         return frozenset((i, tokens[1:]) for i, tokens in self._ways(state) if tokens[0] == token)
 
     def _ways(self, state: frozenset[_Place]) -> list[_Place]:

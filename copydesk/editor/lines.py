@@ -29,6 +29,7 @@ TOGETHER = 80
 
 
 def shorten_lines(model: Editor, lines: Sequence[str], settings: Settings) -> list[Compressed]:
+    """Each line, shortened. The sentences of all the lines share their batches."""
     plans = {line: _jobs(model, line, settings) for line in dict.fromkeys(lines)}
     jobs = [job for plan in plans.values() for job in plan]
     results = iter(shorten(model, jobs, settings.beam or BEAM))

@@ -36,7 +36,7 @@ BUMPS, BUMP_SPACING = 16, 0.28
 
 @dataclass(frozen=True)
 class EditorConfig(RewriterConfig):
-    """The defaults are bart-base's width, with half of its decoder."""
+    """An editor's shape. The defaults are bart-base's width, with half of its decoder."""
 
     width: int = 768
     heads: int = 12
@@ -53,6 +53,8 @@ class EditorConfig(RewriterConfig):
 
 
 class Editor(Rewriter):
+    """A rewriter with a countdown that is a ceiling, and a critic of shortenings."""
+
     config: EditorConfig
 
     def __init__(self, config: EditorConfig, subwords: Subwords):

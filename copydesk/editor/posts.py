@@ -17,6 +17,7 @@ import regex
 from copydesk.editor.casing import opening_as_in, with_capitals
 from copydesk.english.hashtags import split_hashtag
 from copydesk.english.lexicon import ACRONYM, shipped_lexicon
+from copydesk.english.posts.cleaning import INVISIBLE, LINK
 from copydesk.text.tokens import with_plain_apostrophes
 
 KINDS = "event toll damage warning response cause other unrelated none foreign".split()
@@ -26,8 +27,6 @@ MARKS = ("feared", "denied", "partial")
 
 _BEFORE_FIGURE = " | "
 _FIGURE = regex.compile(rf"({'|'.join(MEASURES)}) (.+?)((?: (?:{'|'.join(MARKS)}))*)")
-_INVISIBLE = regex.compile(r"[\p{Cf}\p{Cs}\p{Co}\p{Variation_Selector}\ufffd]|\x1b\[[\d;]*m")
-_LINK = regex.compile(r"(?i)(?:https?:/|\bwww\.|\bpic\.twitter\.com/)\S*")
 _RETWEET = regex.compile(r"^(?:[\"']?[RM]T:? ?@\w+:? )+")
 _TAG = regex.compile(r"(?<!\w@)([#@])(\w{0,99}\p{L}\w{0,99})")
 _SHOUTED = regex.compile(r"\b\p{Lu}{2,}\b(?:[^\p{L}]{1,12}\p{Lu}+\b){2,}")
@@ -35,6 +34,8 @@ _STRAIGHT = str.maketrans("“”", '""')
 
 
 class Figure(NamedTuple):
+    """A count of people or homes, or a magnitude, that a post's news gives."""
+
     measure: str
     value: str  # as it stands in the text
     marks: tuple[str, ...] = ()
@@ -88,8 +89,8 @@ def straightened(text: str) -> str:
 
 def tidied(post: str) -> str:
     """A link becomes a bar, since it often parts two sentences."""
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", html.unescape(html.unescape(post))))
-    text = straightened(regex.sub(r"\p{Cc}", " ", _LINK.sub(" | ", text)))
+    text = INVISIBLE.sub("", unicodedata.normalize("NFC", html.unescape(html.unescape(post))))
+    text = straightened(regex.sub(r"\p{Cc}", " ", LINK.sub(" | ", text)))
     text = _TAG.sub(_parted, _RETWEET.sub("", text))
     text = _SHOUTED.sub(lambda run: regex.sub(r"\p{L}+", _in_usual_case, run[0]), text)
     return straightened(text.replace("…", "...")).strip("| ")

@@ -18,10 +18,13 @@ MOST_FALSE, MOST_RISK = 0.5, 3.0  # Past either, a cut is never printed.
 
 
 class Limit(NamedTuple):
+    """The most words or characters that a shortening may have."""
+
     words: int  # with `chars`, only a guess at how many will fit
     chars: int | None = None
 
     def holds(self, text: str) -> bool:
+        """Whether a text fits."""
         return count_words(text) <= self.words if self.chars is None else len(text) <= self.chars
 
     def size(self, unit: str) -> int:
@@ -30,10 +33,13 @@ class Limit(NamedTuple):
 
     @property
     def room(self) -> int:
+        """The limit, in the measure of `size`."""
         return self.words if self.chars is None else self.chars + 1
 
 
 class Job(NamedTuple):
+    """One sentence to shorten, and how."""
+
     sentence: Spelled
     style: str
     limit: Limit | None
@@ -43,6 +49,8 @@ class Job(NamedTuple):
 
 @dataclass
 class Proposal:
+    """A cut's text, and what the decoder and the critic make of it."""
+
     text: str
     doubt: float  # the decoder's: -log of its probability
     false: float = 0  # the critic's hazards
@@ -50,17 +58,20 @@ class Proposal:
 
     @property
     def risk(self) -> float:
+        """The weighted sum of its hazards and its doubt."""
         return self.unprintable + FALSE_WEIGHT * self.false + DOUBT_WEIGHT * self.doubt
 
 
 @dataclass
 class Case:
+    """A job, and the cuts that have been proposed for it."""
+
     job: Job
     number: int  # in its batch
     proposals: dict[Cut, Proposal] = field(default_factory=dict)
 
     def offer(self, cut: Cut, doubt: float, style: str) -> bool:
-        """Whether it is new, and passes the exact checks."""
+        """Add a cut, if it is new and passes the exact checks. Gives whether it was added."""
         units, limit = self.job.sentence.units, self.job.limit
         cut = with_paired_marks(units, cut)
         if cut in self.proposals or not self.job.keep <= {place for place, _ in cut}:
@@ -75,10 +86,11 @@ class Case:
 
     @property
     def is_settled(self) -> bool:
+        """Whether a cut is so safe that the search can stop."""
         return any(proposal.risk < SURE for proposal in self.proposals.values())
 
     def best(self) -> Proposal | None:
-        """None if no cut is safe, or if none is worth its risk."""
+        """The cut to print; None if none is safe, or if none is worth its risk."""
         length = words_in(self.job.sentence.units)
 
         def cost(one: Proposal) -> float:

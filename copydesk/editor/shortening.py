@@ -31,12 +31,15 @@ FILLED = 2.0  # the doubt that is added to a cut for putting runs back, in nats
 
 
 class Short(NamedTuple):
+    """A job's result: a shorter sentence, a phrase, or the whole sentence."""
+
     text: str
     is_phrase: bool = False
     is_whole: bool = False
 
 
 def shorten(model: Editor, jobs: Sequence[Job], beam: int) -> list[Short]:
+    """Each job's result. Sentences of like length share a batch."""
     shorts = [_without_the_model(job) for job in jobs]
     lengths = {i: len(job.sentence.ids) for i, job in enumerate(jobs) if _needs_model(model, job)}
     for batch in batches_by_length(lengths, beam):

@@ -17,6 +17,7 @@ MOST_DOUBT = 5.0
 
 
 def composed(model: Editor, groups: Sequence[Sequence[Sentence]]) -> list[list[Sentence]]:
+    """Each group's items as running text. Where the editor is unsure, they stand as they are."""
     runs = [_runs(group) for group in groups]
     several = [run for own in runs for run in own if len(run) > 1]
     texts = [straightened(BETWEEN_ITEMS.join(item.text for item in run)) for run in several]

@@ -43,6 +43,7 @@ def restyle_texts(
 
 
 def to_news(model: Editor, posts: Sequence[str]) -> list[Item]:
+    """Each post's news, or why it has none to print."""
     parted = [passages(tidied(post), PASSAGE_TOKENS) for post in posts]
     parts = [in_usual_case(part) for own in parted for part in own]
     found = iter(answers(model, parts, "news", _faults))
@@ -53,7 +54,7 @@ def to_news(model: Editor, posts: Sequence[str]) -> list[Item]:
 
 
 def to_tweets(model: Editor, texts: Sequence[str]) -> list[Item]:
-    """Where the editor has no sound tweet, the text stands as it is."""
+    """Each text as a tweet. Where the editor has no sound one, the text stands as it is."""
     parted = [passages(straightened(text), PASSAGE_TOKENS) for text in texts]
     parts = [part for own in parted for part in own]
     found = iter(zip(parts, answers(model, parts, "tweet", _tweet_faults), strict=True))
@@ -68,10 +69,10 @@ def to_tweets(model: Editor, texts: Sequence[str]) -> list[Item]:
 def _faults(post: str, line: str) -> list[str]:
     if not count_words(text := Report.parse(line).text):
         return []
-    is_undenied = _has_any(post, DENIALS) and not _has_any(text, DENIALS | NEGATIONS)
-    return (
-        rewriting_faults(post, text) + prose_faults(post, text) + ["loses a denial"] * is_undenied
-    )
+    faults = rewriting_faults(post, text) + prose_faults(post, text)
+    if _has_any(post, DENIALS) and not _has_any(text, DENIALS | NEGATIONS):
+        faults.append("loses a denial")
+    return faults
 
 
 def _has_any(text: str, words: frozenset[str]) -> bool:
@@ -79,8 +80,8 @@ def _has_any(text: str, words: frozenset[str]) -> bool:
 
 
 def _tweet_faults(text: str, tweet: str) -> list[str]:
-    is_cut = loses_a_third(text, tweet)
-    return rewriting_faults(text, tidied(tweet), whole=True) + ["loses too much"] * is_cut
+    faults = rewriting_faults(text, tidied(tweet), whole=True)
+    return [*faults, "loses too much"] if loses_a_third(text, tweet) else faults
 
 
 def _item(answer: Answer) -> Item:

@@ -93,7 +93,9 @@ def marked_outputs() -> dict[str, list[list[str]]]:
 
 def verdicts(sentence: str, outputs: Iterable[list[str]]) -> Iterator[dict]:
     for style, mark, spans in outputs:
-        text = " ".join(spliced(re.sub(r"^\d+:\d+$", r"{\g<0>}", s), sentence) for s in spans.split())
+        text = " ".join(
+            spliced(re.sub(r"^\d+:\d+$", r"{\g<0>}", s), sentence) for s in spans.split()
+        )
         yield {"style": style, "text": text, "mark": mark}
 
 
@@ -114,7 +116,12 @@ def judged(sentences: dict[str, str]) -> Iterator[dict]:
             headlines = [one for one in own if one["style"] == "headline"]
             best = next((one for one in headlines if one["mark"] == "good"), None)
             others = [one for one in headlines if one is not best]
-            yield {"sentence": sentences[key], "shorter": shorter, "headline": best, "verdicts": others}
+            yield {
+                "sentence": sentences[key],
+                "shorter": shorter,
+                "headline": best,
+                "verdicts": others,
+            }
 
 
 def _span(sentence: str, span: str) -> str:

@@ -14,15 +14,20 @@ _OPENER = {"]": DETAIL, ">": SPARE, "}": TRAP}
 
 
 class Span(NamedTuple):
+    """A bracketed part, by its offsets in the plain sentence."""
+
     start: int
     end: int
     kind: str
 
     def holds(self, other: "Span") -> bool:
+        """Whether the other span lies within this one."""
         return self.start <= other.start and other.end <= self.end
 
 
 class Bracketed:
+    """A marked sentence, as its plain text and its spans."""
+
     def __init__(self, marked: str):
         """Raises ValueError if the brackets do not pair."""
         self.plain = ""
@@ -41,10 +46,12 @@ class Bracketed:
             raise ValueError(f"a {opened[-1][1]} is not closed")
 
     def without(self, spans: Collection[Span]) -> str:
+        """The sentence with these spans deleted."""
         gone = {i for span in spans for i in range(span.start, span.end)}
         return " ".join("".join(c for i, c in enumerate(self.plain) if i not in gone).split())
 
     def of_kind(self, kind: str) -> list[Span]:
+        """The spans that open with this bracket."""
         return [span for span in self.spans if span.kind == kind]
 
     def shortenings(self, rng: Random) -> Iterator[tuple[str, str]]:

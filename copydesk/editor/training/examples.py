@@ -34,6 +34,8 @@ LOWER_CASE = 0.05  # the share of sentences that are shown without capitals
 
 
 class Batch(NamedTuple):
+    """Some sources, and all that the decoder and the critic learn from them."""
+
     sources: list[list[int]]
     targets: list[list[Target]]  # for each source
     verdicts: list[Verdict]
@@ -42,6 +44,7 @@ class Batch(NamedTuple):
 
     @property
     def tokens(self) -> int:
+        """How many tokens the decoder must write."""
         return sum(len(target.ids) + 1 for own in self.targets for target in own)
 
 
@@ -65,6 +68,8 @@ def write_corpus(
 
 
 class EditorExamples(Examples[Batch]):
+    """The lessons of a prepared corpus, as batches."""
+
     recipe: EditorRecipe
 
     def __init__(self, folder: Path, model: Editor, recipe: EditorRecipe):
@@ -76,6 +81,7 @@ class EditorExamples(Examples[Batch]):
         self.size = len(self.store) - self.order.held_out
 
     def training_batch(self, numbers: range, step: int) -> Batch:
+        """A batch of lessons, with the tokens that its softmax ranges over."""
         rng = Random(f"{self.recipe.seed} {numbers.start}")
         batch = self.batch(self.order.picks([self.recipe.seed], numbers), rng)
         return batch._replace(among=self._among(batch, rng))
@@ -90,6 +96,7 @@ class EditorExamples(Examples[Batch]):
         return sample | dict.fromkeys(chain(own, range(half)), 1.0)
 
     def validation(self) -> Mapping[str, Sequence[Batch]]:
+        """The held-out batches of each style."""
         by_style: dict[str, list[int]] = {}
         for pick in range(self.order.held_out):
             by_style.setdefault(self.lesson(pick).versions[0].style, []).append(pick)
@@ -100,6 +107,7 @@ class EditorExamples(Examples[Batch]):
         }
 
     def samples(self, model: Editor) -> list[tuple[str, str]]:
+        """A few held-out sources, each with what the model writes for it."""
         picks = range(min(SAMPLES, self.order.held_out))
         lessons = [self.lesson(pick) for pick in picks]
         sources = [self.store[self.order[pick]] for pick in picks]
@@ -108,10 +116,12 @@ class EditorExamples(Examples[Batch]):
         return [(lesson.source, text) for lesson, text in zip(lessons, outputs, strict=True)]
 
     def lesson(self, pick: int) -> Lesson:
+        """The lesson at a place in the shuffled order."""
         source, versions = json.loads(self.lines[self.order[pick]])
         return Lesson(source, [Version(*version) for version in versions])
 
     def batch(self, picks: Iterable[int], rng: Random) -> Batch:
+        """The lessons at these places. `rng` draws their budgets and the critic's cuts."""
         batch, model = Batch([], [], [], []), self.model
         for number, pick in enumerate(picks):
             lesson = self.lesson(pick)

@@ -31,22 +31,27 @@ DEFAULT_SHARE = 0.58
 
 
 class Version(NamedTuple):
+    """A source in one style, with a reader's mark."""
+
     style: str
     text: str
     mark: str = "best"  # what is written with no budget. Only the critic sees "thin" and "false".
 
 
 class Lesson(NamedTuple):
+    """A source and its versions. The first is what the editor should write."""
+
     source: str
     versions: Sequence[Version]
 
     @property
     def deletes(self) -> bool:
+        """Whether its versions only delete."""
         return self.versions[0].style in DELETING
 
 
 def read_lessons(reading: Reading, style: str, path: str | Path) -> Iterator[Lesson]:
-    """Those that the editor's checks would not let it write are counted and passed over."""
+    """A file's lessons. Any that the editor's checks would refuse is counted and passed over."""
     before = reading.count
     for line in reading.lines(str(path), paired=style != ROWS, style=style):
         try:
@@ -124,7 +129,9 @@ def _of_ladder(row: dict[str, Any]) -> Lesson:
 
 
 def _verdicts(row: dict[str, Any]) -> list[Version]:
-    return [Version(v["style"], v["text"], _one_of(v["mark"], MARKS)) for v in row.get("verdicts", [])]
+    return [
+        Version(v["style"], v["text"], _one_of(v["mark"], MARKS)) for v in row.get("verdicts", [])
+    ]
 
 
 def _one_of(value: str, choices: Sequence[str]) -> str:

@@ -27,6 +27,7 @@ VERDICT_WEIGHT, ROLE_WEIGHT = 0.7, 0.4  # beside a written token
 
 
 def editing(model: Editor, batch: Batch) -> Tensor:
+    """The loss a token: of writing the targets, and of the critic's verdicts and roles."""
     text = model.framed(batch.sources, [SOURCE_STYLE] * len(batch.sources))
     encoded = model.encode(text)
     loss = writing(model, model.remember(text, encoded), batch.sources, batch.targets, batch.among)

@@ -34,6 +34,7 @@ class EditorRecipe(RewriterRecipe):
     keeps_latest: ClassVar[bool] = True
 
     def rate_factor(self, weight: str) -> float:
+        """0 for a frozen weight, `new_rate` for one that BART lacks, and otherwise 1."""
         part, place, *_ = *weight.split("."), ""
         if self.frozen and (part == "embeddings" or part == "encoder" and int(place) < self.frozen):
             return 0
@@ -43,6 +44,7 @@ class EditorRecipe(RewriterRecipe):
         return self.new_rate if is_new else 1
 
     def rules(self) -> Iterator[tuple[object, str]]:
+        """The rewriter's rules, and those that an editor's shape must keep."""
         yield from super().rules()
         model = self.model
         yield not model.decoder_layers, "editing needs decoder_layers"

@@ -13,16 +13,21 @@ MARKED, SPOILED = 9, 2  # cuts that are drawn of each sentence
 
 
 class Marked(NamedTuple):
+    """A cut with its style and its mark."""
+
     style: str
     mark: str  # a version's, or "spoiled": unprintable, and perhaps false
     cut: Cut
 
     @property
     def places(self) -> set[int]:
+        """The places of the units that it keeps."""
         return {place for place, _ in self.cut}
 
 
 class Verdict(NamedTuple):
+    """What the critic should say of one candidate."""
+
     candidate: Candidate
     mark: str
     blamed: list[int]  # by token: 1 where the fault may lie

@@ -22,8 +22,8 @@ from copydesk.english.sentences import split_sentences
 from copydesk.text.tokens import detokenize, is_word, tokenize
 from copydesk.text.words import DASH, FULL_STOP, JOINT, TAG, Word, words_of
 
-_INVISIBLE = regex.compile(r"[\p{Cf}\p{Cs}\p{Co}\p{Variation_Selector}\ufffd]|\x1b\[[\d;]*m")
-_LINK = regex.compile(r"(?i)(?:https?:/|\bwww\.|\bpic\.twitter\.com/)\S*")
+INVISIBLE = regex.compile(r"[\p{Cf}\p{Cs}\p{Co}\p{Variation_Selector}\ufffd]|\x1b\[[\d;]*m")
+LINK = regex.compile(r"(?i)(?:https?:/|\bwww\.|\bpic\.twitter\.com/)\S*")
 _HANDLE = regex.compile(r"^RT\b:?|(?:\b(?:[RM]T|via):? ?|(?<![\w@])\.?)@\w+:?")
 _HASHTAG = regex.compile(r"#(\w*\p{L}\w*)")
 _EMOJI = r"(?![#*\d©®™])[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}]"
@@ -69,9 +69,9 @@ def _without_markup(post: str, lexicon: Lexicon) -> str:
         words = split_hashtag(hashtag[1][:100], lexicon)
         return " " + (TAG + JOINT.join(words) if words[0][0].isalpha() else " ".join(words))
 
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", html.unescape(html.unescape(post))))
+    text = INVISIBLE.sub("", unicodedata.normalize("NFC", html.unescape(html.unescape(post))))
     text = regex.sub(r"[^\P{Cc}\n]|\*", " ", text)
-    text = _HANDLE.sub(" ", _LINK.sub("\n", text))
+    text = _HANDLE.sub(" ", LINK.sub("\n", text))
     text = _CUT_NUMBER.sub(_unless_cut_off, text)
     return _HASHTAG.sub(split, text)
 
