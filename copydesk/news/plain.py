@@ -1,4 +1,4 @@
-"""The paper's own pipeline (section IV-C): greedy, and with no check or filter.
+"""The paper's own pipeline (section IV-C), with no check or filter. We decode it greedily.
 
 It runs every rewriter that learned from unpaired text. These read cleaned, lower-case words.
 """

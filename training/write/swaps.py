@@ -1,6 +1,6 @@
 """Copies of labelled posts in which rare words are swapped for others, in post and news alike.
 
-    python training/write/swaps.py POSTS.jsonl... > swapped.jsonl
+    python training/write/swaps.py SEED POSTS.jsonl... > swapped.jsonl
 
 A decoder that has learned what is likely writes "rope" where the post has "railing". In these
 copies the likely word is always wrong, so only copying pays.
@@ -41,7 +41,7 @@ def swapped(rows: Sequence[dict], rng: Random) -> Iterator[dict]:
 
     for row in rows:
         shared = set(WORD.findall(row["post"].lower())) & set(WORD.findall(row["text"].lower()))
-        shared -= {figure["value"].lower() for figure in row["figures"]}
+        shared -= {figure["value"].lower() for figure in row.get("figures", [])}
         rare = [w for w in WORD.findall(row["text"]) if w.lower() in shared and is_rare[w.lower()]]
         for word in rng.sample(rare, min(SWAPS, len(rare))):
             other = rng.choice(by_shape[shape(word)])
@@ -60,6 +60,6 @@ def replaced(text: str, word: str, other: str) -> str:
 
 
 if __name__ == "__main__":
-    posts = [json.loads(line) for path in sys.argv[1:] for line in stream_lines(path)]
-    for copy in swapped(posts, Random(0)):
+    posts = [json.loads(line) for path in sys.argv[2:] for line in stream_lines(path)]
+    for copy in swapped(posts, Random(sys.argv[1])):
         print(json.dumps(copy))
