@@ -17,6 +17,7 @@ from copydesk.pages.brief_text import brief_text
 from copydesk.text.exports import Posted
 from tests.briefing.stand_in import START, StandIn, briefed, stamped
 
+LINK = "http://x.example/1"
 FLOOD = ["A flood hit Orvane", "A flash flood hit Orvane after heavy rain"]
 EVENT = [
     *FLOOD,
@@ -87,6 +88,10 @@ def crowd(count):
         (["50 dead is false, police said", "50 dead, the coroner said"], 50),
         (["900 dead, police said", "1.200 dead, police said"], 1200),
         (["Dozens dead", "3k dead"], 3000),
+        (["12 dead, police said", f"14 dead {LINK}", f"Now 14 are dead {LINK}"], 14),
+        (["12 dead, police said", f"14 dead {LINK}", "Now 14 are dead"], 12),
+        (["12 dead, police said", f"40 dead {LINK}", f"Now 40 are dead {LINK}"], 12),
+        (["80 dead, police said", "9,000 feared dead, police said", "4,000 dead, police said"], 4000),
     ],
 )
 def test_the_figure_that_stands(posts, dead):
@@ -241,6 +246,12 @@ def test_of_a_crowd_only_a_sample_is_read():
     assert table(report) == {"dead": 55}
     assert "hospital" in report.text and "boats" in report.text
     assert "closed" not in report.text  # An unread post may have reopened it.
+
+
+def test_what_many_posts_tell_comes_before_what_one_authority_tells():
+    boats = [f"The army sent boats to Orvane {LINK} {word}" for word in FILLERS[:6]]
+    report = briefed([*FLOOD, *boats, "The mayor opened a fund, officials said"], 2)
+    assert "boats" in report.sentences[1].text
 
 
 def test_in_a_crowd_a_late_official_figure_is_found():

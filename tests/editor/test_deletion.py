@@ -48,6 +48,7 @@ def test_a_cut_has_the_fewest_gaps_and_only_deletes():
             "Prices rose in the U.S.",
             "Prices rose in the U.S.",
         ),
+        ("We met Lee, R-Ill., at noon.", "We met Lee, R-Ill. .", "We met Lee, R-Ill."),
         ("Fares (in euros) fell today.", "Fares (fell.", "Fares fell."),
         ("It shut. Later, trains ran.", "It shut. trains ran.", "It shut. Trains ran."),
         ("the ferry sank on monday .", "the ferry sank", "the ferry sank ."),
@@ -121,6 +122,7 @@ def test_a_quotation_is_cut_only_if_part_of_it_stays():
         ("Coroner lowers count to 40", "The coroner lowered the count to 40, Police said.", []),
         ("1 300 dead, 2.400 hurt", "1,300 died and 2,400 were hurt.", []),
         ("Ninth victim found", "An eighth victim was found.", ["adds eighth"]),
+        ("Crews trek to Oban", "Crews treked to Oban.", ["adds treked"]),
         ("P2M given", "$2 million was given.", ["adds $"]),
         ("Bridge isnt shut", "The bridge is shut.", ["loses the negation of 'shut'"]),
         (

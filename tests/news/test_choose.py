@@ -13,7 +13,7 @@ def standing(monkeypatch):
         chances = dict.fromkeys(["both", "earlier", "later"], (1 - chance) / 2) | {choice: chance}
         run.asked = []
         monkeypatch.setattr(
-            choose, "choices", lambda _, t: run.asked.extend(t) or [chances] * len(t)
+            choose, "chances", lambda _, t, style: run.asked.extend(t) or [chances] * len(t)
         )
         return choose.standing(None, [items])[0]
 

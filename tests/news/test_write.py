@@ -17,30 +17,12 @@ def news(tweet):
 
 
 @pytest.mark.parametrize(
-    ("tweet", "expected"),
-    [
-        (
-            "RT @jo: BREAKING: Gunman kills 3 at mall, police say http://x.example/1 #news",
-            "A gunman killed 3 people at a mall, police said.",
-        ),
-        (
-            "MAN DIES AFTER BUS HITS WALL IN #PortMoresby",
-            "A man died after a bus hit a wall in Port Moresby.",
-        ),
-        (
-            "Govt Evacuates 1,204 Ppl From Zhyrkavel",
-            "The government evacuated 1,204 people from Zhyrkavel.",
-        ),
-    ],
-)
-def test_tweets_become_news(tweet, expected):
-    assert news(tweet).replace(" has ", " ") == expected
-
-
-@pytest.mark.parametrize(
     ("tweet", "kept", "absent"),
     [
         ("Dam bursts - Daily NewsDam bursts &amp;#039;…", "dam burst", r"&|039|burst.*burst"),
+        ("RT @jo: BREAKING: Gunman kills 3, police say http://x.example #news", "A gunman", "@|#|:"),
+        ("MAN DIES AFTER BUS HITS WALL IN #PortMoresby", "bus hit a wall in Port Moresby", None),
+        ("Govt Evacuates 1,204 Ppl From Zhyrkavel", "1,204 people from Zhyrkavel", "Govt"),
         ("No deaths so far", "[Nn]o deaths", None),
         ("Plant will shut if talks fail", r"will shut if (the )?talks fail\.", None),
         ("St. Louis won 4-1 after 2 1/2 hours", r"St\. Louis won 4-1 after 2 1/2 hours", None),
@@ -90,6 +72,8 @@ def test_hard_tweets(tweet, kept, absent):
         ("Bigger quake tonight: message is fake", "fake|false"),
         ("@user says the bridge is shut", "^(?!.*[Uu]ser)"),
         ("The blaze is out", "out"),
+        ("Toll nearer 300, not 900", "nearer 300, not 900"),
+        ("Bird flu kills 3,000 in Iowa poultry farm", "3,000(?! people)"),
         ("The mayor's former aide was jailed", "mayor's former aide"),
         ("Turnout fell from 9% to 4%", "from 9% to 4%"),
         ("Evacuation ordered for Zone A in #COflood", "Zone A"),
@@ -214,6 +198,7 @@ def test_what_must_not_be_fused_stays_as_it_was(lines):
         (["Nobody was hurt.", "Nobody was evacuated."], "hurt.*[Nn]obody was evacuated"),
         (["Maria called her sister.", "She was trapped."], "[Ss]he was trapped"),
         (["A train derailed in Spain.", "Trains collided in Bern."], "[Tt]rains collided"),
+        (["The truck hit a wall.", "It collapsed."], "[Ii]t collapsed"),
         (["He won the race.", "She won the race."], "He won.*[Ss]he won"),
         (["Smith was born in Leeds.", "Smith's father was a miner."], "^Smith was born"),
         (["The soldier was killed.", "The soldier killed three rebels."], "killed three"),

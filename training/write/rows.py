@@ -145,8 +145,9 @@ def sound_posts(posts: dict[str, dict]) -> Iterator[dict]:
 
 
 def raw_posts(corpus: Path) -> dict[str, str]:
-    """By digest."""
-    texts = (line.split("\t")[-1] for line in stream_lines(corpus / "tweets/train.tsv.xz"))
+    """By digest. A bare headline serves as a post too."""
+    paths = [corpus / "tweets/train.tsv.xz", *corpus.glob("news/headlines/*.xz")]
+    texts = (line.split("\t")[-1] for path in paths for line in stream_lines(path))
     return {digest(text): text for text in texts}
 
 
