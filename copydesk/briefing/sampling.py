@@ -17,7 +17,7 @@ from copydesk.news.sources import speakers
 # How many are read. Those of other groups, of the topics and for figures are read in two rounds.
 OTHERS, LEADS, TYPICAL, FIGURES, SEQUELS = 4, 8, 26, 16, 10
 BUDGET = LEADS + 2 * (OTHERS + TYPICAL + FIGURES) + SEQUELS
-PER_TOPIC = 12
+PER_TOPIC = 12  # the most typical wordings of a topic, which alone may be picked
 RELATED = 0.5  # A sequel has this share of a sentence's words, by their weight.
 
 T = TypeVar("T")
@@ -31,18 +31,9 @@ def telling(
     for wording, reading in readings.done.items():
         if reading is None or reading.item.printed:  # Else its matter deserves another try.
             coverage.add(wording.roots)
-    counted = {
-        w
-        for values in counting(terms.wordings, readings).values()
-        for own in values.values()
-        for w in own
-    }
-    waiting = [
-        w
-        for topic in topics
-        for w in [w for w in topic if w not in counted][:PER_TOPIC]
-        if w not in readings.done
-    ]
+    values = counting(terms.wordings, readings).values()
+    spoken_for = {*readings.done, *(w for own in values for w in chain(*own.values()))}
+    waiting = [w for topic in topics for w in [w for w in topic if w not in spoken_for][:PER_TOPIC]]
     while waiting:
         waiting.remove(best := max(waiting, key=lambda w: w.chance * coverage.gain(w.roots)))
         coverage.add(best.roots)

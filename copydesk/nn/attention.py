@@ -67,7 +67,11 @@ class KeyValueCache:
 
     def _move(self, filled: Tensor) -> None:
         R = len(filled)
-        self.store = filled.new_empty(R, self.room, *filled.shape[2:])
+        # Fresh memory costs more than the copy, so the old store is kept while it is large enough.
+        if self.length and R <= len(self.store) and self.store.shape[1] == self.room:
+            self.store = self.store[:R]
+        else:
+            self.store = filled.new_empty(R, self.room, *filled.shape[2:])
         self.store[:, : self.length] = filled
         self.pairs = self.store.flatten(0, 1).unbind(1)
         self.starts = torch.arange(0, R * self.room, self.room, device=filled.device)
