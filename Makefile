@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint properties kernel gpu clean
+.PHONY: demo test test-slow lint properties kernel gpu clean
 
 demo: .venv/installed
 	@$(BIN)/python examples/demo.py
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -m "not slow"
+
+test-slow: .venv/installed-dev
+	$(BIN)/python -m pytest -m slow
 
 # Only the property tests, on new examples and twenty times as many.
 properties: .venv/installed-dev

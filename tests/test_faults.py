@@ -165,6 +165,7 @@ def test_loading_leaves_the_callers_random_numbers_alone():
 
 
 @pytest.mark.parametrize("unit", ["a", "1", ".", "1,", "a.", "a-", "'", "(", "\u0301", " "])
+@pytest.mark.slow
 def test_a_megabyte_long_word_is_not_quadratic(cli, unit):
     """If anything were, this would run for hours."""
     line = f"The storm hit x{unit * (1_000_000 // len(unit))}x on Monday."
@@ -190,6 +191,7 @@ def test_a_group_past_the_limit_is_refused(cli):
 @pytest.mark.parametrize(
     "command", ["noise bigram", "restyle", "trace --json", "score rouge - given --per-sentence"]
 )
+@pytest.mark.slow
 def test_a_closed_pipe_is_quiet(file, command):
     path = file(f"{LINE}\n".encode())
     argv, pipe = [sys.executable, "-m", "copydesk", *command.split()], subprocess.PIPE
@@ -201,6 +203,7 @@ def test_a_closed_pipe_is_quiet(file, command):
     assert process.returncode == 0
 
 
+@pytest.mark.slow
 def test_the_python_functions_from_several_threads():
     lines, bpe = made_up_news(8), BPE.learn(made_up_news(100), 300)
     posts = list(read_export(ROOT / "examples/event.csv").posts)

@@ -106,6 +106,7 @@ def test_only_the_peers_use_stock_layers(package):
         (["write"], "copydesk.train"),
     ],
 )
+@pytest.mark.slow
 def test_commands_load_only_what_they_need(argv, absent):
     command = [sys.executable, "-X", "importtime", "-m", "copydesk", *argv]
     done = subprocess.run(

@@ -38,6 +38,8 @@ import socket, sys
 sys.modules["triton"] = socket.socket.connect = socket.getaddrinfo = None
 import copydesk
 from copydesk.cli.main import main
+
+pytestmark = pytest.mark.slow
 assert copydesk.__file__.startswith(sys.argv[1])
 sys.exit(max(main(c.split()) for c in ("compress news.txt", "write tweets.txt", "brief event.csv")))
 """
@@ -83,7 +85,7 @@ def test_the_readmes_commands_print_what_it_shows():
     assert len(examples) >= 3
     for command, shown in examples:
         assert run("bash", "-c", command, cwd=ROOT, PYTHONUNBUFFERED="1").stdout == shown
-    for target in re.findall(r"\bmake (\w+)", (ROOT / "README.md").read_text("utf-8")):
+    for target in re.findall(r"\bmake ([\w-]+)", (ROOT / "README.md").read_text("utf-8")):
         run("make", "--dry-run", target, cwd=ROOT)
     assert "A ferry sank" in run(sys.executable, "examples/demo.py", cwd=ROOT).stdout
 

@@ -56,8 +56,7 @@ def cited(
     drafts = [Sentence(fact.item.text, (i,)) for i, fact in enumerate(order)]
     start = sum(part != "body" for part in told.values())
     sentences = drafts[:start] + facts.desk.compose(drafts[start:])
-    is_sound = len(sentences) <= ceiling and _has_every_word(sentences, drafts)
-    for sentence in sentences if is_sound else drafts:
+    for sentence in sentences if len(sentences) <= ceiling else drafts:
         own = [order[i] for i in sentence.sources]
         alike = _in_order(wording for fact in own for wording in facts.support[fact])
         read = _in_order(r.wording for r in facts.backed if r.wording in alike)
@@ -67,21 +66,17 @@ def cited(
         copies = [posts[i] for i in sorted(i for wording in alike for i in wording.copies)]
         measures = [count.measure for fact in own for count in fact.counts]
         past = [figure for figure in history if figure.measure in measures[:1]]
+        first = next(iter(alike)) if own[0].item.kind == "event" else facts.terms.wordings[0]
         yield Cited(
             sentence.text,
             [wording.post for wording in sources],
             len(agreeing) + len(copies),
             past if len(past) > 1 else [],
             told[own[0]],
-            _when(own, told[own[0]], next(iter(alike)).post.time, past),
+            _when(own, told[own[0]], first.post.time, past),
             agreeing,
             copies,
         )
-
-
-def _has_every_word(sentences: Sequence[Sentence], drafts: Sequence[Sentence]) -> bool:
-    kept = {root for sentence in sentences for root in roots_of(sentence.text)}
-    return all(kept.issuperset(roots_of(draft.text)) for draft in drafts)
 
 
 def _when(own: Sequence[Reading], part: str, first: datetime | None, past: Sequence[Figure]) -> str:

@@ -50,7 +50,7 @@ class Facts:
     def __init__(
         self, desk: Desk, readings: Sequence[Reading], terms: Terms, needed: int, marks: set[str]
     ):
-        self.desk, self.terms, self.marks = desk, terms, marks
+        self.desk, self.terms, self.marks, self.is_crowd = desk, terms, marks, needed > 1
         self.support = {r: {r.wording, *terms.echoes(r.roots)} for r in readings}
         self.voices = {r: voices(list(self.support[r])) + bool(r.source) for r in readings}
         self.backed = [
@@ -67,9 +67,8 @@ class Facts:
         return place_of(fact) <= self.terms.wordings[int(EARLY * len(self.terms.wordings))].place
 
     def is_late(self, fact: Reading) -> bool:
-        """Whether any of the latest posts tells a fact."""
-        late = self.terms.wordings[int(LATE * len(self.terms.wordings))]
-        return any(wording.place >= late.place for wording in self.support[fact])
+        """Whether a fact is among the latest news."""
+        return place_of(fact) >= self.terms.wordings[int(LATE * len(self.terms.wordings))].place
 
     def victor(self, fact: Reading, among: Sequence[Reading]) -> Reading | None:
         """The latest of its rivals that repeats, overtakes or debunks it."""

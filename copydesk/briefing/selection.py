@@ -17,7 +17,7 @@ from copydesk.briefing.facts import (
     sentences_of,
 )
 from copydesk.briefing.tolls import Level
-from copydesk.briefing.topics import Coverage, Terms
+from copydesk.briefing.topics import Coverage
 from copydesk.briefing.wordings import NOT
 
 KINDS = ("event", "toll", "damage", "cause", "response", "warning", "other")  # as they are printed
@@ -63,14 +63,14 @@ def _lead(facts: Facts, fit: Sequence[Reading]) -> Reading | None:
     """The event, in the sentence that tells most of what the posts say."""
 
     def merit(fact: Reading) -> tuple[bool | float, ...]:
-        is_placed = not facts.marks.isdisjoint(fact.roots) and NOT not in fact.roots
+        places = min(len(facts.marks.intersection(fact.roots)), 2)
+        is_placed = places > 0 and NOT not in fact.roots
         is_opening = fact.item.kind == "event" and not fact.counts and facts.is_early(fact)
-        told = np.square(facts.terms.likeness(fact.roots)).sum() * _sureness(fact)
+        told = np.square(facts.terms.likeness(fact.roots)).sum() * _sureness(fact) * (1 + places)
         return is_placed, not is_state(fact), told * (OPENING if is_opening else 1)
 
-    events = sorted(
-        (f for f in fit if f.item.kind == "event" or is_toll(f)), key=merit, reverse=True
-    )
+    telling = [f for f in fit if f.item.kind == "event" or is_toll(f)]
+    events = sorted(telling, key=merit, reverse=True)
     # Later news often retells the event in passing, so only a denial displaces one that is over.
     denials = [f for f in facts.backed if NOT in f.roots]
     for fact in events[:LEADS]:
@@ -101,7 +101,7 @@ def _body(
     while len(facts.verdicts) < PAIRS * (room + 2):
         left = room - _length(body)
         waiting = [f for f in waiting if _length([f]) <= left and f not in facts.fallen]
-        if not (waiting := [f for f in waiting if not _retells(f, [*told, *body], facts.terms)]):
+        if not (waiting := [f for f in waiting if not _retells(f, [*told, *body], facts)]):
             break
         seats = Counter(fact.item.kind for fact in [*told, *body]) + Counter(MINOR)
         worths = {f: coverage.gain(f.roots) * _sureness(f) for f in waiting}
@@ -124,11 +124,11 @@ def _sureness(fact: Reading) -> float:
     return math.exp(-fact.item.doubt / DOUBT)
 
 
-def _retells(fact: Reading, told: Sequence[Reading], terms: Terms) -> bool:
-    """Whether a fact tells the event again, with little that the report lacks."""
-    new = set(fact.roots).difference(*(other.roots for other in told))
-    share = sum(map(terms.weight, sorted(new))) / (sum(map(terms.weight, fact.roots)) or 1)
-    return not new or (fact.item.kind == "event" and share < NEW)
+def _retells(fact: Reading, told: Sequence[Reading], facts: Facts) -> bool:
+    """Whether a fact adds nothing, or tells the event again, as a crowd does in a hundred ways."""
+    new, weight = set(fact.roots).difference(*(other.roots for other in told)), facts.terms.weight
+    share = sum(map(weight, sorted(new))) / (sum(map(weight, fact.roots)) or 1)
+    return not new or (fact.item.kind == "event" and (facts.is_crowd or share < NEW))
 
 
 def _length(facts: Iterable[Reading]) -> int:

@@ -79,7 +79,9 @@ def follow(
         standing.status = "latest"
         for level in firm:
             is_later = level.given[0].wording.place > standing.readings[0].wording.place
-            level.is_rival = is_later and level.status == "unsupported"
+            is_whole = 2 * level.value >= standing.value or measure == "missing"
+            is_weighty = is_whole or level.voices > standing.voices
+            level.is_rival = is_later and is_weighty and level.status == "unsupported"
     return sorted(levels.values(), key=lambda level: level.readings[0].wording.place)
 
 
@@ -109,8 +111,8 @@ def _standing(levels: Sequence[Level], foreseen: Sequence[Level]) -> Level | Non
 
 
 def _replaces(new: Level, old: Level, feared: int) -> bool:
-    if old.source and not new.source:
-        return new.is_reported and old.value < new.value <= 2 * old.value
+    if old.source and not new.source and not (new.is_reported and new.value <= 2 * old.value):
+        return False
     if new.source and not old.source and not old.is_reported:
         return True
     if new.value > old.value:

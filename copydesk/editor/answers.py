@@ -17,8 +17,8 @@ BEAM = 4
 SURE = 3.0  # in nats: with no more doubt than this, a greedy output needs no rival
 # The styles that answer in one word.
 ONE_WORD = {"choice": ("both", "earlier", "later"), "proof": ("good", "thin", "false")}
-# Of the proofreader's doubts, beside the decoder's. Fitted on marked outputs for held-out posts.
-UNPRINTABLE_WEIGHT, FALSE_WEIGHT = 3.0, 3.0
+# Of the proofreader's doubt, beside the decoder's. Chosen on marked outputs for held-out posts.
+PROOF_WEIGHT = 2.0
 TINY = 1e-6
 # A post has no news if the editor gives that this chance or more.
 NO_NEWS = 0.5
@@ -91,7 +91,7 @@ def _outputs(
 ) -> Iterator[tuple[str, dict[str, float]]]:
     """Each text, and its outputs with the decoder's doubt, the likeliest first."""
     kind = _Reports if style == "news" else Drafts
-    for batch in batches_by_length({text: len(ids) for text, ids in sentences.items()}):
+    for batch in batches_by_length({text: len(ids) for text, ids in sentences.items()}, beam):
         with searching(model):
             sources = [sentences[text] for text in batch]
             drafts = kind(model, sources, SOURCE_STYLE, model.style(style), None)
@@ -107,10 +107,8 @@ def _objections(model: Editor, readings: Sequence[tuple[str, str]]) -> list[floa
     """
     news = [(post, Report.parse(output).text) for post, output in readings]
     texts = list(dict.fromkeys(post + BETWEEN_ITEMS + text for post, text in news if text))
-    found = {}
-    for text, chance in zip(texts, chances(model, texts, "proof"), strict=True):
-        unprintable, false = -log(chance["good"] + TINY), -log(1 - chance["false"] + TINY)
-        found[text] = UNPRINTABLE_WEIGHT * unprintable + FALSE_WEIGHT * false
+    marks = zip(texts, chances(model, texts, "proof"), strict=True)
+    found = {text: -PROOF_WEIGHT * log(chance["good"] + TINY) for text, chance in marks}
     return [found.get(post + BETWEEN_ITEMS + text, 0) for post, text in news]
 
 

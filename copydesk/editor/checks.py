@@ -39,6 +39,7 @@ _POWERS |= dict.fromkeys(["b", "bn", "billion"], 9)
 _NUMBER = regex.compile(rf"(?i)(\d+(?:[.,:]\d+)*)(?:[ -]?({'|'.join(_POWERS)})\b)?")
 _GROUPED = regex.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[. ]\d{3})+(?!\d)")  # "1.200", "1 200"
 _CUT_OFF = regex.compile(r"(?<![\d,.])\d[\d,]*\.\.\.")
+_CUT_WORD = regex.compile(r"\b\p{L}+(?=\.\.\.)")
 _PART_OF_A_NUMBER = (*_SPELLED, *_POWERS, "%", "percent")
 
 
@@ -87,6 +88,7 @@ def swapped_verbs(source: str, output: str) -> list[str]:
 
 def invented(source: str, output: str) -> list[str]:
     """The output's names, numbers and unknown words that the source lacks. "3k" holds 3,000."""
+    source = _CUT_WORD.sub(lambda cut: cut[0] if _is_known(_bare(cut[0])) else "", source)
     words = [_bare(word) for word in _WORD.findall(source)]
     # A hashtag may have been parted where the name is not: "Mc Allen".
     given = {*words, *(left + right for left, right in pairwise(words))}
@@ -192,9 +194,11 @@ def _runs(text: str) -> Counter[str]:
 
 def _must_be_copied(word: str) -> bool:
     """A name, a number, or a word that the lexicon lacks, which the decoder may have misspelled."""
-    lexicon, key = shipped_lexicon(), _bare(word)
-    is_known = key in lexicon.forms or bool(lexicon.lemmas(key)) or len(key) < 3
-    return _is_name(word) or key in _SPELLED or not is_known
+    return _is_name(word) or _bare(word) in _SPELLED or not _is_known(_bare(word))
+
+
+def _is_known(key: str) -> bool:
+    return len(key) < 3 or key in shipped_lexicon().forms or bool(shipped_lexicon().lemmas(key))
 
 
 def _is_name(word: str) -> bool:

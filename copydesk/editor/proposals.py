@@ -9,12 +9,12 @@ from copydesk.editor.rendering import rendered, with_paired_marks
 from copydesk.text.tokens import count_words, is_word, words_in
 
 # Hazards and doubts are in nats. These were chosen on marked outputs for held-out sentences.
-TRAP_WEIGHT = 0.6  # of the chance that a deleted word is a trap, within the hazard of false
+TRAP_WEIGHT = 0.3  # of the chance that a deleted word is a trap, within the hazard of false
 FALSE_WEIGHT = 3  # A cut's risk is its hazard of being unprintable, plus this times that of false,
 DOUBT_WEIGHT = 0.02  # plus this times the decoder's own doubt.
-SURE = 0.25  # A greedy cut with less risk is taken at once.
-LENGTH_WEIGHT = 1.5  # With no limit, the risk that is worth running to delete the whole sentence.
-MOST_FALSE, MOST_RISK = 0.5, 3.0  # Past either, a cut is never printed.
+SURE = 0.45  # A greedy cut with less risk is taken at once.
+AIM, AIM_RISK = 0.5, 1.5  # With no limit: the share to delete, and the risk that this is worth.
+MOST_FALSE, MOST_RISK = 0.55, 3.0  # Past either, a cut is never printed.
 
 
 class Limit(NamedTuple):
@@ -95,7 +95,7 @@ class Case:
 
         def cost(one: Proposal) -> float:
             saved = 0 if self.job.limit else 1 - count_words(one.text) / length
-            return one.risk - LENGTH_WEIGHT * saved
+            return one.risk - AIM_RISK * min(saved / AIM, 1)
 
         safe = (p for p in self.proposals.values() if p.false < MOST_FALSE and p.risk < MOST_RISK)
         best = min(safe, key=cost, default=None)

@@ -6,6 +6,7 @@ from copydesk.editor.answers import Answer, answers
 from copydesk.editor.checks import prose_faults, rewriting_faults, stems
 from copydesk.editor.model import BETWEEN_ITEMS, Editor
 from copydesk.editor.posts import straightened
+from copydesk.english.function_words import ARTICLES
 from copydesk.english.sentences import split_sentences
 from copydesk.news.sentence import Outcome, Sentence
 from copydesk.news.sources import speakers
@@ -14,6 +15,7 @@ from copydesk.text.tokens import count_words, detokenize, tokenize
 AT_A_TIME, MOST_WORDS = 5, 90  # as in the paragraphs that it learned from
 # In nats. Where the editor is less sure of its paragraph, the items stand as they are.
 MOST_DOUBT = 5.0
+_PERSONS = ("he", "she", "they")  # These may go where two sentences become one.
 
 
 def composed(model: Editor, groups: Sequence[Sequence[Sentence]]) -> list[list[Sentence]]:
@@ -41,16 +43,20 @@ def _runs(items: Sequence[Sentence]) -> list[list[Sentence]]:
 
 
 def _faults(source: str, paragraph: str) -> list[str]:
-    """Each item must keep its own speaker, and most of the words that it alone brought."""
+    """No word that carries meaning may come or go, and each claim must keep its speaker."""
     faults = rewriting_faults(source, paragraph, whole=True) + prose_faults(source, paragraph)
+    faults += [f"adds or loses {stem}-" for stem in sorted(stems(paragraph) ^ stems(source))]
     items, sentences = source.split(BETWEEN_ITEMS), _sentences(paragraph) or [""]
     for item in items:
         own = stems(item).difference(*(stems(other) for other in items if other != item))
         # With no word of its own, only the item itself can show that it is still there.
-        if len(own - stems(paragraph)) > len(own) / 5 or not (own or item in paragraph):
+        if not (own or item in paragraph):
             faults.append(f"loses {item!r}")
         for claim in _sentences(item):
             home = max(sentences, key=lambda sentence: len(stems(sentence) & stems(claim)))
+            # Without its own subject, a claim would take that of the one before.
+            if (subject := _subject(claim)) not in (*_PERSONS, *_words(paragraph)):
+                faults.append(f"loses the subject {subject!r}")
             if _speakers(home) != _speakers(claim):
                 faults.append(f"changes who said {claim!r}")
     return faults
@@ -58,6 +64,15 @@ def _faults(source: str, paragraph: str) -> list[str]:
 
 def _sentences(text: str) -> list[str]:
     return [detokenize(tokens) for tokens in split_sentences(tokenize(text))]
+
+
+def _words(text: str) -> list[str]:
+    return [token.key for token in tokenize(text) if token.is_word]
+
+
+def _subject(claim: str) -> str:
+    """A claim's first word that is no article."""
+    return next((word for word in _words(claim) if word not in ARTICLES), _PERSONS[0])
 
 
 def _speakers(sentence: str) -> set[str]:

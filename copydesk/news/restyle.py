@@ -20,7 +20,7 @@ from copydesk.text.tokens import count_words, fold, tokenize
 
 PASSAGE_TOKENS = 72  # A longer post is read in parts of whole sentences.
 # In nats. The editor is seldom so unsure of a text that can be printed. Chosen on dev posts.
-MOST_DOUBT = 4.0
+MOST_DOUBT = 4.5
 
 
 def restyle_texts(

@@ -68,7 +68,7 @@ class KeyValueCache:
     def _move(self, filled: Tensor) -> None:
         R = len(filled)
         # Fresh memory costs more than the copy, so the old store is kept while it is large enough.
-        if self.length and R <= len(self.store) and self.store.shape[1] == self.room:
+        if self.length and len(self.store) >= R and self.store.shape[1] == self.room:
             self.store = self.store[:R]
         else:
             self.store = filled.new_empty(R, self.room, *filled.shape[2:])

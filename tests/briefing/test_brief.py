@@ -11,6 +11,8 @@ from copydesk import InputError, brief, load
 from copydesk.news.sources import SourceJudge
 from copydesk.text.exports import Posted, read_export
 
+pytestmark = pytest.mark.slow
+
 EVENT = Path(__file__).parents[2] / "examples" / "event.csv"
 REWRITER = Path(__file__).parents[1] / "models" / "format1" / "writer"
 POSTS = list(read_export(EVENT).posts)

@@ -20,6 +20,8 @@ from copydesk.study.peers.transformer import Bart
 from copydesk.study.races import kernels, lstm, transformer
 from tests.support import assert_near, made_up_news
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def shrunk(monkeypatch):

@@ -11,6 +11,7 @@ LINE = "A café in the old town of Añasco closed on Friday after 40 years, its 
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.slow
 def test_a_file_from_windows_gives_the_same_lines(cli, tmp_path, encoding):
     (tmp_path / "in").write_bytes(f"{LINE}\r\n\r\n{LINE}".encode(encoding))
     short = copydesk.compress([LINE], words=7)[0]
@@ -57,6 +58,7 @@ def test_a_terminal_is_not_given_control_characters(cli, monkeypatch):
     assert cli("compress", stdin="\x1b[2Jhello").out == "\\x1b[2Jhello\n"
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_no_error(tmp_path):
     (tmp_path / "in").write_text("word\n" * 100_000)
     command = f"'{sys.executable}' -m copydesk compress '{tmp_path / 'in'}' | head -n 1"

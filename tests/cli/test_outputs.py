@@ -43,6 +43,7 @@ def test_a_file_of_another_kind_is_kept(cli, tmp_path, command, name):
 
 
 @pytest.mark.parametrize(("command", "name"), QUICK)
+@pytest.mark.slow
 def test_an_empty_file_and_then_an_earlier_output_are_replaced(cli, tmp_path, command, name):
     (out := tmp_path / name).touch()
     for _ in range(2):

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pytest
 
 import copydesk
 from copydesk.text.exports import read_export
@@ -25,6 +26,7 @@ def test_write_goes_by_the_stamps_and_numbers_sources_as_the_file_does(cli, tmp_
     assert copydesk.write(read_export(path).posts) == row["text"]
 
 
+@pytest.mark.slow
 def test_a_wrapped_line_is_read_whole(cli):
     whole = " ".join(WRAPPED.splitlines())
     for command, blank in (("write", ""), ("restyle", "\n"), ("compress", "\n")):

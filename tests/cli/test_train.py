@@ -54,6 +54,7 @@ def at_update(monkeypatch, number, action):
     monkeypatch.setattr(loop, "update", counted)
 
 
+@pytest.mark.slow
 def test_the_tiny_recipe_learns_to_shorten(tiny_model):
     rows = metrics(tiny_model)
     assert rows[-1]["held_out_loss"] < rows[1]["loss"] / 2
@@ -160,6 +161,7 @@ def test_the_supervised_baseline_learns_from_pairs(train, tmp_path, copy):
     assert "line 1: not source<TAB>target" in train(*settings, out="other").err
 
 
+@pytest.mark.slow
 def test_starting_from_the_shipped_model(train, tmp_path):
     assert train("steps=1", "learning_rate=1e-5", "batch=2", flags=["--from", "dae"]).status == 0
     line = "A cargo ship ran aground near the port on Tuesday after its engine failed."
@@ -215,6 +217,7 @@ class Killed(BaseException):
     pass
 
 
+@pytest.mark.slow
 def test_a_run_killed_in_any_of_its_writes_resumes_to_the_same_weights(
     train, tmp_path, monkeypatch
 ):
@@ -243,6 +246,7 @@ def test_a_run_killed_in_any_of_its_writes_resumes_to_the_same_weights(
         assert [row["step"] for row in metrics(tmp_path / f"{fatal}")] == [0, 2, 4]
 
 
+@pytest.mark.slow
 def test_a_process_that_is_really_killed_resumes_to_the_same_weights(train, news, tmp_path):
     flags = ["--out", tmp_path / "run", "--data", news, "--set=steps=60", "--set=validate_every=5"]
     command = [sys.executable, "-m", "copydesk", "train", "tiny", "--device=cpu", *flags]

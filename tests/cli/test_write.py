@@ -12,6 +12,7 @@ JSON_LINES = "".join(json.dumps({"id": 1, "tweets": group}) + "\n\n" for group i
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("text", [PLAIN, JSON_LINES])
+@pytest.mark.slow
 def test_a_paragraph_for_each_group_in_either_form(cli, tmp_path, text, encoding):
     (tmp_path / "in").write_text(text, encoding, newline="\r\n")
     done = cli("write", tmp_path / "in")

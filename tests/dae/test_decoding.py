@@ -59,6 +59,7 @@ def test_every_backend_decodes_alike(backend, tiny_model):
 
 @pytest.mark.parametrize("name", ["dae", "write"])
 @pytest.mark.parametrize("how", ["data", "assigned", "fused step", "no_grad"])
+@pytest.mark.slow
 def test_a_loaded_model_sees_each_usual_kind_of_change(name, how):
     def states(model):
         return copydesk.trace(model, "A ferry sank off Oban.").activations["encoder.0.hidden"]

@@ -123,6 +123,8 @@ def test_a_quotation_is_cut_only_if_part_of_it_stays():
         ("1 300 dead, 2.400 hurt", "1,300 died and 2,400 were hurt.", []),
         ("Ninth victim found", "An eighth victim was found.", ["adds eighth"]),
         ("Crews trek to Oban", "Crews treked to Oban.", ["adds treked"]),
+        ("King visits derailme...", "The king visited the derailme.", ["adds derailme"]),
+        ("King visits Glasgow...", "The king visited Glasgow.", []),
         ("P2M given", "$2 million was given.", ["adds $"]),
         ("Bridge isnt shut", "The bridge is shut.", ["loses the negation of 'shut'"]),
         (

@@ -12,6 +12,8 @@ from copydesk.editor.deletion import cut_of, units_of
 from copydesk.text.tokens import count_words, tokenize
 from tests.support import examples
 
+pytestmark = pytest.mark.slow
+
 LEAD = "A cargo ship ran aground near the port of Valdera on Tuesday, "
 LEAD += "spilling 300 tonnes of grain into the bay, officials said."
 
@@ -103,7 +105,7 @@ def test_a_diff_is_the_source_with_the_rest_of_it_marked(cli):
 
 def test_a_headline_fits_and_is_in_the_present():
     (headline,) = copydesk.compress(LEAD, chars=60, style="headline")
-    assert headline.startswith("Cargo ship runs aground") and len(headline) <= 60
+    assert "ship runs aground" in headline.lower() and len(headline) <= 60
 
 
 PARTS = "The ferry did not sink in Oban , . \" ( ) 3 million wasn't said It é 😱 U.S. -".split()

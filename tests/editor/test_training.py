@@ -110,6 +110,7 @@ def test_an_editor_learns_resumes_and_is_tuned_on_pairs(cli, tmp_path):
     assert 0 < len(short.split()) <= 4
 
 
+@pytest.mark.slow
 def test_the_start_may_be_set_and_from_outranks_it(cli, tmp_path):
     data, first = tmp_path / "rows", tmp_path / "first"
     data.write_text("".join(json.dumps(row) + "\n" for row in rows()))

@@ -56,6 +56,7 @@ def compare(backend, dtype, q_lengths, k_lengths, D, causal, H=2, dropout=0.0, e
 
 @pytest.mark.parametrize("causal", [False, True])
 @pytest.mark.parametrize("D", [24, 32, 64, 128])
+@pytest.mark.slow
 def test_self_attention(backend, half, D, causal):
     block = block_of("attention", backend)
     lengths = [1, 7, block, past_two(block)]
@@ -66,12 +67,14 @@ def test_self_attention(backend, half, D, causal):
 @pytest.mark.parametrize(
     ("queries", "keys"), [([3, 0, 1], [3, 0, 1]), ([2, 4, 3], [1, 0, 2]), ([5, 0, 35], [33, 4, 9])]
 )
+@pytest.mark.slow
 def test_cross_attention_and_empty_sentences(backend, dtype, queries, keys, causal):
     compare(backend, dtype, queries, keys, 24, causal)
 
 
 @pytest.mark.parametrize("causal", [False, True])
 @pytest.mark.parametrize("D", [24, 128])
+@pytest.mark.slow
 def test_the_few_queries_of_a_search(backend, dtype, D, causal):
     compare(backend, dtype, [1, 2, 0, 5, 1] * 3, [33, 1, 4, 7, 0] * 3, D, causal)
 

@@ -96,6 +96,7 @@ def check_copy(operation, source, backend, folder, monkeypatch):
 
 
 @pytest.mark.parametrize(("name", "fault"), [(k, fault) for k in FAULTS for fault in FAULTS[k]])
+@pytest.mark.slow
 def test_a_fault_is_caught(backend, name, fault, tmp_path, monkeypatch):
     operation, function = name.split(".")
     right, wrong = FAULTS[name][fault]

@@ -78,6 +78,7 @@ def test_training_rounds_a_weight_once_a_step_each_way(roundings):
 
 
 @pytest.mark.parametrize("name", ["dae", "prune", "write"])
+@pytest.mark.slow
 def test_a_second_call_rounds_nothing_and_the_callers_objects_are_left_alone(name, roundings):
     model = copydesk.load(name, "cpu", INT16)
     copydesk.trace(model, LINE)
@@ -110,5 +111,6 @@ assert torch.get_num_threads() == 2
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forking is safe only on Linux")
+@pytest.mark.slow
 def test_a_forked_pool_works_after_a_first_call():
     subprocess.run([sys.executable, "-c", FORKING], check=True)

@@ -14,6 +14,8 @@ ITEMS = ["A fire broke out at a mill.", "The fire has been contained, the mayor 
     [
         ("A fire broke out at a mill. It has been contained, the mayor said.", True),
         ("A fire broke out at a mill. The mayor said.", False),
+        ("A fire is at a mill. It has been contained, the mayor said.", False),
+        ("A fire broke out at a mill. The country has been contained, the mayor said.", False),
         ("A fire broke out at a mill and has been contained, the mayor said.", False),
         ("A fire broke out at a mill. It has not been contained, the mayor said.", False),
     ],

@@ -62,6 +62,7 @@ def test_the_backward_loop_against_finite_differences(attention):
     [[], PAPER_LIKE, [*PAPER_LIKE, "attention=false", "sentence_encoder=glove"]],
     ids=["copy", "paper", "bridge without attention"],
 )
+@pytest.mark.slow
 def test_every_backend_gives_the_float64_gradients(backend, news, tmp_path, settings):
     model, batches = untrained(news, tmp_path, *settings, "batch=2", "max_words=6", "add_most=0.6")
     exact, batch = copy.deepcopy(model).double(), batches.training(0)[0]

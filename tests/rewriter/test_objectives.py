@@ -58,6 +58,7 @@ UPDATED = dict.fromkeys(recipes.OBJECTIVES, SEQUENCE_TO_SEQUENCE) | {
 
 
 @pytest.mark.parametrize("name", UPDATED)
+@pytest.mark.slow
 def test_which_parameters_each_objective_updates(begun, name):
     model = begun[0].train()
     model.zero_grad()

@@ -109,6 +109,7 @@ def test_held_out_loss_falls_in_both_styles(train, tmp_path, objective):
         assert last[f"held_out_loss_{style}"] < first[f"held_out_loss_{style}"] - 0.3
 
 
+@pytest.mark.slow
 def test_a_decoder_grown_on_a_masked_lm_learns_to_copy_unseen_text(train, tmp_path):
     train("mlm", "steps=2")
     settings = "objective=denoise decoder_layers=1 copy=true countdown=true short_list=300"

@@ -11,6 +11,7 @@ from tests.rewriter.test_model import SUBWORDS
 
 @pytest.mark.parametrize("backend", ["reference", "cpu", INT16])
 @pytest.mark.parametrize("training", [False, True])
+@pytest.mark.slow
 def test_flops_are_those_of_the_layers_shapes_forward_and_backward(backend, training):
     E, F, N = 128, 256, 72
     model = Rewriter(
@@ -47,6 +48,7 @@ def test_training_with_a_chrome_trace(cli, tmp_path):
 
 
 @pytest.mark.parametrize(("model", "layer"), [("dae", "decoder "), ("write", "decoder.1.cross ")])
+@pytest.mark.slow
 def test_decoding_as_tables(cli, tmp_path, model, layer):
     (tmp_path / "text").write_text("A storm closed the harbour on Monday, police said.\n")
     out = cli("profile", "--model", model, "--data", tmp_path / "text").out

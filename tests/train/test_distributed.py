@@ -49,6 +49,8 @@ loop.update = update
 """,
     "full disk": """
 from copydesk.train import checkpoint
+
+pytestmark = pytest.mark.slow
 def save(folder, model, optimizer, progress, usual=checkpoint.save):
     if progress.step:
         raise OSError(28, "No space left on device")
