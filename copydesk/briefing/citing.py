@@ -18,14 +18,15 @@ from copydesk.text.exports import Posted
 
 SOURCES, TOPICS, PERIODS = 3, 8, 24
 
-_BOUND = rf"(?i)\b(?:(?:at|more|to|{'|'.join(sorted(BOUNDS))}) ){{1,2}}$"
+_BOUND = rf"(?i)\b(?:not? )?(?:(?:at|more|fewer|less|to|{'|'.join(sorted(BOUNDS))}) ){{1,2}}$"
 
 
 def figure(level: Level) -> Figure:
     """One value of a measure, as the report shows it."""
     own = sorted(level.readings, key=lambda r: (not r.speaker, not r.source))
     count = next(c for c in own[0].counts if (c.measure, c.value) == (level.measure, level.value))
-    before = re.search(_BOUND, own[0].item.text.partition(count.written)[0])
+    whole_number = rf"(?<![\w.,]){re.escape(count.written)}(?![.,]?\d)"
+    before = re.search(_BOUND, re.split(whole_number, own[0].item.text)[0])
     bound = before[0].lower() if before and BOUNDS.intersection(before[0].lower().split()) else ""
     doubt = " feared" if level.feared and not level.given else ""
     posts = [r.wording.post for r in own] + [wording.post for wording in level.echoes]

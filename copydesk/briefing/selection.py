@@ -49,6 +49,8 @@ def select(
 ) -> dict[Reading, str]:
     """The report's facts in order, each with its part. If there is room for one, it is the toll."""
     lead, toll = _lead(facts, fit), _toll(standing)
+    if lead and _length([lead]) > ceiling:
+        lead = None
     if lead and toll and {c[:2] for c in toll.counts} <= {c[:2] for c in lead.counts}:
         toll = None
     told: dict[Reading, str] = {}

@@ -64,12 +64,12 @@ def answers(
     distinct = list(dict.fromkeys(texts))
     sentences = dict(zip(distinct, model.subwords.encode(distinct), strict=True))
     pending = [text for text in distinct if len(sentences[text]) <= model.config.positions - 2]
-    first_faults: dict[str, list[str]] = {}
+    firsts: dict[str, str] = {}
     doubts: dict[str, dict[str, float]] = {text: {} for text in distinct}  # of its sound outputs
     for beam in beams:
         new = []
         for text, ranked in _outputs(model, {t: sentences[t] for t in pending}, style, beam):
-            first_faults.setdefault(text, faults(text, next(iter(ranked))))
+            firsts.setdefault(text, next(iter(ranked)))
             for output, doubt in ranked.items():
                 if output not in doubts[text] and not faults(text, output):
                     doubts[text][output] = doubt
@@ -80,8 +80,12 @@ def answers(
         pending = [text for text in pending if min(doubts[text].values(), default=inf) > SURE]
 
     def best(text: str) -> Answer:
+        if text not in firsts:
+            return Answer("", 0, ("is too long",))
         output, doubt = min(doubts[text].items(), key=lambda pair: pair[1], default=("", 0))
-        return Answer(output, doubt, tuple(first_faults.get(text, ["is too long"])))
+        if output == firsts[text]:
+            return Answer(output, doubt)
+        return Answer(output, doubt, tuple(faults(text, firsts[text]) or ["is in more doubt"]))
 
     return list(map(best, texts))
 
@@ -97,7 +101,10 @@ def _outputs(
             drafts = kind(model, sources, SOURCE_STYLE, model.style(style), None)
             rankings = ranking(drafts, beam, beam)
         for b, (text, ranked) in enumerate(zip(batch, rankings, strict=True)):
-            yield text, {model.subwords.decode(drafts.ids(b, c).tolist()): -s for s, c in ranked}
+            outputs: dict[str, float] = {}
+            for score, columns in ranked:
+                outputs.setdefault(model.subwords.decode(drafts.ids(b, columns).tolist()), -score)
+            yield text, outputs
 
 
 def _objections(model: Editor, readings: Sequence[tuple[str, str]]) -> list[float]:

@@ -22,8 +22,9 @@ _NEGATION = regex.compile(
     r"(?i)\b(?:not|no(?!\. ?\d)|never|neither|nor|none|nobody|nothing|cannot)\b|n't\b|'nt\b"
     r"|\b(?:do|does|did|is|was|are|were|has|have|ca|wo|ai|could|would|should)nt\b"
 )
-# A negation, which may be drawn, and the words that it reaches.
-_DENIED = regex.compile(rf"(?:{_NEGATION.pattern}|[🚫❌✖✗])((?: ?\w+(?:[.,]\d+)*){{0,2}})")
+_SAID_OR_DRAWN = regex.compile(rf"{_NEGATION.pattern}|[🚫❌✖✗]")
+# A negation, and the words that it reaches.
+_DENIED = regex.compile(rf"(?:{_SAID_OR_DRAWN.pattern})((?: ?\w+(?:[.,]\d+)*){{0,2}})")
 _CROSSED_OUT = regex.compile(r"[🚫❌✖✗] ?(\d[\d,.]*)")
 _QUOTED = regex.compile(r'"([^"]+)"')
 _MARKUP = regex.compile(r"[#@](?= ?\p{L})|\||(?<!:)//|\ufffd")
@@ -47,7 +48,7 @@ def rewriting_faults(source: str, output: str, whole: bool = False) -> list[str]
     """Why an output is untrue to its source. With `whole`, it may also leave nothing out."""
     faults = [f"adds {word}" for word in invented(source, output)]
     faults += [f"loses the negation of {word!r}" for word in _affirmed(source, output)]
-    if len(_NEGATION.findall(output)) > len(_DENIED.findall(source)):
+    if len(_NEGATION.findall(output)) > len(_SAID_OR_DRAWN.findall(source)):
         faults.append("adds a negation")
     faults += [f"replaces {verb!r}" for verb in swapped_verbs(source, output)]
     crossed = numbers(" ".join(_CROSSED_OUT.findall(source))) & numbers(output)

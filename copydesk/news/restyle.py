@@ -7,7 +7,7 @@ from copydesk.editor.answers import Answer, answers
 from copydesk.editor.casing import in_usual_case
 from copydesk.editor.checks import loses_a_third, prose_faults, rewriting_faults
 from copydesk.editor.model import Editor
-from copydesk.editor.posts import Report, straightened, tidied
+from copydesk.editor.posts import WITHOUT_NEWS, Report, straightened, tidied
 from copydesk.english.cues import DENIALS, NEGATIONS
 from copydesk.english.posts.reader import Reader, check_length
 from copydesk.english.sentences import passages
@@ -67,12 +67,15 @@ def to_tweets(model: Editor, texts: Sequence[str]) -> list[Item]:
 
 
 def _faults(post: str, line: str) -> list[str]:
-    if not count_words(text := Report.parse(line).text):
-        return []
-    faults = rewriting_faults(post, text) + prose_faults(post, text)
-    if _has_any(post, DENIALS) and not _has_any(text, DENIALS | NEGATIONS):
-        faults.append("loses a denial")
-    return faults
+    kind, text, _ = Report.parse(line)
+    if not count_words(text):
+        return [] if kind in WITHOUT_NEWS else ["has no text"]
+    return rewriting_faults(post, text) + prose_faults(post, text) + _lost_denial(post, text)
+
+
+def _lost_denial(source: str, output: str) -> list[str]:
+    is_lost = _has_any(source, DENIALS) and not _has_any(output, DENIALS | NEGATIONS)
+    return ["loses a denial"] if is_lost else []
 
 
 def _has_any(text: str, words: frozenset[str]) -> bool:
@@ -80,7 +83,7 @@ def _has_any(text: str, words: frozenset[str]) -> bool:
 
 
 def _tweet_faults(text: str, tweet: str) -> list[str]:
-    faults = rewriting_faults(text, tidied(tweet), whole=True)
+    faults = rewriting_faults(text, tidied(tweet), whole=True) + _lost_denial(text, tweet)
     return [*faults, "loses too much"] if loses_a_third(text, tweet) else faults
 
 

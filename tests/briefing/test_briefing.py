@@ -138,6 +138,23 @@ def test_a_figure_keeps_its_bound_and_its_doubt():
     assert "1,200" in report.text
 
 
+@pytest.mark.parametrize(
+    ("post", "written"),
+    [
+        ("More than 50 injured and 5 dead", "5"),
+        ("Fewer than 10 dead", "fewer than 10"),
+        ("No more than 10 dead", "no more than 10"),
+    ],
+)
+def test_a_figure_has_its_own_whole_bound(post, written):
+    assert briefed([*FLOOD, post]).figures[0].written == written
+
+
+def test_a_lead_too_long_for_the_ceiling_leaves_the_toll():
+    posts = ["A flood hit Orvane. It left 9 dead", "9 dead in Orvane, police said"]
+    assert briefed(posts, 1).text == "9 dead in Orvane, police said."
+
+
 def test_the_body_is_composed():
     desk = StandIn()
     desk.compose = lambda drafts: [

@@ -46,6 +46,7 @@ def test_the_proofreader_overrules_the_decoder(monkeypatch, beams):
     proofreading(monkeypatch, "swam")
     (answer,) = answers.answers(MODEL, [POST], "news", lambda *_: [])
     assert (answer.text, beams) == ("event Cops swarmed the hill.", [1, answers.BEAM])
+    assert answer.faults == ("is in more doubt",)
 
 
 def test_an_exact_check_overrules_both(monkeypatch, beams):

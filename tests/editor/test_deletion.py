@@ -125,6 +125,7 @@ def test_a_quotation_is_cut_only_if_part_of_it_stays():
         ("Crews trek to Oban", "Crews treked to Oban.", ["adds treked"]),
         ("King visits derailme...", "The king visited the derailme.", ["adds derailme"]),
         ("King visits Glasgow...", "The king visited Glasgow.", []),
+        ("Neither confirmed nor denied", "It was neither confirmed nor denied.", []),
         ("P2M given", "$2 million was given.", ["adds $"]),
         ("Bridge isnt shut", "The bridge is shut.", ["loses the negation of 'shut'"]),
         (
