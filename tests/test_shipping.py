@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
 
@@ -38,8 +40,6 @@ import socket, sys
 sys.modules["triton"] = socket.socket.connect = socket.getaddrinfo = None
 import copydesk
 from copydesk.cli.main import main
-
-pytestmark = pytest.mark.slow
 assert copydesk.__file__.startswith(sys.argv[1])
 sys.exit(max(main(c.split()) for c in ("compress news.txt", "write tweets.txt", "brief event.csv")))
 """

@@ -9,6 +9,8 @@ import pytest
 import copydesk.kernels
 from tests import on_gpu
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("triton")
 
 
@@ -48,8 +50,6 @@ def test_lengths_cause_no_new_compilations():
     program = """
 import torch
 from copydesk.study.resources import LAUNCHES, variants
-
-pytestmark = pytest.mark.slow
 launches = (f("cpu", torch.bfloat16, n) for f in LAUNCHES.values() for n in range(5, 61))
 print(len(variants(launches)))
 """

@@ -12,6 +12,8 @@ import torch
 from copydesk.data.tensor_files import read_tensors
 from tests.trees import made_up_trees
 
+pytestmark = pytest.mark.slow
+
 # In float32 on any CPU, so that the two can be compared closely. A group that outlives its
 # destruction aborts Python's exit only now and then, so every run looks for the group itself.
 MAIN = """
@@ -49,8 +51,6 @@ loop.update = update
 """,
     "full disk": """
 from copydesk.train import checkpoint
-
-pytestmark = pytest.mark.slow
 def save(folder, model, optimizer, progress, usual=checkpoint.save):
     if progress.step:
         raise OSError(28, "No space left on device")
