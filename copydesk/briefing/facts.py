@@ -9,8 +9,7 @@ from copydesk.briefing.desk import Desk, Reading
 from copydesk.briefing.topics import Terms, may_agree
 from copydesk.briefing.wordings import NOT, roots_of, voices
 from copydesk.editor.checks import names
-from copydesk.english.sentences import split_sentences
-from copydesk.text.tokens import detokenize, tokenize
+from copydesk.english.sentences import sentence_texts
 
 EARLY, LATE = 0.3, 0.8  # shares of the wordings: the event is told before, the latest news after
 NEAR, RIVALS = 8, 2  # Of a fact's nearest others, it is set beside the first and the latest.
@@ -27,11 +26,6 @@ def is_state(reading: Reading) -> bool:
 def may_change(reading: Reading) -> bool:
     """Whether later news could make a reading stale."""
     return is_state(reading) or bool(reading.counts) or reading.item.kind == "damage"
-
-
-def sentences_of(text: str) -> list[str]:
-    """A text's sentences."""
-    return [detokenize(tokens) for tokens in split_sentences(tokenize(text))]
 
 
 def is_toll(fact: Reading) -> bool:
@@ -112,5 +106,5 @@ class Facts:
 
     def _is_tied(self, reading: Reading) -> bool:
         """Whether each sentence that names anything names something of this incident."""
-        own = sentences_of(reading.item.text)
+        own = sentence_texts(reading.item.text)
         return all(not names(text) or self.marks.intersection(roots_of(text)) for text in own)

@@ -30,8 +30,8 @@ class Group:
         """Those that tell of an event or a toll there. A speaker or a victim is no place."""
         key, lexicon = self.name.lower(), shipped_lexicon()
         own_names = (text for w in self.wordings for root, text in w.names if root in self.roots)
-        has_a_place = any(lexicon.has(text.lower(), PLACE) for text in own_names)
-        if len(self.wordings) < 3 and lexicon.has(key, NAME) and not has_a_place:
+        may_be_a_person = len(self.wordings) < 3 and lexicon.has(key, NAME)
+        if may_be_a_person and not any(lexicon.has(text.lower(), PLACE) for text in own_names):
             return []
         own = (
             r for r in readings.of(self.wordings) if r.counts or r.item.kind in ("event", "toll")

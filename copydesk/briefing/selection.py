@@ -14,11 +14,11 @@ from copydesk.briefing.facts import (
     is_toll,
     may_change,
     place_of,
-    sentences_of,
 )
 from copydesk.briefing.tolls import Level
 from copydesk.briefing.topics import Coverage
 from copydesk.briefing.wordings import NOT
+from copydesk.english.sentences import sentence_texts
 
 KINDS = ("event", "toll", "damage", "cause", "response", "warning", "other")  # as they are printed
 MINOR = ("response", "warning", "other")  # Each counts as if the report had one such already.
@@ -134,4 +134,4 @@ def _retells(fact: Reading, told: Sequence[Reading], facts: Facts) -> bool:
 
 
 def _length(facts: Iterable[Reading]) -> int:
-    return sum(len(sentences_of(fact.item.text)) for fact in facts)
+    return sum(len(sentence_texts(fact.item.text)) for fact in facts)

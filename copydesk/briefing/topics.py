@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -24,7 +24,10 @@ class Terms:
             for root in wording.roots:
                 holders[root].append(i)
         self.wordings, self.holders = wordings, {r: np.array(h) for r, h in holders.items()}
-        self.lengths = np.sqrt(self._held(list(holders), power=2)).clip(1e-9)
+
+    @cached_property
+    def _lengths(self) -> np.ndarray:
+        return np.sqrt(self._held(self.holders, power=2)).clip(1e-9)
 
     def count(self, root: str) -> int:
         """How many wordings hold a root."""
@@ -37,7 +40,7 @@ class Terms:
     def likeness(self, roots: Collection[str]) -> np.ndarray:
         """For each wording, the cosine between its TF-IDF vector and that of the roots."""
         length = math.hypot(*map(self.weight, roots)) or 1
-        return self._held(roots, power=2) / self.lengths / length
+        return self._held(roots, power=2) / self._lengths / length
 
     def sharing(self, roots: Collection[str], share: float) -> list[Wording]:
         """The wordings that hold this share of the roots, by their weight."""

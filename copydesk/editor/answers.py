@@ -28,7 +28,7 @@ class Answer(NamedTuple):
     """The output that was chosen for one text."""
 
     text: str  # empty if every candidate had a fault
-    doubt: float  # -log of its probability; for news, plus the proofreader's objection
+    doubt: float  # -log of its probability; plus any objection of the proofreader's
     faults: tuple[str, ...] = ()  # of the first candidate
 
 
@@ -56,10 +56,12 @@ def answers(
     style: str,
     faults: Callable[[str, str], list[str]],
     beams: Sequence[int] = (1, BEAM),
+    proofread: bool = False,
 ) -> list[Answer]:
     """For each text, the output in least doubt in which `faults(text, output)` finds none.
 
     The first candidate is greedy. Only where it fails, or is in doubt, is there a beam search.
+    With `proofread`, for news, the proofreader adds its own doubt.
     """
     distinct = list(dict.fromkeys(texts))
     sentences = dict(zip(distinct, model.subwords.encode(distinct), strict=True))
@@ -74,7 +76,7 @@ def answers(
                 if output not in doubts[text] and not faults(text, output):
                     doubts[text][output] = doubt
                     new.append((text, output))
-        if style == "news":
+        if proofread:
             for (text, output), objection in zip(new, _objections(model, new), strict=True):
                 doubts[text][output] += objection
         pending = [text for text in pending if min(doubts[text].values(), default=inf) > SURE]

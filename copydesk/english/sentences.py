@@ -177,3 +177,8 @@ def _may_label_a_number(word: Token) -> bool:
     """As in "Fig. 3", "Art. 5", "pp. 12" and "no. 1", or the "3. 5" of a careless decimal."""
     is_clipped = len(word.text) <= 3 and word.text.istitle()
     return is_clipped or word.key in ("no", "nos", "pp", "est") or word.text.isdigit()
+
+
+def sentence_texts(text: str) -> list[str]:
+    """ "It sank. All swam." -> "It sank.", "All swam." """
+    return [detokenize(tokens) for tokens in split_sentences(tokenize(text))]

@@ -7,10 +7,10 @@ from copydesk.editor.checks import prose_faults, rewriting_faults, stems
 from copydesk.editor.model import BETWEEN_ITEMS, Editor
 from copydesk.editor.posts import straightened
 from copydesk.english.function_words import ARTICLES
-from copydesk.english.sentences import split_sentences
+from copydesk.english.sentences import sentence_texts
 from copydesk.news.sentence import Outcome, Sentence
 from copydesk.news.sources import speakers
-from copydesk.text.tokens import count_words, detokenize, tokenize
+from copydesk.text.tokens import count_words, tokenize
 
 AT_A_TIME, MOST_WORDS = 5, 90  # as in the paragraphs that it learned from
 # In nats. Where the editor is less sure of its paragraph, the items stand as they are.
@@ -46,24 +46,21 @@ def _faults(source: str, paragraph: str) -> list[str]:
     """No word that carries meaning may come or go, and each claim must keep its speaker."""
     faults = rewriting_faults(source, paragraph, whole=True) + prose_faults(source, paragraph)
     faults += [f"adds or loses {stem}-" for stem in sorted(stems(paragraph) ^ stems(source))]
-    items, sentences = source.split(BETWEEN_ITEMS), _sentences(paragraph) or [""]
+    items, sentences = source.split(BETWEEN_ITEMS), sentence_texts(paragraph) or [""]
+    subjects = {*_PERSONS, *_words(paragraph)}
     for item in items:
         own = stems(item).difference(*(stems(other) for other in items if other != item))
         # With no word of its own, only the item itself can show that it is still there.
         if not (own or item in paragraph):
             faults.append(f"loses {item!r}")
-        for claim in _sentences(item):
+        for claim in sentence_texts(item):
             home = max(sentences, key=lambda sentence: len(stems(sentence) & stems(claim)))
             # Without its own subject, a claim would take that of the one before.
-            if (subject := _subject(claim)) not in (*_PERSONS, *_words(paragraph)):
+            if (subject := _subject(claim)) not in subjects:
                 faults.append(f"loses the subject {subject!r}")
             if _speakers(home) != _speakers(claim):
                 faults.append(f"changes who said {claim!r}")
     return faults
-
-
-def _sentences(text: str) -> list[str]:
-    return [detokenize(tokens) for tokens in split_sentences(tokenize(text))]
 
 
 def _words(text: str) -> list[str]:
@@ -83,7 +80,7 @@ def _written(items: Sequence[Sentence], answer: Answer) -> list[Sentence]:
     """Each item is credited to the sentence that has most of its words."""
     if not answer.text or answer.doubt > MOST_DOUBT:
         return [item._replace(faults=item.faults + answer.faults) for item in items]
-    texts = _sentences(answer.text)
+    texts = sentence_texts(answer.text)
     shared = [[len(stems(text) & stems(item.text)) for item in items] for text in texts]
     best = [max(column) for column in zip(*shared, strict=True)]
     sentences = []

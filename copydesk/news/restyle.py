@@ -46,7 +46,7 @@ def to_news(model: Editor, posts: Sequence[str]) -> list[Item]:
     """Each post's news, or why it has none to print."""
     parted = [passages(tidied(post), PASSAGE_TOKENS) for post in posts]
     parts = [in_usual_case(part) for own in parted for part in own]
-    found = iter(answers(model, parts, "news", _faults))
+    found = iter(answers(model, parts, "news", _faults, proofread=True))
     groups = [[_item(answer) for answer in islice(found, len(own))] for own in parted]
     # The end of a long post may deny its start.
     kept = standing(model, groups)

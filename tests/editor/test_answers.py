@@ -38,20 +38,22 @@ def proofreading(monkeypatch, false_word):
 
 def test_a_sure_greedy_output_needs_no_beam(monkeypatch, beams):
     proofreading(monkeypatch, "nothing")
-    (answer,) = answers.answers(MODEL, [POST], "news", lambda *_: [])
+    (answer,) = answers.answers(MODEL, [POST], "news", lambda *_: [], proofread=True)
     assert (answer.text, beams) == ("event Cops swam the hill.", [1])
 
 
 def test_the_proofreader_overrules_the_decoder(monkeypatch, beams):
     proofreading(monkeypatch, "swam")
-    (answer,) = answers.answers(MODEL, [POST], "news", lambda *_: [])
+    (answer,) = answers.answers(MODEL, [POST], "news", lambda *_: [], proofread=True)
     assert (answer.text, beams) == ("event Cops swarmed the hill.", [1, answers.BEAM])
     assert answer.faults == ("is in more doubt",)
 
 
 def test_an_exact_check_overrules_both(monkeypatch, beams):
     proofreading(monkeypatch, "swam")
-    (answer,) = answers.answers(MODEL, [POST], "news", lambda _, text: ["no"] * ("swarmed" in text))
+    (answer,) = answers.answers(
+        MODEL, [POST], "news", lambda _, text: ["no"] * ("swarmed" in text), proofread=True
+    )
     assert "swam" in answer.text and answer.doubt > answers.SURE
 
 
